@@ -1,0 +1,112 @@
+"""Elementary functions that answer in the arithmetic of their argument.
+
+A sympy expression gives an expression, an mpmath number a number of its own context, and anything else a
+Ball. One formula written with these can therefore be run, certified and proved.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import reduce
+from typing import Any, TypeAlias
+
+from rsverify.arithmetic.ball import Ball, compare
+from rsverify.errors import UndefinedError
+
+Number: TypeAlias = Any
+"""A Ball, an mpmath number, a sympy expression or an exact Python number."""
+
+
+def is_symbolic(value: Number) -> bool:
+    return hasattr(value, "free_symbols")
+
+
+def _is_mpmath(value: Number) -> bool:
+    return hasattr(value, "context")
+
+
+def _sympy() -> Any:
+    import sympy
+
+    return sympy
+
+
+def exp(x: Number) -> Number:
+    if is_symbolic(x):
+        return _sympy().exp(x)
+    if _is_mpmath(x):
+        return x.context.exp(x)
+    x = Ball(x)
+    return Ball(1) if x.exact == 0 else Ball(x.arb.exp())
+
+
+def expm1(x: Number) -> Number:
+    """exp(x) - 1, accurate for tiny x."""
+    if is_symbolic(x):
+        return exp(x) - 1
+    return x.context.expm1(x) if _is_mpmath(x) else Ball(Ball(x).arb.expm1())
+
+
+def log(x: Number) -> Number:
+    if is_symbolic(x):
+        return _sympy().log(x)
+    if _is_mpmath(x):
+        return x.context.log(x)
+    x = Ball(x)
+    if x.sign() <= 0:
+        raise UndefinedError(f"log({x}) has no real value")
+    return Ball(x.arb.log())
+
+
+def log1p(x: Number) -> Number:
+    """log(1 + x), accurate for tiny x."""
+    if _is_mpmath(x):
+        return x.context.log1p(x)
+    if is_symbolic(x) or not abs(Ball(x).arb) < 0.5:
+        return log(1 + x)
+    return Ball(Ball(x).arb.log1p())
+
+
+def sqrt(x: Number) -> Number:
+    if is_symbolic(x):
+        return _sympy().sqrt(x)
+    return x.context.sqrt(x) if _is_mpmath(x) else Ball(x) ** Fraction(1, 2)
+
+
+def floor(x: Number) -> Number:
+    if is_symbolic(x):
+        return _sympy().floor(x)
+    if _is_mpmath(x):
+        return x.context.floor(x)
+    rounded = Ball(x).raw.floor()
+    whole = rounded.unique_fmpz() if hasattr(rounded, "unique_fmpz") else rounded
+    return Ball(rounded if whole is None else int(whole))
+
+
+def ceil(x: Number) -> Number:
+    return _sympy().ceiling(x) if is_symbolic(x) else -floor(-x)
+
+
+def maximum(*values: Number | Iterable[Number]) -> Number:
+    """Like `max`, but overlapping balls give a ball around both."""
+    return _extreme(values, 1)
+
+
+def minimum(*values: Number | Iterable[Number]) -> Number:
+    """Like `min`, but overlapping balls give a ball around both."""
+    return _extreme(values, -1)
+
+
+def _extreme(arguments: tuple[Any, ...], side: int) -> Number:
+    values = list(arguments[0]) if len(arguments) == 1 and isinstance(arguments[0], Iterable) else arguments
+    if any(map(is_symbolic, values)):
+        return (_sympy().Max if side > 0 else _sympy().Min)(*values)
+    if any(map(_is_mpmath, values)):
+        return max(values) if side > 0 else min(values)
+
+    def further(left: Ball, right: Ball) -> Ball:
+        order = compare(left, right)
+        if order is None:
+            return Ball(left.arb.max(right.arb) if side > 0 else left.arb.min(right.arb))
+        return left if order * side >= 0 else right
+
+    return reduce(further, map(Ball, values))

@@ -1,0 +1,23 @@
+"""Private mpmath contexts, so that no global precision is ever changed."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+
+from rsverify.arithmetic.functions import Number
+
+
+@lru_cache(maxsize=64)
+def mpmath_numbers(digits: int) -> Callable[[Fraction | int], Number]:
+    """A converter from exact rationals to mpmath numbers that compute with `digits` digits."""
+    import mpmath
+
+    context = mpmath.MPContext()
+    context.dps = digits
+    return lambda value: context.mpf(value.numerator) / value.denominator
+
+
+def guard_digits(beta: Fraction, horizon: int) -> int:
+    """Digits to add for a Bellman recursion, which loses at most log10(H max(H, 1/|beta|)) of them."""
+    return 5 + math.ceil(math.log10(horizon * max(horizon, math.ceil(1 / abs(beta)) if beta else 1)))

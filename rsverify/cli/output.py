@@ -1,0 +1,59 @@
+"""How commands speak: results on standard output, notes and progress on standard error."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+REFUTED, BAD_INPUT, UNDECIDED, INTERRUPTED = 1, 2, 3, 130
+_PIPE_WIDTH = 120
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead of text.")
+
+
+def print_json(document: Any) -> None:
+    click.echo(json.dumps(document, indent=2, allow_nan=False))
+
+
+def note(message: str) -> None:
+    click.echo(f"Note: {message}", err=True)
+
+
+def console() -> Any:
+    """A rich console that takes text literally, since labels and statements come from users."""
+    from rich.console import Console
+
+    return Console(
+        markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH
+    )
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Print cells, which are text or rich Text. Long ones fold, so that no digit is ever cut."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in columns:
+        table.add_column(Text(column), overflow="fold")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else Text(str(cell)) for cell in row))
+    console().print(table)
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Show a bar on a terminal, moved by calling the yielded function with (done, total)."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    errors = Console(stderr=True)
+    with Progress(
+        console=errors, transient=True, redirect_stdout=False, disable=not errors.is_terminal
+    ) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
