@@ -1,0 +1,1 @@
+"""Statements, evidence, provers and search."""

@@ -1,0 +1,143 @@
+"""What a check returns: a verdict, and the evidence that produced it."""
+
+import html
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from enum import StrEnum
+from fractions import Fraction
+from typing import Any
+
+from rsverify.arithmetic.exact import exact_text
+from rsverify.mdp import MDP, mdp_to_json
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    TESTED = "tested"
+    REFUTED = "refuted"
+    UNDECIDED = "undecided"
+
+    @property
+    def holds(self) -> bool:
+        return self in (Verdict.PROVED, Verdict.TESTED)
+
+
+class Fault(StrEnum):
+    """How much a false statement matters."""
+
+    RESULT = "breaks a result"
+    PROOF = "needs a patch"
+    SLIP = "slip of typing"
+
+
+@dataclass(frozen=True, kw_only=True)
+class About:
+    """Where a claim comes from and what follows if it fails. None of this decides its verdict."""
+
+    title: str = ""
+    place: str = ""
+    latex: str = ""
+    reading: str = ""
+    uses: tuple[str, ...] = ()
+    """The claims that its proof in the source leans on."""
+    part_of: str | None = None
+    """The claim to list it under, if its id does not say."""
+    counterexample: Mapping[str, Any] | None = None
+    """Inputs to try first. They refute the claim only if they are certified to, on every run."""
+    scope: str = ""
+    """What a refutation covers and what it leaves standing."""
+    fault: Fault | None = None
+    repair: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """One comparison at one input, with the values of its two sides."""
+
+    inputs: Mapping[str, Any]
+    left: str
+    operator: str
+    right: str
+    label: str = ""
+
+    def __str__(self) -> str:
+        label = f"{self.label}: " if self.label else ""
+        place = f" at {describe_inputs(self.inputs)}" if self.inputs else ""
+        return f"{label}{self.left} {self.operator} {self.right}{place}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    method: str
+    """proof, enumeration, search, counterexample, statistical, divergence or none."""
+    summary: str
+    steps: tuple[str, ...] = ()
+    classical: tuple[str, ...] = ()
+    """The named theorems that a proof takes on trust."""
+    domain: str = ""
+    seed: int | None = None
+    counts: Mapping[str, int] = field(default_factory=dict)
+    case: Case | None = None
+    """The violated comparison of a refutation; otherwise the tightest one seen."""
+    constant: str | None = None
+    """For an order claim, the least hidden constant that the evidence allows."""
+    trends: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For an order claim, that constant at each listed value of each variable."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    id: str
+    statement: str
+    verdict: Verdict
+    evidence: Evidence
+    counterexample: Mapping[str, Any] | None = None
+    about: About = field(default_factory=About)
+
+    def to_json(self) -> dict[str, Any]:
+        evidence = {item.name: getattr(self.evidence, item.name) for item in fields(Evidence)}
+        about = {item.name: getattr(self.about, item.name) for item in fields(About)}
+        del about["counterexample"]
+        return {
+            "id": self.id,
+            "statement": self.statement,
+            "verdict": self.verdict.value,
+            "evidence": _plain(evidence),
+            "counterexample": _plain(self.counterexample, exact=True),
+            **_plain(about),
+        }
+
+    def __str__(self) -> str:
+        return f"{self.id}: {self.verdict}. {self.evidence.summary}"
+
+    def _repr_html_(self) -> str:
+        lines = [self.statement, self.evidence.summary, *self.evidence.steps]
+        body = "".join(f"<div>{html.escape(line)}</div>" for line in lines)
+        return f"<div><b>{self.verdict}</b> <code>{html.escape(self.id)}</code>{body}</div>"
+
+
+def describe_inputs(inputs: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {describe(value)}" for name, value in inputs.items())
+
+
+def describe(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(describe, value))}]"
+    if isinstance(value, Fraction | int) and not isinstance(value, bool):
+        value = Fraction(value)
+        return exact_text(value) if max(abs(value.numerator), value.denominator) >= 10**6 else str(value)
+    return str(value)
+
+
+def _plain(value: Any, *, exact: bool = False) -> Any:
+    """JSON data. Numbers among a claim's inputs (`exact`) become rational strings."""
+    if isinstance(value, MDP):
+        return mdp_to_json(value)
+    if is_dataclass(value):
+        value = {item.name: getattr(value, item.name) for item in fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item, exact=exact or key == "inputs") for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    is_native = value is None or isinstance(value, bool) or (isinstance(value, int) and not exact)
+    return value if is_native else str(value)
