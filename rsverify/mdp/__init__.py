@@ -1,6 +1,9 @@
 """The frozen rational model, named instances, readers and writers."""
 
+from rsverify.mdp import instances
 from rsverify.mdp.build import build_mdp
+from rsverify.mdp.json_form import mdp_from_json, mdp_to_json
+from rsverify.mdp.load import load_mdp
 from rsverify.mdp.model import MDP, Outcome, Policy
 
-__all__ = ["MDP", "Outcome", "Policy", "build_mdp"]
+__all__ = ["MDP", "Outcome", "Policy", "build_mdp", "instances", "load_mdp", "mdp_from_json", "mdp_to_json"]

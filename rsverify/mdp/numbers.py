@@ -1,0 +1,98 @@
+"""Probabilities and rewards: read exactly, kept to a size that can be written and read again."""
+
+import math
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+
+from rsverify.arithmetic.exact import MAX_DIGITS, Exact, exact_text, rational
+from rsverify.errors import InputError, LimitError
+from rsverify.mdp.limits import MAX_FRACTION_DIGITS
+
+ROW_SUM_TOLERANCE = Fraction(1, 100_000)
+
+_LARGEST = 10**MAX_FRACTION_DIGITS
+_UNWIELDY = 10**300
+_LONG_FRACTION = re.compile(
+    rf"(-?\d{{1,{MAX_FRACTION_DIGITS}}})/([1-9]\d{{0,{MAX_FRACTION_DIGITS - 1}}})", re.ASCII
+)
+# Real files repeat a few values many times.
+_remembered = lru_cache(maxsize=4096, typed=True)(rational)
+
+
+def number(value: Exact, name: str) -> Fraction:
+    """Like `rational`, but also reads the long fractions that renormalising can make."""
+    if isinstance(value, str) and len(value) > MAX_DIGITS and (match := _LONG_FRACTION.fullmatch(value)):
+        return Fraction(int(match[1]), int(match[2]))
+    exact = _remembered(value, name) if isinstance(value, str | int | float) else rational(value, name)
+    if exact.denominator >= _LARGEST or abs(exact.numerator) >= _LARGEST:
+        raise LimitError(f"{name} is a fraction past the limit of {MAX_FRACTION_DIGITS:,} digits")
+    return exact
+
+
+def number_text(value: Fraction) -> str:
+    """Text that `number` reads back exactly."""
+    if max(abs(value.numerator), value.denominator) < _UNWIELDY:
+        return exact_text(value)
+    return f"{value.numerator}/{value.denominator}"
+
+
+def distribution(values: Sequence[Exact]) -> tuple[list[Fraction], Fraction]:
+    """Probabilities that sum to exactly 1, and how far the given ones were from doing so."""
+    weights = [number(value, "a probability") for value in values]
+    common = _common_denominator(weights, _UNWIELDY)
+    if common is None:
+        # The simplest rationals near arbitrary floats share no factor, so their sum would grow by eight
+        # digits a term. The floats' shortest decimals are as near, and do share one.
+        weights = [
+            Fraction(repr(float(value))) if _is_float(value) else weight
+            for value, weight in zip(values, weights, strict=True)
+        ]
+        common = _common_denominator(weights, _LARGEST // 2)
+    if common is None:
+        raise LimitError(
+            f"the probabilities' common denominator is past the limit of {MAX_FRACTION_DIGITS:,} digits; "
+            "round them to decimals"
+        )
+    counts = [weight.numerator * (common // weight.denominator) for weight in weights]
+    if min(counts, default=0) < 0:
+        raise InputError(f"the probability {short_text(min(weights))} is negative")
+    total = sum(counts)
+    if total == common:
+        return weights, Fraction(0)
+    error = abs(Fraction(total, common) - 1)
+    if error > ROW_SUM_TOLERANCE:
+        shown = short_text(Fraction(total, common))
+        raise InputError(f"the probabilities sum to {shown}, not 1{_likely_cause(Fraction(total, common))}")
+    return [Fraction(count, total) for count in counts], error
+
+
+def short_text(value: Fraction, digits: int = 10) -> str:
+    """A number for a message, whatever its size."""
+    rounded = Decimal(f"{Decimal(value.numerator) / value.denominator:.{digits}g}").normalize()
+    return f"{rounded:f}" if -5 < rounded.adjusted() < digits else f"{rounded:e}"
+
+
+def _is_float(value: Exact) -> bool:
+    return isinstance(value, float) or getattr(getattr(value, "dtype", None), "kind", "") == "f"
+
+
+def _common_denominator(weights: Sequence[Fraction], limit: int) -> int | None:
+    common = 1
+    for denominator in {weight.denominator for weight in weights}:
+        common = math.lcm(common, denominator)
+        if common > limit:
+            return None
+    return common
+
+
+def _likely_cause(total: Fraction) -> str:
+    if total == 100:
+        return "; write percentages as 0.25 or 25%"
+    if total > 1 and total.denominator == 1:
+        return "; are rows repeated, or several steps or models listed with no step or idoutcome column?"
+    if abs(total - 1) < Fraction(1, 50):
+        return "; if they were rounded, give more digits or fractions such as 1/3"
+    return ""
