@@ -1,0 +1,46 @@
+"""Bellman solvers, policy evaluation, exact ties and cascaded gaps."""
+
+from rsverify.planning.bellman import backup, entropic_value, optimal_values, policy_values
+from rsverify.planning.distribution import return_distribution
+from rsverify.planning.enumeration import all_policies, all_trajectories, enumerated_optimum, enumerated_value
+from rsverify.planning.formulas import (
+    cascaded_gap,
+    exponential_regret,
+    neutral_gap,
+    normaliser,
+    optimism_gap,
+    policy_gap,
+    semi_normalised_gap,
+    semi_normaliser,
+    sign_normalised_gap,
+)
+from rsverify.planning.gaps import Gap, MinimalGap, minimal_gap
+from rsverify.planning.solution import Evaluation, Solution, evaluate, solve
+
+__all__ = [
+    "Evaluation",
+    "Gap",
+    "MinimalGap",
+    "Solution",
+    "all_policies",
+    "all_trajectories",
+    "backup",
+    "cascaded_gap",
+    "entropic_value",
+    "enumerated_optimum",
+    "enumerated_value",
+    "evaluate",
+    "exponential_regret",
+    "minimal_gap",
+    "neutral_gap",
+    "normaliser",
+    "optimal_values",
+    "optimism_gap",
+    "policy_gap",
+    "policy_values",
+    "return_distribution",
+    "semi_normalised_gap",
+    "semi_normaliser",
+    "sign_normalised_gap",
+    "solve",
+]

@@ -1,0 +1,36 @@
+"""The exact distribution of a policy's return."""
+
+from collections import defaultdict
+from fractions import Fraction
+
+from flint import fmpq
+
+from rsverify.errors import LimitError
+from rsverify.mdp import MDP, Policy
+from rsverify.planning.policies import checked_policy
+from rsverify.planning.returns import Amount, amount, exact_cost, to_fmpq
+
+MAX_DISTRIBUTION_WORK = 3_000_000
+
+
+def return_distribution(mdp: MDP, policy: Policy) -> dict[Fraction, Fraction]:
+    """The probability of each return of `policy` from the start, in ascending order of return."""
+    reached: dict[int, dict[Amount, fmpq]] = {state: {0: to_fmpq(chance)} for state, chance in mdp.start}
+    work = 0
+    for step, (table, actions) in enumerate(zip(mdp.tables, checked_policy(mdp, policy), strict=True)):
+        following: dict[int, dict[Amount, fmpq]] = defaultdict(lambda: defaultdict(fmpq))
+        for state, totals in reached.items():
+            for probability, next_state, reward in table[state][actions[state]]:
+                chance, gain = to_fmpq(probability), amount(reward)
+                work += len(totals) * exact_cost(next(iter(totals.values())), gain)
+                if work > MAX_DISTRIBUTION_WORK:
+                    raise LimitError(
+                        f"the exact return distribution passes the limit of {MAX_DISTRIBUTION_WORK:,} "
+                        f"operations at step {step}; use a shorter horizon or coarser rewards"
+                    )
+                # After the last step only the return matters, so every state is merged into one.
+                target = following[next_state if step + 1 < mdp.horizon else 0]
+                for total, weight in totals.items():
+                    target[total + gain] += weight * chance
+        reached = following
+    return {Fraction(total): Fraction(int(p.p), int(p.q)) for total, p in sorted(reached[0].items())}

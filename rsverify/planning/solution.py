@@ -1,0 +1,139 @@
+"""Certified optimal values and the certified evaluation of a policy."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from flint import ctx
+
+from rsverify.arithmetic import Ball, Exact, precision, rational
+from rsverify.arithmetic.exact import exact_text
+from rsverify.mdp import MDP, Policy
+from rsverify.planning import formulas
+from rsverify.planning.engine import Engine, Plan, Progress, optimise
+from rsverify.planning.policies import FrozenPolicy, checked_policy
+
+ValueTable: TypeAlias = tuple[tuple[Ball, ...], ...]
+
+
+@dataclass(frozen=True)
+class _PolicyValues:
+    mdp: MDP
+    beta: Fraction
+    digits: int
+    value: Ball
+    """At the start."""
+    values: ValueTable = field(repr=False)
+    """By step and state, for steps 0 to H; the last row is zero."""
+    policy: FrozenPolicy = field(repr=False)
+    _ambient_bits: int = field(repr=False, compare=False)
+
+    @cached_property
+    def q_values(self) -> tuple[tuple[tuple[Ball | None, ...], ...], ...]:
+        """By step, state and action; None where a state lacks the action. Computed on first use."""
+        with precision(self._ambient_bits):
+            plan = Plan(Engine(self.mdp, self.beta, self.digits), self.policy)
+
+        def q_value(step: int, state: int, action: int) -> Ball | None:
+            if action in self._actions_worth_the_value(step, state):
+                return self.values[step][state]
+            prospect = plan.at(step, state, action)
+            return prospect.settled_value() if prospect.outcomes else None
+
+        states, actions = range(len(self.mdp.states)), range(len(self.mdp.actions))
+        return tuple(
+            tuple(tuple(q_value(step, state, action) for action in actions) for state in states)
+            for step in range(self.mdp.horizon)
+        )
+
+    def _actions_worth_the_value(self, step: int, state: int) -> tuple[int, ...]:
+        return (self.policy[step][state],)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "beta": exact_text(self.beta),
+            "horizon": self.mdp.horizon,
+            "digits": self.digits,
+            "certified": True,
+            "value": self.value.decimal(self.digits),
+            "states": list(self.mdp.states),
+            "actions": list(self.mdp.actions),
+            "values": [[value.decimal(self.digits) for value in row] for row in self.values[:-1]],
+            "policy": [list(row) for row in self.policy],
+        }
+
+
+@dataclass(frozen=True)
+class Solution(_PolicyValues):
+    """Optimal values with `digits` right digits each. `policy` takes the first optimal action."""
+
+    optimal_actions: tuple[tuple[tuple[int, ...], ...], ...] = field(repr=False)
+    """By step and state, the position of every optimal action, ascending. Ties are exact."""
+
+    def _actions_worth_the_value(self, step: int, state: int) -> tuple[int, ...]:
+        return self.optimal_actions[step][state]
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"optimal_actions": [list(map(list, row)) for row in self.optimal_actions]}
+
+
+@dataclass(frozen=True)
+class Evaluation(_PolicyValues):
+    """A policy's values, and what it loses in one episode from the start."""
+
+    optimal_value: Ball
+    regret: Ball
+    """V* - V; exactly zero for a policy that is optimal from the start."""
+    exponential_regret: Ball
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("optimal_value", "regret", "exponential_regret")
+        return super().to_json() | {name: getattr(self, name).decimal(self.digits) for name in names}
+
+
+def solve(mdp: MDP, beta: Exact, *, digits: int = 20, progress: Progress = None) -> Solution:
+    """Optimal values to `digits` correctly rounded significant digits, and every optimal action."""
+    engine = Engine(mdp, rational(beta, "beta"), digits)
+    plan, optimal_actions = optimise(engine, _half(progress, 0))
+    return Solution(*_policy_values(plan, _half(progress, 1)), tuple(optimal_actions))
+
+
+def evaluate(
+    mdp: MDP, policy: Policy, beta: Exact, *, digits: int = 20, progress: Progress = None
+) -> Evaluation:
+    """The values and the regret of `policy`, to `digits` correctly rounded significant digits."""
+    engine = Engine(mdp, rational(beta, "beta"), digits)
+    plan = Plan(engine, checked_policy(mdp, policy))
+    best, own = optimise(engine, _half(progress, 0))[0].at_start(), plan.at_start()
+    regret = engine.settled_advantage(best, own)
+
+    def exponential_regret() -> Ball:
+        # V* - V goes in as one number, since it can be far smaller than the error of either value.
+        loss = formulas.exponential_regret(engine.advantage(best, own), 0, beta=Ball(engine.beta))
+        return loss * Ball(own.weight())
+
+    return Evaluation(
+        *_policy_values(plan, _half(progress, 1)),
+        optimal_value=best.settled_value(),
+        regret=regret,
+        exponential_regret=engine.settle(exponential_regret) if engine.beta else regret,
+    )
+
+
+def _policy_values(
+    plan: Plan, progress: Progress
+) -> tuple[MDP, Fraction, int, Ball, ValueTable, FrozenPolicy, int]:
+    engine, mdp = plan.engine, plan.engine.mdp
+    rows = []
+    for step in range(mdp.horizon):
+        rows.append(tuple(plan.at(step, state).settled_value() for state in range(len(mdp.states))))
+        if progress:
+            progress(step + 1, mdp.horizon)
+    value = rows[0][mdp.start[0][0]] if len(mdp.start) == 1 else plan.at_start().settled_value()
+    values = (*rows, (Ball(0),) * len(mdp.states))
+    return mdp, engine.beta, engine.digits, value, values, tuple(map(tuple, plan.policy)), ctx.prec
+
+
+def _half(progress: Progress, which: int) -> Progress:
+    return progress and (lambda done, total: progress(which * total + done, 2 * total))
