@@ -1,0 +1,63 @@
+"""Evaluate a sympy expression in the arithmetic of the values given, and settle the result in Arb."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from rsverify.arithmetic import Ball, Number, exp, expm1, log, minimum, precision
+from rsverify.errors import UndecidedError
+
+_Result = TypeVar("_Result")
+_PRECISIONS = (192, 768, 3072, 12288, 49152)
+_OPERATIONS: dict[str, Callable[..., Number]] = {
+    "Add": lambda *terms: sum(terms),
+    "Mul": lambda *factors: math.prod(factors),
+    "Pow": operator.pow,
+    "Abs": abs,
+    "Min": minimum,
+    "exp": exp,
+    "log": log,
+    "Exp1": lambda: exp(1),
+    "LessThan": operator.le,
+    "GreaterThan": operator.ge,
+    "StrictLessThan": operator.lt,
+    "StrictGreaterThan": operator.gt,
+}
+
+
+def enclose(expression: Any, values: Mapping[Any, Ball]) -> Any:
+    """A Ball around `expression`, or the truth of a comparison, with `values` for its symbols."""
+    if expression.is_Symbol:
+        return values[expression]
+    if expression.is_Rational:
+        return Ball(Fraction(expression.p, expression.q))
+    kinds = [type(argument).__name__ for argument in expression.args]
+    if expression.is_Add and kinds == ["NegativeOne", "exp"]:
+        return expm1(enclose(expression.args[1].exp, values))
+    return _OPERATIONS[type(expression).__name__](*(enclose(part, values) for part in expression.args))
+
+
+def decided(compute: Callable[[], _Result]) -> _Result:
+    """Repeat `compute` at growing precision until none of its comparisons is undecided."""
+    for bits in _PRECISIONS[:-1]:
+        try:
+            with precision(bits):
+                return compute()
+        except UndecidedError:
+            continue
+    with precision(_PRECISIONS[-1]):
+        return compute()
+
+
+def settled(compute: Callable[[], Ball], digits: int) -> Ball:
+    """The result of `compute`, narrow enough that `digits` significant digits are certain."""
+
+    def attempt() -> Ball:
+        value = compute()
+        if not value.is_settled(digits):
+            raise UndecidedError(f"cannot settle {digits} digits of {value}; ask for fewer digits")
+        return value
+
+    return decided(attempt)

@@ -1,0 +1,129 @@
+"""What a bound and a derivation are."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from rsverify.arithmetic import Ball, Number, rational
+from rsverify.arithmetic.functions import is_symbolic
+from rsverify.bounds.evaluation import enclose
+from rsverify.errors import InputError
+
+Expression: TypeAlias = Any
+"""A sympy expression or comparison."""
+
+
+def _symbols() -> Any:
+    from rsverify.bounds import symbols
+
+    return symbols
+
+
+def expanded(formula: Expression) -> Expression:
+    """`formula` with T, D, W, lambda and iota written out."""
+    return formula.xreplace(_symbols().ABBREVIATIONS)
+
+
+def definitions(*formulas: Expression) -> dict[Expression, Expression]:
+    """The abbreviations that occur in `formulas`, with their meanings."""
+    used = set().union(*(formula.free_symbols for formula in formulas))
+    return {short: meaning for short, meaning in _symbols().ABBREVIATIONS.items() if short in used}
+
+
+def parameters_of(formula: Expression) -> tuple[str, ...]:
+    used = expanded(formula).free_symbols
+    return tuple(name for name, symbol in _symbols().PARAMETERS.items() if symbol in used)
+
+
+def value_of(formula: Expression, values: Mapping[str, Number]) -> Any:
+    """`formula` at the named `values`: an expression if any of them is symbolic, otherwise in Arb."""
+    return _evaluate(expanded(formula), parameters_of(formula), values)
+
+
+def _evaluate(expression: Expression, needed: tuple[str, ...], values: Mapping[str, Number]) -> Any:
+    known = _symbols().PARAMETERS
+    if unknown := [name for name in values if name not in known]:
+        raise InputError(f"no bound has a parameter {unknown[0]!r}; the parameters are {', '.join(known)}")
+    if missing := [name for name in needed if name not in values]:
+        raise InputError(f"{expression} needs a value for {', '.join(missing)}")
+    if any(map(is_symbolic, values.values())):
+        exact = {
+            name: value if is_symbolic(value) else rational(value, name) for name, value in values.items()
+        }
+        return expression.subs({known[name]: exact[name] for name in needed}, simultaneous=True)
+    return enclose(expression, {known[name]: Ball(values[name]) for name in needed})
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The right-hand side of a bound as its source prints it, with any hidden constant taken as 1."""
+
+    id: str
+    quantity: str
+    side: Literal["upper", "lower"]
+    formula: Expression
+    """Written with the abbreviations T, D, W, lambda and iota."""
+    setting: str
+    """The hypotheses that are not comparisons: the algorithm, the probability, the instance."""
+    hypotheses: tuple[Expression, ...] = ()
+    hides_constant: bool = True
+    episodes_order: Expression = None
+    """The order of K at which the bound is asserted, if it is asserted only there."""
+
+    @property
+    def claim(self) -> str:
+        """The id of the claim that says whether the bound holds."""
+        return self.id.removesuffix(".gap-free").removesuffix(".gap-dependent")
+
+    @cached_property
+    def expression(self) -> Expression:
+        return expanded(self.formula)
+
+    @cached_property
+    def parameters(self) -> tuple[str, ...]:
+        return parameters_of(self.formula)
+
+    @cached_property
+    def limit(self) -> Expression:
+        """The limit as beta tends to 0 with every other parameter held fixed; None if it is not finite."""
+        import sympy
+
+        beta, size = _symbols().beta, sympy.Dummy(positive=True)
+        above, below = (
+            _limit_at_zero(self.expression.xreplace({beta: sign * size}), size) for sign in (1, -1)
+        )
+        return above if above == below and not above.has(sympy.oo, -sympy.oo, sympy.zoo) else None
+
+    def at(self, **values: Number) -> Number:
+        """The value: a Ball at the present precision, or an expression if any of `values` is symbolic.
+
+        Parameters that this bound does not have are ignored, and the hypotheses are not looked at.
+        """
+        return _evaluate(self.expression, self.parameters, values)
+
+
+def _limit_at_zero(expression: Expression, variable: Expression) -> Expression:
+    import sympy
+
+    if isinstance(expression, sympy.Min):
+        return sympy.Min(*(_limit_at_zero(branch, variable) for branch in expression.args))
+    fixed, moving = expression.as_independent(variable, as_Add=False)
+    return fixed * sympy.limit(moving, variable, 0, "+")
+
+
+class Step(NamedTuple):
+    reason: str
+    formula: Expression
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """How a bound follows from earlier results. The lemmas are taken as given; sympy does the rest."""
+
+    id: str
+    steps: tuple[Step, ...]
+    explicit: Bound
+    """What the steps give, with no hidden constant."""
+    constant: Expression
+    """A value that the printed bound's hidden constant can take. It may depend on the bonus constant c."""
