@@ -51,6 +51,12 @@ def _divide(top: "Ball", bottom: "Ball") -> "Ball":
     return Ball(top.raw / bottom.raw)
 
 
+def _floor_divide(top: "Ball", bottom: "Ball") -> "Ball":
+    rounded = _divide(top, bottom).raw.floor()
+    whole = rounded.unique_fmpz() if isinstance(rounded, arb) else rounded
+    return Ball(rounded if whole is None else int(whole))
+
+
 def _power(base: "Ball", exponent: "Ball") -> "Ball":
     if isinstance(exponent.raw, fmpq) and exponent.raw.q == 1:
         count = int(exponent.raw.p)
@@ -196,6 +202,10 @@ class Ball:
     __mul__ = __rmul__ = _binary(_multiply)
     __truediv__ = _binary(_divide)
     __rtruediv__ = _binary(lambda left, right: _divide(right, left))
+    __floordiv__ = _binary(_floor_divide)
+    __rfloordiv__ = _binary(lambda left, right: _floor_divide(right, left))
+    __mod__ = _binary(lambda left, right: left - right * _floor_divide(left, right))
+    __rmod__ = _binary(lambda left, right: right - left * _floor_divide(right, left))
     __pow__ = _binary(_power)
     __rpow__ = _binary(lambda left, right: _power(right, left))
     __lt__ = _binary(lambda left, right: (left - right).sign() < 0)

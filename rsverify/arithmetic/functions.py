@@ -4,7 +4,9 @@ A sympy expression gives an expression, an mpmath number a number of its own con
 Ball. One formula written with these can therefore be run, certified and proved.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import reduce
 from typing import Any, TypeAlias
@@ -16,6 +18,19 @@ Number: TypeAlias = Any
 """A Ball, an mpmath number, a sympy expression or an exact Python number."""
 
 
+_symbolic_mode: ContextVar[Callable[..., Number] | None] = ContextVar("symbolic_mode", default=None)
+
+
+@contextmanager
+def symbolically(apply: Callable[..., Number]) -> Iterator[None]:
+    """Inside the block, hand every call to `apply(sympy_name, *arguments)`, so that even log(2) stays exact."""
+    token = _symbolic_mode.set(apply)
+    try:
+        yield
+    finally:
+        _symbolic_mode.reset(token)
+
+
 def is_symbolic(value: Number) -> bool:
     return hasattr(value, "free_symbols")
 
@@ -24,33 +39,38 @@ def _is_mpmath(value: Number) -> bool:
     return hasattr(value, "context")
 
 
-def _sympy() -> Any:
+def _wants_symbols(value: Number) -> bool:
+    return is_symbolic(value) or _symbolic_mode.get() is not None
+
+
+def _symbolic(name: str, *arguments: Number) -> Number:
     import sympy
 
-    return sympy
+    apply = _symbolic_mode.get()
+    return apply(name, *arguments) if apply else getattr(sympy, name)(*arguments)
 
 
 def exp(x: Number) -> Number:
-    if is_symbolic(x):
-        return _sympy().exp(x)
     if _is_mpmath(x):
         return x.context.exp(x)
+    if _wants_symbols(x):
+        return _symbolic("exp", x)
     x = Ball(x)
     return Ball(1) if x.exact == 0 else Ball(x.arb.exp())
 
 
 def expm1(x: Number) -> Number:
     """exp(x) - 1, accurate for tiny x."""
-    if is_symbolic(x):
-        return exp(x) - 1
-    return x.context.expm1(x) if _is_mpmath(x) else Ball(Ball(x).arb.expm1())
+    if _is_mpmath(x):
+        return x.context.expm1(x)
+    return exp(x) - 1 if _wants_symbols(x) else Ball(Ball(x).arb.expm1())
 
 
 def log(x: Number) -> Number:
-    if is_symbolic(x):
-        return _sympy().log(x)
     if _is_mpmath(x):
         return x.context.log(x)
+    if _wants_symbols(x):
+        return _symbolic("log", x)
     x = Ball(x)
     if x.sign() <= 0:
         raise UndefinedError(f"log({x}) has no real value")
@@ -61,29 +81,25 @@ def log1p(x: Number) -> Number:
     """log(1 + x), accurate for tiny x."""
     if _is_mpmath(x):
         return x.context.log1p(x)
-    if is_symbolic(x) or not abs(Ball(x).arb) < 0.5:
+    if _wants_symbols(x) or not abs(Ball(x).arb) < 0.5:
         return log(1 + x)
     return Ball(Ball(x).arb.log1p())
 
 
 def sqrt(x: Number) -> Number:
-    if is_symbolic(x):
-        return _sympy().sqrt(x)
-    return x.context.sqrt(x) if _is_mpmath(x) else Ball(x) ** Fraction(1, 2)
+    if _is_mpmath(x):
+        return x.context.sqrt(x)
+    return _symbolic("sqrt", x) if _wants_symbols(x) else Ball(x) ** Fraction(1, 2)
 
 
 def floor(x: Number) -> Number:
-    if is_symbolic(x):
-        return _sympy().floor(x)
     if _is_mpmath(x):
         return x.context.floor(x)
-    rounded = Ball(x).raw.floor()
-    whole = rounded.unique_fmpz() if hasattr(rounded, "unique_fmpz") else rounded
-    return Ball(rounded if whole is None else int(whole))
+    return _symbolic("floor", x) if _wants_symbols(x) else Ball(x) // 1
 
 
 def ceil(x: Number) -> Number:
-    return _sympy().ceiling(x) if is_symbolic(x) else -floor(-x)
+    return _symbolic("ceiling", x) if is_symbolic(x) else -floor(-x)
 
 
 def maximum(*values: Number | Iterable[Number]) -> Number:
@@ -98,10 +114,10 @@ def minimum(*values: Number | Iterable[Number]) -> Number:
 
 def _extreme(arguments: tuple[Any, ...], side: int) -> Number:
     values = list(arguments[0]) if len(arguments) == 1 and isinstance(arguments[0], Iterable) else arguments
-    if any(map(is_symbolic, values)):
-        return (_sympy().Max if side > 0 else _sympy().Min)(*values)
     if any(map(_is_mpmath, values)):
         return max(values) if side > 0 else min(values)
+    if any(map(is_symbolic, values)):
+        return _symbolic("Max" if side > 0 else "Min", *values)
 
     def further(left: Ball, right: Ball) -> Ball:
         order = compare(left, right)

@@ -1,1 +1,60 @@
-"""Statements, evidence, provers and search."""
+"""State a claim, and get a verdict with the evidence for it."""
+
+from rsverify.claims.checking import check, check_all
+from rsverify.claims.collection import load_claims
+from rsverify.claims.context import assume, by_effort, measured
+from rsverify.claims.definition import Claim, claim
+from rsverify.claims.distributions import Distribution, distributions
+from rsverify.claims.domains import integers, one_of, reals, samples
+from rsverify.claims.relations import (
+    Relation,
+    all_of,
+    at_least,
+    at_most,
+    between,
+    equal,
+    greater_than,
+    less_than,
+    order_at_most,
+    tends_to,
+    vacuous,
+    with_probability,
+)
+from rsverify.claims.result import About, Evidence, Fault, Result, Verdict
+from rsverify.claims.stages import Stage, stages
+
+__all__ = [
+    "About",
+    "Claim",
+    "Distribution",
+    "Evidence",
+    "Fault",
+    "Relation",
+    "Result",
+    "Stage",
+    "Verdict",
+    "all_of",
+    "assume",
+    "at_least",
+    "at_most",
+    "between",
+    "by_effort",
+    "check",
+    "check_all",
+    "claim",
+    "distributions",
+    "equal",
+    "greater_than",
+    "integers",
+    "less_than",
+    "load_claims",
+    "measured",
+    "one_of",
+    "order_at_most",
+    "reals",
+    "samples",
+    "stages",
+    "tends_to",
+    "vacuous",
+    "with_probability",
+]

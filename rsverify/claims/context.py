@@ -1,0 +1,81 @@
+"""What a claim can say or ask while it runs."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import SupportsFloat, TypeVar
+
+from flint import arb
+
+from rsverify.arithmetic import Ball
+from rsverify.claims.relations import Compared, Relation, leaves
+from rsverify.errors import InputError, UndecidedError
+
+EFFORTS = ("quick", "standard", "deep")
+T = TypeVar("T")
+
+
+class OutsideHypothesesError(Exception):
+    """The inputs do not meet the claim's hypotheses."""
+
+
+@dataclass
+class Evaluation:
+    """One call of a claim on numbers."""
+
+    effort: str = "standard"
+    uses_floats: bool = False
+
+    def assume(self, condition: Compared) -> None:
+        sign = (Ball(condition.right) - Ball(condition.left)).sign()
+        if not {"<=": sign >= 0, "<": sign > 0, "==": sign == 0}[condition.operator]:
+            raise OutsideHypothesesError
+
+
+_current: ContextVar[Evaluation] = ContextVar("evaluation")
+
+
+def current() -> Evaluation:
+    return _current.get(Evaluation())
+
+
+@contextmanager
+def evaluating(evaluation: Evaluation) -> Iterator[None]:
+    token = _current.set(evaluation)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def assume(*hypotheses: Relation | bool) -> None:
+    """State hypotheses. Inputs that miss one are skipped, and a proof may use them all."""
+    for hypothesis in hypotheses:
+        if not isinstance(hypothesis, Relation):
+            if not hypothesis:
+                raise OutsideHypothesesError
+            continue
+        for condition in leaves(hypothesis):
+            if not isinstance(condition, Compared):
+                raise InputError("assume takes comparisons such as at_most(a, b), or bools")
+            current().assume(condition)
+
+
+def measured(value: SupportsFloat, *, error: float = 1e-9) -> Ball:
+    """A floating-point result, such as a simulated regret, as a ball of radius error * max(1, |value|).
+
+    The radius is not certified, so a claim that uses this is at best `tested`, and is refuted only
+    statistically, through `with_probability`.
+    """
+    number = float(value)
+    current().uses_floats = True
+    if not math.isfinite(number):
+        raise UndecidedError(f"a measured value is {number}")
+    return Ball(arb(number, error * max(1.0, abs(number))))
+
+
+def by_effort(quick: T, standard: T, deep: T) -> T:
+    """Inside a claim, the value that goes with the effort it is being checked at."""
+    return (quick, standard, deep)[EFFORTS.index(current().effort)]

@@ -1,0 +1,189 @@
+"""Prove the goals of a traced claim, or find a point where one fails."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy
+
+from rsverify.claims.definition import Claim, drawn_domains
+from rsverify.claims.distributions import Distributions
+from rsverify.claims.domains import Interval
+from rsverify.claims.laws import Law
+from rsverify.claims.limits import SMALL, limit_of
+from rsverify.claims.paths import Path, paths
+from rsverify.claims.provers import Comparison, Decision, decide
+from rsverify.claims.stages import Stages
+from rsverify.claims.tracing import UntraceableError, evident, symbols_of, written
+from rsverify.errors import UndecidedError
+
+SECONDS = {"quick": 4.0, "standard": 8.0, "deep": 30.0}
+_EXPECTATION = "linearity and monotonicity of expectation"
+_INDUCTION = "backward induction on the Bellman equations"
+
+
+@dataclass
+class Attempt:
+    """A proof so far. `suspect` is an input where the provers say that the claim fails."""
+
+    seconds: float
+    seed: int
+    constant: int | None
+    is_proved: bool = False
+    steps: list[str] = field(default_factory=list)
+    classical: dict[str, None] = field(default_factory=dict)
+    suspect: Mapping[str, Any] | None = None
+
+    def decide(self, goal: Comparison, hypotheses: list[Comparison]) -> Decision:
+        return decide([goal], _relevant(goal, hypotheses), seconds=self.seconds, seed=self.seed)
+
+    def record(self, heading: str, decision: Decision) -> None:
+        self.steps += [heading, *(f"  {step}" for step in decision.steps)]
+        self.classical.update(dict.fromkeys(decision.classical))
+
+
+def is_traceable(claim: Claim) -> bool:
+    domains = drawn_domains(claim).values()
+    return (
+        all(isinstance(domain, Interval | Distributions | Stages) for domain in domains)
+        and all(getattr(domain, "is_whole_domain", True) for domain in claim.domains.values())
+        and sum(isinstance(domain, Stages) for domain in domains) <= 1
+    )
+
+
+def attempt_proof(claim: Claim, *, effort: str, seed: int, constant: int | None) -> Attempt:
+    """`constant` is the one to try for the claim's order relations."""
+    plans = [{"direct": ""}]
+    if any(isinstance(domain, Stages) for domain in claim.domains.values()):
+        plans.append({"base": "Past the last step", "step": "Induction step"})
+    for plan in plans:
+        attempt = Attempt(SECONDS[effort], seed, constant)
+        try:
+            attempt.is_proved = all(
+                _prove_path(path, title, attempt)
+                for role, title in plan.items()
+                for path in paths(claim, role=role)
+            )
+        except (UntraceableError, UndecidedError):
+            continue
+        if attempt.is_proved:
+            if len(plan) > 1:
+                attempt.classical[_INDUCTION] = None
+            break
+    return attempt
+
+
+def _prove_path(path: Path, title: str, attempt: Attempt) -> bool:
+    if heading := ", ".join(filter(None, (title, str(path)))):
+        attempt.steps.append(f"{heading}:" if title else f"Case {heading}:")
+    goals = [*path.trace.obligations, *path.goals]
+    for left, right in path.orders:
+        if attempt.constant is None:
+            return False
+        goals.append(Comparison(left, "<=", attempt.constant * right))
+    for value, target, approach in path.limits:
+        limit = limit_of(value, path.laws)
+        attempt.steps.append(f"The limit at {approach} is {limit}, by sympy and confirmed numerically.")
+        if limit.has(sympy.oo, -sympy.oo, sympy.zoo):
+            return False
+        goals.append(Comparison(limit, "==", target))
+    goals = [goal for goal in dict.fromkeys(goals) if not _is_evident(goal, attempt)]
+    if not path.laws:
+        return all(_prove_scalar(goal, path, attempt) for goal in goals)
+    attempt.classical[_EXPECTATION] = None
+    facts = {fact: reason for law in path.laws for fact, reason in _averaged_lemmas(law, path, attempt)}
+    return all(_prove_with_moments(goal, path, facts, attempt) for goal in goals)
+
+
+def _is_evident(goal: Comparison, attempt: Attempt) -> bool:
+    if not evident(goal):
+        return False
+    attempt.steps.append(f"{written(goal)}, as the sides are the same or differ by terms of known sign.")
+    return True
+
+
+def _prove_scalar(goal: Comparison, path: Path, attempt: Attempt) -> bool:
+    decision = attempt.decide(goal, path.trace.hypotheses)
+    if decision.outcome == "proved":
+        attempt.record(f"To show: {written(goal)}.", decision)
+    elif decision.outcome == "refuted" and not path.trace.is_approximate:
+        # Ask again with every hypothesis, so that the point is a whole input of the claim.
+        point = decide(
+            [goal], path.trace.hypotheses, seconds=attempt.seconds, seed=attempt.seed
+        ).counterexample
+        attempt.suspect = {**path.listed, **(point or {})}
+    return decision.outcome == "proved"
+
+
+def _averaged_lemmas(law: Law, path: Path, attempt: Attempt) -> Iterator[tuple[Comparison, str]]:
+    for lemma in law.known:
+        if law.is_within_reach(lemma):
+            yield law.averaged(lemma), f"every outcome has {written(lemma)}"
+    guesses = [lemma for lemma in dict.fromkeys(law.monotone_guesses()) if law.is_within_reach(lemma)]
+    for lemma in (*law.hints, *guesses):
+        decision = attempt.decide(lemma, [*path.trace.hypotheses, *law.known])
+        if decision.outcome == "proved":
+            attempt.classical.update(dict.fromkeys(decision.classical))
+            yield law.averaged(lemma), f"every outcome has {written(lemma)} ({' '.join(decision.steps)})"
+
+
+def _prove_with_moments(goal: Comparison, path: Path, facts: dict[Comparison, str], attempt: Attempt) -> bool:
+    known = [lemma for law in path.laws for lemma in law.known]
+    for definitions in _unfoldings(path):
+        unfolded = _substituted(goal, definitions)
+        hypotheses = [_substituted(hypothesis, definitions) for hypothesis in path.trace.hypotheses]
+        pointwise = (law.pointwise(unfolded) for law in path.laws)
+        routes = [
+            (
+                _eliminated(unfolded, facts),
+                [*facts, *known] if symbols_of(goal) & path.trace.random else [*facts],
+            )
+        ]
+        routes += [(lemma, known) for lemma in pointwise if lemma is not None]
+        for target, extra in routes:
+            decision = attempt.decide(target, [*hypotheses, *extra])
+            if decision.outcome == "proved":
+                for fact in _relevant(unfolded, [*hypotheses, *extra]):
+                    step = f"{written(fact)}, since {facts.get(fact)}."
+                    if fact in facts and step not in attempt.steps:
+                        attempt.steps.append(step)
+                follows = "" if target == goal else f" It follows from {written(target)}."
+                attempt.record(f"To show: {written(goal)}.{follows}", decision)
+                return True
+    return False
+
+
+def _unfoldings(path: Path) -> Iterator[dict]:
+    """Keep the values as unknowns, then unfold Q by its Bellman equation, then V* too."""
+    yield {}
+    if path.unfolding is not None:
+        q_values = path.unfolding.q_definitions
+        yield q_values
+        yield q_values | {value: q_values[q] for value, q in path.unfolding.v_definitions.items()}
+
+
+def _substituted(comparison: Comparison, values: dict) -> Comparison:
+    return Comparison(
+        comparison.left.xreplace(values), comparison.operator, comparison.right.xreplace(values)
+    )
+
+
+def _eliminated(goal: Comparison, facts: Mapping[Comparison, str]) -> Comparison:
+    """Use each fact that gives a moment outright."""
+    for left, operator, right in facts:
+        for moment, value in ((left, right), (right, left)):
+            if operator == "==" and moment.is_Symbol and not value.has(moment):
+                goal = _substituted(goal, {moment: value})
+                break
+    return goal
+
+
+def _relevant(goal: Comparison, hypotheses: list[Comparison]) -> list[Comparison]:
+    """The hypotheses linked to the goal by shared symbols; the rest only slow the provers."""
+    reached, chosen = symbols_of(goal) - {SMALL}, list[Comparison]()
+    waiting = [hypothesis for hypothesis in dict.fromkeys(hypotheses) if not evident(hypothesis)]
+    while linked := [hypothesis for hypothesis in waiting if symbols_of(hypothesis) & reached]:
+        chosen += linked
+        waiting = [hypothesis for hypothesis in waiting if hypothesis not in linked]
+        reached = reached.union(*map(symbols_of, linked))
+    return chosen

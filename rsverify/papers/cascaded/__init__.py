@@ -1,0 +1,1 @@
+"""Fei and Xu, "Cascaded Gaps: Towards Gap-Dependent Regret for Risk-Sensitive Reinforcement Learning"."""
