@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, islice
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from rsverify.arithmetic.exact import Exact
 from rsverify.errors import InputError, notify
@@ -14,8 +14,8 @@ from rsverify.mdp.labels import Label, Positions, in_order, label_text, listed
 from rsverify.mdp.model import MDP, Outcome, Table
 from rsverify.mdp.numbers import distribution, number, short_text
 
-Start: TypeAlias = Label | Mapping[Label, Exact]
-"""A state's label, or the probability of each label."""
+Start: TypeAlias = Label | Mapping[Any, Exact] | Sequence[Exact]
+"""A state's label, the probability of each label, or the probabilities of all states in order."""
 
 
 class Transition(NamedTuple):
@@ -59,9 +59,9 @@ def build_mdp(
     state_at = Positions(states, "state")
     action_at = Positions(in_order(c.action for c in groups) if actions is None else actions, "action")
     limits.check_choices(len(state_at), len(action_at), len(steps))
-    initial = _start(state_at, states[0] if start is None and state_at else start)
+    initial = start_distribution(state_at, states[0] if start is None and state_at else start)
     tables = _tables(_outcomes(groups, state_at, action_at), length, tuple(state_at), len(action_at))
-    return with_horizon(MDP(tuple(state_at), tuple(action_at), tables, initial), horizon)
+    return MDP(tuple(state_at), tuple(action_at), tables, initial)
 
 
 def with_horizon(mdp: MDP, horizon: int | None) -> MDP:
@@ -70,14 +70,25 @@ def with_horizon(mdp: MDP, horizon: int | None) -> MDP:
         return mdp
     if all(table is mdp.tables[0] for table in mdp.tables):
         return replace(mdp, tables=mdp.tables[:1] * horizon)
-    if horizon > mdp.horizon:
-        raise _too_few_steps(horizon, mdp.horizon)
-    notify(f"the MDP defines {mdp.horizon} steps; only the first {horizon} are used")
-    return replace(mdp, tables=mdp.tables[:horizon])
+    return replace(mdp, tables=mdp.tables[: steps_in_use(mdp.horizon, horizon)])
+
+
+def steps_in_use(defined: int, horizon: int | None) -> int:
+    """How many of a source's own steps `horizon` keeps."""
+    used = limits.checked_horizon(defined if horizon is None else horizon)
+    if used > defined:
+        raise InputError(f"the horizon is {used}, but the MDP defines only {defined} steps; leave it out")
+    if used < defined:
+        notify(f"the MDP defines {defined} steps; only the first {used} are used")
+    return used
 
 
 def with_start(mdp: MDP, start: Start | None) -> MDP:
-    return mdp if start is None else replace(mdp, start=_start(Positions(mdp.states, "state"), start))
+    return (
+        mdp
+        if start is None
+        else replace(mdp, start=start_distribution(Positions(mdp.states, "state"), start))
+    )
 
 
 def _grouped(transitions: Iterable[tuple]) -> dict[_Choice, list[Transition]]:
@@ -102,24 +113,18 @@ def _grouped(transitions: Iterable[tuple]) -> dict[_Choice, list[Transition]]:
 
 
 def _length(steps: set[int | None], horizon: int | None) -> int:
-    """How many steps the rows define."""
+    """The horizon, checked against the steps that the rows define."""
     numbered = {step for step in steps if step is not None}
     if not numbered:
         return limits.checked_horizon(horizon)
     length = max(numbered) + 1
     if None in steps:
-        return max(length, horizon or 0)
-    if len(numbered) < length:
+        length = max(length, horizon or 0)
+    elif len(numbered) < length:
         missing = min(set(range(length)) - numbered)
         advice = "; steps count from 0, so subtract 1 if yours count from 1" if missing == 0 else ""
         raise InputError(f"step {missing} has no rows{advice}")
-    if horizon is not None and horizon > length:
-        raise _too_few_steps(horizon, length)
-    return length
-
-
-def _too_few_steps(horizon: int, defined: int) -> InputError:
-    return InputError(f"the horizon is {horizon}, but the MDP defines only {defined} steps; leave it out")
+    return steps_in_use(length, horizon)
 
 
 _Rows: TypeAlias = dict[tuple[int, int], tuple[Outcome, ...]]
@@ -189,9 +194,9 @@ def _tables(
     return tuple(tables[key] for key in keys)
 
 
-def _start(state_at: Positions, start: Start | None) -> tuple[tuple[int, Fraction], ...]:
+def start_distribution(state_at: Positions, start: Start | None) -> tuple[tuple[int, Fraction], ...]:
     with limits.naming("the start"):
-        weights = start if isinstance(start, Mapping) else _start_weights(state_at, str(start))
+        weights = _start_weights(state_at, start)
         positions = [state_at[label] for label in Positions(weights, "state")]
         probabilities, error = distribution(list(weights.values()))
     if error > 1e-12:
@@ -199,10 +204,17 @@ def _start(state_at: Positions, start: Start | None) -> tuple[tuple[int, Fractio
     return tuple(sorted(pair for pair in zip(positions, probabilities, strict=True) if pair[1]))
 
 
-def _start_weights(state_at: Positions, text: str) -> Mapping[Label, Exact]:
-    """A label, or a distribution as the command line gives it: `0=1/2,3=1/2`."""
+def _start_weights(state_at: Positions, start: Any) -> Mapping[Any, Exact]:
+    if isinstance(start, Mapping):
+        return start
+    if isinstance(start, list | tuple) or getattr(start, "ndim", 0):
+        if len(start) != len(state_at):
+            raise InputError(f"it has {len(start)} probabilities, but there are {len(state_at)} states")
+        return dict(zip(state_at, start, strict=True))
+    text = str(start)
     if text in state_at or "=" not in text:
         return {text: 1}
+    # A distribution as the command line gives it: 0=1/2,3=1/2.
     pairs = [part.rpartition("=") for part in text.split(",")]
     labels = Positions((label or weight for label, _, weight in pairs), "state")
     return {label: weight for label, (_, _, weight) in zip(labels, pairs, strict=True)}

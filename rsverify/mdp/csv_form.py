@@ -1,6 +1,7 @@
 """The field's table of transitions, with the columns idstatefrom, idaction, idstateto, probability, reward."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from pathlib import Path
 
 from rsverify.errors import InputError, LimitError, notify
@@ -57,9 +58,11 @@ def rows_of_model(models: Sequence[str] | None, model: Label | None) -> list[boo
 def csv_text(mdp: MDP, *, floats: bool = False) -> str:
     """The table, with a step column if steps differ. The user is told what it cannot hold."""
     text = _float_text if floats else number_text
-    is_stepped = any(table is not mdp.tables[0] and table != mdp.tables[0] for table in mdp.tables)
+    is_stepped = any(table != mdp.tables[0] for table in mdp.distinct_tables[1:])
     tables = mdp.tables if is_stepped else mdp.tables[:1]
-    sizes = {id(table): sum(len(row) for choices in table for row in choices) for table in _distinct(mdp)}
+    sizes = {
+        id(table): sum(len(row) for choices in table for row in choices) for table in mdp.distinct_tables
+    }
     limits.check_transitions(sum(sizes[id(table)] for table in tables))
     rows: list[Sequence] = [(*("step",) * is_stepped, *LABELS, *NUMBERS)]
     for step, table in enumerate(tables):
@@ -73,11 +76,7 @@ def csv_text(mdp: MDP, *, floats: bool = False) -> str:
     return sheet_text(rows)
 
 
-def _distinct(mdp: MDP) -> list:
-    return list({id(table): table for table in mdp.tables}.values())
-
-
-def _float_text(value) -> str:  # type: ignore[no-untyped-def]
+def _float_text(value: Fraction) -> str:
     if value and not 1e-307 < abs(value) < 1e308:
         raise LimitError(f"{short_text(value)} is outside the range of floats; write exact numbers instead")
     return repr(float(value))

@@ -18,8 +18,7 @@ _FIELDS = ("format", "version", "horizon", "states", "actions", "start", "tables
 def mdp_to_json(mdp: MDP) -> dict[str, Any]:
     """Each distinct table is stored once. `schedule`, present if there are several, gives each step's."""
     position: dict[Table, int] = {}
-    by_identity = {id(table): table for table in mdp.tables}
-    index = {key: position.setdefault(table, len(position)) for key, table in by_identity.items()}
+    index = {id(table): position.setdefault(table, len(position)) for table in mdp.distinct_tables}
     document = {
         "format": FORMAT,
         "version": VERSION,

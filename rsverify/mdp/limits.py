@@ -15,7 +15,7 @@ MAX_LABEL_LENGTH = 1000
 MAX_FRACTION_DIGITS = 4000
 """Of a numerator or denominator. Python refuses to print integers a little longer than this."""
 
-_FLOAT_ENGINE = "for a larger MDP use the float engine: rsverify.planning.solve_float takes arrays directly"
+FLOAT_ENGINE = "for a larger MDP use the float engine: rsverify.planning.solve_float takes arrays directly"
 
 
 def checked_horizon(horizon: int | None) -> int:
@@ -30,35 +30,38 @@ def checked_step(step: int) -> int:
 
 def check_transitions(count: int) -> None:
     if count > MAX_TRANSITIONS:
-        raise LimitError(f"the MDP is past the limit of {MAX_TRANSITIONS:,} transitions; {_FLOAT_ENGINE}")
+        raise LimitError(f"the MDP is past the limit of {MAX_TRANSITIONS:,} transitions; {FLOAT_ENGINE}")
 
 
 def check_choices(states: int, actions: int, tables: int) -> None:
     if states * actions * tables > MAX_CHOICES:
         raise LimitError(
             f"{states:,} states times {actions:,} actions times {tables:,} distinct steps is past the "
-            f"limit of {MAX_CHOICES:,}; {_FLOAT_ENGINE}"
+            f"limit of {MAX_CHOICES:,}; {FLOAT_ENGINE}"
         )
 
 
 def check_bytes(count: int) -> None:
     if count > MAX_FILE_BYTES:
-        raise LimitError(f"the data are past the limit of {MAX_FILE_BYTES // 2**20} MiB; {_FLOAT_ENGINE}")
+        raise LimitError(f"the data are past the limit of {MAX_FILE_BYTES // 2**20} MiB; {FLOAT_ENGINE}")
+
+
+def read_bytes(path: Path) -> bytes:
+    check_bytes(path.stat().st_size)
+    with path.open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    check_bytes(len(data))
+    return data
 
 
 def read_text(path: Path) -> str:
-    """The text of a UTF-8 file or pipe of bounded size."""
-    check_bytes(path.stat().st_size)
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_BYTES + 1)
+        return read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(
             f"the file is not UTF-8 text (it has the byte {error.object[error.start]:#04x}); "
             'save it as UTF-8, which spreadsheets call "CSV UTF-8"'
         ) from None
-    check_bytes(len(text))
-    return text
 
 
 @contextmanager

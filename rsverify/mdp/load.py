@@ -1,15 +1,29 @@
-"""Load an MDP from whatever names it."""
+"""Load an MDP from whatever names it, and save one."""
 
+import contextlib
+import inspect
+import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
+from rsverify.errors import InputError, notify
+from rsverify.mdp.binary import read_arrow, read_npz
 from rsverify.mdp.build import Start, with_horizon, with_start
-from rsverify.mdp.csv_form import read_csv
+from rsverify.mdp.csv_form import csv_text, read_csv
+from rsverify.mdp.gym import make_environment, mdp_from_environment
 from rsverify.mdp.instances import BUILT_IN
-from rsverify.mdp.json_form import read_json
+from rsverify.mdp.json_form import json_text, read_json
 from rsverify.mdp.labels import Label
 from rsverify.mdp.limits import naming
 from rsverify.mdp.model import MDP
+
+_ARROW = (".arr", ".arrow", ".arrows", ".feather", ".ipc")
+_UNREAD = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers", ".parquet"), "export the table as CSV"),
+    **dict.fromkeys((".npy", ".mat", ".pkl", ".h5"), "use numpy.savez(path, transitions=..., rewards=...)"),
+    **dict.fromkeys((".gz", ".zip", ".xz", ".bz2", ".zst"), "unpack it first"),
+}
 
 
 def load_mdp(
@@ -20,12 +34,115 @@ def load_mdp(
     model: Label | None = None,
     layout: str | None = None,
 ) -> MDP:
+    """Load a file (CSV, JSON, Arrow, .npz), a built-in name, `gym:ENV_ID`, an environment or an MDP.
+
+    `start` is a state's label or a probability for each label. `model` picks from a table with an idoutcome
+    column, and `layout` names the axes of an .npz file. Built-ins and environments take parameters, as in
+    `random:states=5,seed=3` and `gym:FrozenLake-v1:is_slippery=false`.
+    """
+    is_name = isinstance(source, str) and (source.startswith("gym:") or source.partition(":")[0] in BUILT_IN)
+    if isinstance(source, str | os.PathLike) and not is_name:
+        return _read_file(Path(source), horizon, start, model, layout)
+    _refuse_unused(model=model, layout=layout)
+    if is_name:
+        with naming(source):
+            return _named(source, horizon, start)
     if isinstance(source, MDP):
         return with_start(with_horizon(source, horizon), start)
-    if source in BUILT_IN:
-        return with_start(BUILT_IN[source](**({} if horizon is None else {"horizon": horizon})), start)
-    path = Path(source)
+    if hasattr(source, "unwrapped"):
+        return mdp_from_environment(source, horizon=horizon, start=start)
+    raise InputError(
+        f"a {type(source).__name__} is not a source of an MDP; pass a path, a name or an environment, or use "
+        "mdp_from_arrays, mdp_from_json or build_mdp"
+    )
+
+
+def save_mdp(mdp: MDP, path: str | os.PathLike, *, floats: bool = False) -> None:
+    """Write a .json or .csv file, whole or not at all. `floats` rounds a CSV for tools that cannot read 1/3."""
+    target = Path(path)
+    form = target.suffix.lower().lstrip(".")
+    with naming(target):
+        text = mdp_text(mdp, form, floats=floats)
+        if not target.parent.is_dir():
+            raise InputError(f"there is no folder {target.parent}")
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        draft = Path(folder, target.name)
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(target)
+
+
+def mdp_text(mdp: MDP, form: str, *, floats: bool) -> str:
+    if form not in ("json", "csv"):
+        raise InputError("an MDP is saved as .json or .csv")
+    if form == "json" and floats:
+        raise InputError("only CSV can be written with floats; the JSON form is always exact")
+    return json_text(mdp) if form == "json" else csv_text(mdp, floats=floats)
+
+
+def _read_file(
+    path: Path, horizon: int | None, start: Start | None, model: Label | None, layout: str | None
+) -> MDP:
+    suffix = path.suffix.lower()
     with naming(path):
-        if path.suffix == ".json":
+        if not os.path.exists(path):
+            raise InputError(f"there is no such file, and the built-in MDPs are {', '.join(BUILT_IN)}")
+        if path.is_dir():
+            raise InputError("this is a folder; pass a file in it")
+        if suffix in _UNREAD:
+            raise InputError(f"{suffix} files are not read; {_UNREAD[suffix]}")
+        if suffix == ".npz":
+            _refuse_unused(model=model)
+            return read_npz(path, horizon=horizon, start=start, layout=layout)
+        _refuse_unused(layout=layout)
+        if suffix == ".json":
+            _refuse_unused(model=model)
             return with_start(with_horizon(read_json(path), horizon), start)
-        return read_csv(path, horizon=horizon, start=start, model=model)
+        return (read_arrow if suffix in _ARROW else read_csv)(path, horizon=horizon, start=start, model=model)
+
+
+def _refuse_unused(**options: Any) -> None:
+    uses = {"model": "a table with an idoutcome column", "layout": "an .npz file"}
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"--{name} applies only to {uses[name]}; leave it out")
+
+
+def _named(source: str, horizon: int | None, start: Start | None) -> MDP:
+    if source.startswith("gym:"):
+        # Gymnasium's own ids may hold a colon, after the module that registers them.
+        name, _, settings = source[4:].rpartition(":") if "=" in source else (source[4:], "", "")
+        with contextlib.closing(make_environment(name, _parameters(settings, (int, float)))) as environment:
+            return mdp_from_environment(environment, horizon=horizon, start=start)
+    if os.path.isfile(source):
+        notify(f"{source} is the built-in MDP; for the file of that name, write ./{source}")
+    name, _, settings = source.partition(":")
+    parameters = _parameters(settings, (int,))
+    known = inspect.signature(BUILT_IN[name]).parameters
+    for key, value in parameters.items():
+        if key not in known:
+            raise InputError(f"there is no parameter {key!r}; they are {', '.join(known)}")
+        if isinstance(known[key].default, bool) != isinstance(value, bool):
+            wanted = "true or false" if isinstance(known[key].default, bool) else "a number"
+            raise InputError(f"{key} is {value}; pass {wanted}")
+    if horizon is not None and parameters.setdefault("horizon", horizon) != horizon:
+        raise InputError(f"the horizon is given twice, as {parameters['horizon']} and {horizon}")
+    return with_start(BUILT_IN[name](**parameters), start)
+
+
+def _parameters(settings: str, kinds: tuple[type, ...]) -> dict[str, Any]:
+    parameters: dict[str, Any] = {}
+    for setting in filter(None, settings.split(",")):
+        key, _, text = (part.strip() for part in setting.partition("="))
+        if not text or key.replace("-", "_") in parameters:
+            raise InputError(f"cannot read {setting!r}; give each parameter once, as name=value")
+        parameters[key.replace("-", "_")] = _value(text, kinds)
+    return parameters
+
+
+def _value(text: str, kinds: tuple[type, ...]) -> Any:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    for kind in kinds:
+        with contextlib.suppress(ValueError):
+            return kind(text)
+    return text

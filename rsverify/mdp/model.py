@@ -61,8 +61,13 @@ class MDP:
         is_certain = all(len({outcome.reward for outcome in row}) == 1 for row in self._distinct_rows())
         return is_certain and low >= 0 and high <= 1
 
+    @property
+    def distinct_tables(self) -> tuple[Table, ...]:
+        """The tables, with those that several steps share given once."""
+        return tuple({id(table): table for table in self.tables}.values())
+
     def _distinct_rows(self) -> Iterator[tuple[Outcome, ...]]:
-        for table in {id(table): table for table in self.tables}.values():
+        for table in self.distinct_tables:
             yield from (outcomes for choices in table for outcomes in choices if outcomes)
 
     def __repr__(self) -> str:

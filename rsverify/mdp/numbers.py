@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -41,21 +41,16 @@ def number_text(value: Fraction) -> str:
 
 def distribution(values: Sequence[Exact]) -> tuple[list[Fraction], Fraction]:
     """Probabilities that sum to exactly 1, and how far the given ones were from doing so."""
-    weights = [number(value, "a probability") for value in values]
-    common = _common_denominator(weights, _UNWIELDY)
-    if common is None:
-        # The simplest rationals near arbitrary floats share no factor, so their sum would grow by eight
-        # digits a term. The floats' shortest decimals are as near, and do share one.
-        weights = [
-            Fraction(repr(float(value))) if _is_float(value) else weight
-            for value, weight in zip(values, weights, strict=True)
-        ]
-        common = _common_denominator(weights, _LARGEST // 2)
-    if common is None:
+    # The simplest rationals near arbitrary floats share no factor, so their sum would grow by eight digits a
+    # term. The floats' shortest decimals are as near, and do share one.
+    decimals = (str(value) if _is_float(value) else value for value in values)
+    read = _with_common_denominator(values, _UNWIELDY) or _with_common_denominator(decimals, _LARGEST // 2)
+    if read is None:
         raise LimitError(
             f"the probabilities' common denominator is past the limit of {MAX_FRACTION_DIGITS:,} digits; "
             "round them to decimals"
         )
+    weights, common = read
     counts = [weight.numerator * (common // weight.denominator) for weight in weights]
     if min(counts, default=0) < 0:
         raise InputError(f"the probability {short_text(min(weights))} is negative")
@@ -79,13 +74,14 @@ def _is_float(value: Exact) -> bool:
     return isinstance(value, float) or getattr(getattr(value, "dtype", None), "kind", "") == "f"
 
 
-def _common_denominator(weights: Sequence[Fraction], limit: int) -> int | None:
-    common = 1
-    for denominator in {weight.denominator for weight in weights}:
-        common = math.lcm(common, denominator)
+def _with_common_denominator(values: Iterable[Exact], limit: int) -> tuple[list[Fraction], int] | None:
+    weights, common = [], 1
+    for value in values:
+        weights.append(number(value, "a probability"))
+        common = math.lcm(common, weights[-1].denominator)
         if common > limit:
             return None
-    return common
+    return weights, common
 
 
 def _likely_cause(total: Fraction) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -41,14 +41,11 @@ class Sheet:
 
     def steps(self, name: str) -> list[int | None]:
         """A column of steps, with None for an empty cell."""
-        return self._read(name, _step)
+        return self._read(name, step_of)
 
     def where(self, keep: Sequence[bool]) -> "Sheet":
-        def kept(cells: list[_Value]) -> list[_Value]:
-            return [cell for cell, wanted in zip(cells, keep, strict=True) if wanted]
-
-        columns = {name: kept(cells) for name, cells in self.columns.items()}
-        return Sheet(columns, kept(self.lines), self.delimiter)
+        columns = {name: list(compress(cells, keep)) for name, cells in self.columns.items()}
+        return Sheet(columns, list(compress(self.lines, keep)), self.delimiter)
 
     def _read(self, name: str, read: Callable[[str], _Value]) -> list[_Value]:
         cells, values = self.columns[name], {}
@@ -73,8 +70,8 @@ def read_sheet(
     text = limits.read_text(path)
     if "\0" in text:
         raise InputError('the file is binary or UTF-16, not UTF-8 text; save it as "CSV UTF-8"')
-    limits.check_transitions(text.count("\n") - _TITLE_LINES)
-    file = io.StringIO(text)
+    limits.check_transitions(max(map(text.count, "\r\n")) - _TITLE_LINES)
+    file = io.StringIO(text, newline=None)
     line, delimiter, header = _header(file, required, aliases or {})
     positions = find_columns(header, required, optional, aliases or {})
     rows = list(_rows(file, delimiter, line, header))
@@ -132,7 +129,7 @@ def _label(cell: str) -> str:
     return label_text(re.sub(r"^(-?\d+),0{1,2}$", r"\1", cell))
 
 
-def _step(cell: str) -> int | None:
+def step_of(cell: str) -> int | None:
     if not cell:
         return None
     text = _label(cell)

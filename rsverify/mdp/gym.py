@@ -1,0 +1,121 @@
+"""Gymnasium environments, read from their table `P` and made from our MDPs."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rsverify.errors import InputError, import_extra, notify
+from rsverify.mdp.build import Start, Transition, build_mdp, with_horizon, with_start
+from rsverify.mdp.model import MDP
+
+END = "end"
+"""The label of the state that is added for finished episodes."""
+
+_HARMLESS_WRAPPERS = {
+    *("TimeLimit", "OrderEnforcing", "PassiveEnvChecker"),
+    *("RecordEpisodeStatistics", "RecordVideo", "RenderCollection", "HumanRendering"),
+}
+
+
+def to_gymnasium(mdp: MDP, *, observe_step: bool = False) -> Any:
+    """`mdp` as an environment that terminates at the horizon. It observes the state, or (step, state)."""
+    import_extra("gymnasium", "gym")
+    from rsverify.mdp.environment import Environment
+
+    if not all(all(choices) for table in mdp.distinct_tables for choices in table):
+        notify("an action that a state lacks plays that state's first action; see info['action_mask']")
+    return Environment(mdp, observe_step=observe_step)
+
+
+def make_environment(name: str, parameters: Mapping[str, Any]) -> Any:
+    gymnasium = import_extra("gymnasium", "gym")
+    try:
+        return gymnasium.make(name, **parameters)
+    except Exception as error:  # The constructor is someone else's code, run on the user's parameters.
+        raise InputError(f"Gymnasium could not make it: {type(error).__name__}: {error}") from None
+
+
+def mdp_from_environment(environment: Any, *, horizon: int | None, start: Start | None) -> MDP:
+    core = environment.unwrapped
+    horizon = _horizon(_time_limit(environment), horizon)
+    if isinstance(getattr(core, "mdp", None), MDP):
+        return with_start(with_horizon(core.mdp, horizon), start)
+    table = _table(core)
+    if start is None:
+        start = _start(core)
+    return build_mdp(_rows(table), horizon=horizon, start=start)
+
+
+def _time_limit(environment: Any) -> int | None:
+    """The tightest time limit. A wrapper that may change the dynamics is refused, since `P` ignores it."""
+    found = []
+    while environment is not environment.unwrapped:
+        name = type(environment).__name__
+        if name not in _HARMLESS_WRAPPERS:
+            raise InputError(
+                f"the wrapper {name} may change what happens, and the table P does not show it; "
+                "pass env.unwrapped to read the environment without it"
+            )
+        if name == "TimeLimit":
+            found.append(environment._max_episode_steps)
+        environment = environment.env
+    return min(found, default=None)
+
+
+def _horizon(limit: int | None, horizon: int | None) -> int | None:
+    if limit is not None and horizon is None:
+        notify(f"the horizon is the environment's time limit, {limit}; choose another with --horizon")
+        return limit
+    if limit is not None and isinstance(horizon, int) and horizon > limit:
+        notify(f"the horizon {horizon} runs past the environment's time limit of {limit}, which is ignored")
+    return horizon
+
+
+def _table(core: Any) -> dict[Any, dict[Any, list[tuple]]]:
+    if getattr(core, "fickle_passenger", False):
+        raise InputError("a fickle passenger changes destination outside the table P; turn that option off")
+    try:
+        return {
+            state: {
+                action: [(p, to, r, bool(done)) for p, to, r, done in row] for action, row in _items(choices)
+            }
+            for state, choices in _items(core.P)
+        }
+    except (AttributeError, TypeError, ValueError):
+        raise InputError(
+            f"{type(core).__name__} has no table P[state][action] of (probability, next state, reward, done); "
+            "only tabular environments such as FrozenLake, Taxi and CliffWalking can be read"
+        ) from None
+
+
+def _items(container: Any) -> Any:
+    return container.items() if isinstance(container, Mapping) else enumerate(container)
+
+
+def _rows(table: dict[Any, dict[Any, list[tuple]]]) -> Iterator[Transition]:
+    """`done` belongs to a transition. It leads to END, unless its own next state is as good as that."""
+    resting = {
+        state
+        for state, choices in table.items()
+        if all(to == state and reward == 0 for row in choices.values() for _, to, reward, _ in row)
+    }
+    needs_end = False
+    for state, choices in table.items():
+        for action, row in choices.items():
+            for probability, target, reward, done in row:
+                ends = done and target not in resting
+                needs_end |= ends
+                yield Transition(state, action, END if ends else target, probability, reward)
+    if needs_end:
+        if END in table:
+            raise InputError(f"the state name {END!r} is needed for finished episodes; rename that state")
+        for action in dict.fromkeys(action for choices in table.values() for action in choices):
+            yield Transition(END, action, END, 1, 0)
+
+
+def _start(core: Any) -> Start | None:
+    # Older environments call the start distribution isd.
+    weights = getattr(core, "initial_state_distrib", getattr(core, "isd", None))
+    if weights is None:
+        notify("the environment has no initial_state_distrib, so it starts in its first state; see --start")
+        return None
+    return {state: weight for state, weight in _items(weights) if weight}

@@ -1,0 +1,169 @@
+"""Backward induction in floats, for MDPs too large for exact arithmetic. Nothing here is certified."""
+
+import math
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from rsverify.arithmetic.exact import Exact, rational
+from rsverify.errors import InputError, LimitError, notify
+from rsverify.mdp import MDP, limits, load_mdp
+from rsverify.mdp.build import Start, start_distribution, steps_in_use
+from rsverify.mdp.labels import Positions
+from rsverify.mdp.model import Table
+from rsverify.mdp.numbers import number_text, short_text
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from rsverify.mdp.layout import Stage
+
+MAX_VALUES = 200_000_000
+_ROUNDING_OF_SUMS = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class FloatSolution:
+    """Optimal values and a greedy policy in floats. Ties are not decided: the policy takes the first best."""
+
+    beta: Fraction
+    value: float
+    """At the start."""
+    values: "np.ndarray" = field(repr=False)
+    """Shaped (H + 1, S); the last row is 0."""
+    policy: "np.ndarray" = field(repr=False)
+    """Shaped (H, S): positions in `actions`."""
+    states: Sequence[str | int] = field(repr=False)
+    actions: Sequence[str | int] = field(repr=False)
+    certified: ClassVar[bool] = False
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "engine": "float",
+            "certified": self.certified,
+            "beta": number_text(self.beta),
+            "horizon": len(self.policy),
+            "value": repr(self.value),
+            "states": list(map(str, self.states)),
+            "actions": list(map(str, self.actions)),
+            "values": [list(map(repr, row)) for row in self.values[:-1].tolist()],
+            "optimal_actions": self.policy[:, :, None].tolist(),
+            "policy": self.policy.tolist(),
+        }
+
+
+def solve_float(
+    source: MDP | tuple[Any, Any],
+    beta: Exact,
+    *,
+    layout: str | None = None,
+    horizon: int | None = None,
+    start: Start | None = None,
+    pairs: Any = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> FloatSolution:
+    """Solve an MDP, or arrays (transitions, rewards) as `mdp_from_arrays` takes them, in floats."""
+    import numpy as np
+
+    from rsverify.planning import floating_kernels
+
+    exact_beta = rational(beta, "beta")
+    risk = _float(exact_beta, "beta")
+    if isinstance(source, list | tuple) and len(source) == 2:
+        steps = _array_steps(*source, layout=layout, horizon=horizon, pairs=pairs)
+        states: Sequence = range(steps[0].state_count)
+        actions: Sequence = range(steps[0].action_count)
+        initial = (
+            ((0, Fraction(1)),) if start is None else start_distribution(Positions(states, "state"), start)
+        )
+    elif pairs is not None:
+        raise InputError("pairs applies only to arrays, passed as (transitions, rewards)")
+    else:
+        mdp = load_mdp(source, horizon=horizon, start=start, layout=layout)
+        built = {id(table): _stage(table) for table in mdp.distinct_tables}
+        steps = [built[id(table)] for table in mdp.tables]
+        states, actions, initial = mdp.states, mdp.actions, mdp.start
+    values, policy = _induct(steps, risk, progress)
+    weights = np.array([_probability(weight) for _, weight in initial])
+    value = floating_kernels.risk(weights, values[0, [state for state, _ in initial]], 1.0, risk)
+    if not math.isfinite(value):
+        raise LimitError("the value rests on a start probability below the float engine's limit of 1e-300")
+    return FloatSolution(exact_beta, value, values, policy, states, actions)
+
+
+def _array_steps(
+    transitions: Any, rewards: Any, *, layout: str | None, horizon: int | None, pairs: Any
+) -> list["Stage"]:
+    from rsverify.mdp.layout import stages
+
+    steps, is_stepped = stages(transitions, rewards, layout, pairs)
+    return (
+        steps[: steps_in_use(len(steps), horizon)] if is_stepped else steps * limits.checked_horizon(horizon)
+    )
+
+
+def _induct(
+    steps: Sequence["Stage"], beta: float, progress: Callable[[int, int], None] | None
+) -> tuple["np.ndarray", "np.ndarray"]:
+    import numpy as np
+
+    from rsverify.planning.floating_backup import Backup
+
+    horizon, states = len(steps), steps[0].state_count
+    if horizon * states > MAX_VALUES:
+        raise LimitError(
+            f"{horizon:,} steps times {states:,} states is past the limit of {MAX_VALUES:,} values"
+        )
+    values, policy = np.zeros((horizon + 1, states)), np.empty((horizon, states), np.int32)
+    backup, sum_error = None, 0.0
+    # Underflow is expected and mended; overflow is caught by the backup's own check.
+    with np.errstate(all="ignore"):
+        for step in reversed(range(horizon)):
+            if backup is None or backup.stage is not steps[step]:
+                with limits.naming(f"step {step}") if steps[0] is not steps[-1] else nullcontext():
+                    backup = Backup(steps[step], beta)
+                sum_error = max(sum_error, backup.sum_error)
+            backup(values[step + 1], values[step], policy[step])
+            if progress:
+                progress(horizon - step, horizon)
+    if sum_error > _ROUNDING_OF_SUMS:
+        notify(f"renormalised probabilities to sum to 1; the furthest row was off by {sum_error:.2g}")
+    values.flags.writeable = policy.flags.writeable = False
+    return values, policy
+
+
+def _stage(table: Table) -> "Stage":
+    import numpy as np
+    from scipy.sparse import csr_array
+
+    from rsverify.mdp.layout import Stage
+
+    found = [(s, a, row) for s, choices in enumerate(table) for a, row in enumerate(choices) if row]
+    states, actions, rows = zip(*found, strict=True)
+    outcomes = [outcome for row in rows for outcome in row]
+    entries = [_probability(o.probability) for o in outcomes], [o.next_state for o in outcomes]
+    matrix = csr_array((*entries, np.cumsum([0, *map(len, rows)])), shape=(len(rows), len(table)))
+    by_outcome = any(outcome.reward != row[0].reward for row in rows for outcome in row[1:])
+    paying = outcomes if by_outcome else [row[0] for row in rows]
+    rewards = np.array([_float(outcome.reward, "a reward") for outcome in paying])
+    return Stage(
+        matrix, np.arange(len(rows)), np.array(states), np.array(actions), rewards, by_outcome, len(table[0])
+    )
+
+
+def _probability(exact: Fraction) -> float:
+    """Never 0: a possible outcome stays in the support, so that the backup notices when it matters."""
+    return float(exact) or math.ulp(0)
+
+
+def _float(exact: Fraction, name: str) -> float:
+    try:
+        return float(exact)
+    except OverflowError:
+        raise LimitError(
+            f"{name} is {short_text(exact)}, past the float engine's limit of {sys.float_info.max:.1e}; "
+            "use the certified solver"
+        ) from None
