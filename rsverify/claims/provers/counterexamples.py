@@ -1,0 +1,241 @@
+"""Look for a rational point at which a goal fails. The caller certifies each candidate on its own."""
+
+import itertools
+import math
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from flint import arb, fmpq
+
+from rsverify.arithmetic import precision
+from rsverify.arithmetic.exact import simplest_between
+from rsverify.claims.provers.algebra import Atom, Form, TooLargeError, constant, replace
+from rsverify.claims.provers.intervals import Point
+from rsverify.claims.provers.regions import Fact, Region, by_name, linear
+from rsverify.errors import UndefinedError
+
+Values = dict[Atom, Fraction]
+Ends = tuple[Fraction | None, Fraction | None]
+
+_BITS = 768
+_SIMPLE = [Fraction(text) for text in ("0", "1", "-1", "2", "1/2", "-2", "-1/2", "3", "10", "-10", "1/10")]
+_DECADES = (1, 2, 3, 4, 6, 9, 13, 20, 40, 100)
+_INFEASIBLE = 2.0
+"""Above every relative slack, which lies between -1 and 1."""
+
+
+@cache
+def exact_at(form: Form, values: tuple[tuple[Atom, Fraction], ...]) -> Form | None:
+    try:
+        return replace(form, {x: constant(value) for x, value in values})
+    except (UndefinedError, TooLargeError):
+        return None
+
+
+def _point(values: Values) -> Point:
+    return Point({x: arb(fmpq(value.numerator, value.denominator)) for x, value in values.items()})
+
+
+def _fraction(ball: Any) -> Fraction | None:
+    if not (abs(ball) < 1e300 and (ball == 0 or abs(ball) > 1e-300)):
+        return None
+    number = ball.mid().fmpq()
+    return Fraction(int(number.p), int(number.q))
+
+
+class Search:
+    """`accepts` is asked about each point that seems to meet the facts and to break the goal."""
+
+    def __init__(
+        self, goal: Fact, where: Region, accepts: Callable[[Values], bool], tick: Callable[[], None]
+    ):
+        self._accepts, self._tick = accepts, tick
+        self._solved: list[tuple[Atom, Form]] = []
+        everything = goal.form.variables | where.variables
+        while solution := next(_solutions(where), None):
+            self._solved.append(solution)
+            goal, where = (
+                Fact(replace(goal.form, dict([solution])), goal.strict),
+                where.replaced(dict([solution])),
+            )
+        self._goal, self._where = goal, where
+        self._variables = by_name(everything - dict(self._solved).keys())
+
+    def quick(self) -> Values | None:
+        """Try simple values, the ends of each range and the points just beside them."""
+        with precision(_BITS):
+            return self._first(self._lattice(random.Random(0), 60))
+
+    def thorough(self, generator: random.Random, suspects: Sequence[Point]) -> Values | None:
+        """One round of sampling at all scales, then of minimising the slack from the best samples."""
+        with precision(_BITS):
+            found = self._first(itertools.chain(self._near(suspects), self._lattice(generator, 400)))
+            for reach in (3, 8, 30, 150) if self._variables else ():
+                found = found or self._first(self._descents(generator, reach))
+            return found
+
+    def _first(self, candidates: Iterable[Values]) -> Values | None:
+        found = next(filter(self._breaks, candidates), None)
+        return None if found is None else self._completed(self._simplest(found))
+
+    def _breaks(self, values: Values) -> bool:
+        self._tick()
+        point = _point(values)
+        for fact in (self._goal.negated(), *self._where.facts):
+            if fact.fails_at(point):
+                return False
+            if not fact.holds_at(point) and (
+                fact.strict or exact_at(fact.form, tuple(values.items())) != constant(0)
+            ):
+                return False
+        complete = self._completed(values)
+        return complete is not None and self._accepts(complete)
+
+    def _completed(self, values: Values) -> Values | None:
+        values = dict(values)
+        for x, form in reversed(self._solved):
+            value = exact_at(form, tuple(values.items()))
+            if value is None or value.rational is None:
+                return None
+            values[x] = Fraction(int(value.rational.p), int(value.rational.q))
+        return values
+
+    def _simplest(self, values: Values) -> Values:
+        for x in self._variables * 2:
+            value = values[x]
+            slacks = [abs(value) / 10**k for k in (*range(16), 20, 30, 50, 100, 200)]
+            decade = Fraction(10) ** round(
+                math.log10(abs(value.numerator) or 1) - math.log10(value.denominator)
+            )
+            rounder = [sign * Fraction(10) ** k for k in range(-12, 13) for sign in (1, -1)] + [
+                decade,
+                -decade,
+            ]
+            options = [*_SIMPLE, *rounder, *(simplest_between(value - s / 2, value + s / 2) for s in slacks)]
+            better = sorted((v for v in set(options) if _length(v) < _length(value)), key=_length)
+            whole = (v for v in better if x not in self._where.integers or v.denominator == 1)
+            values = next(filter(self._breaks, ({**values, x: v} for v in whole)), values)
+        return values
+
+    def _ends(self, x: Atom, values: Values) -> Ends:
+        """The range of x, given the variables already chosen."""
+        side = self._where.box[x]
+        lows, highs = [_fraction(side.low)], [_fraction(side.high)]
+        for fact in self._where.facts:
+            if fact.form.variables <= {x, *values} and (line := linear(fact.form, x)):
+                slope, intercept = map(_point(values).value, line)
+                if (end := _fraction(-intercept / slope)) is not None:
+                    # Rounding error hides a rational end, and the simplest number within it is that end.
+                    error = abs(end) / 2 ** (_BITS // 2)
+                    (lows if slope > 0 else highs).append(simplest_between(end - error, end + error))
+        low, high = ([end for end in ends if end is not None] for ends in (lows, highs))
+        return max(low, default=None), min(high, default=None)
+
+    def _build(self, order: Sequence[Atom], choose: Callable[[Atom, Ends, Values], Fraction]) -> Values:
+        values: Values = {}
+        for x in order:
+            value = choose(x, self._ends(x, values), values)
+            values[x] = Fraction(round(value)) if x in self._where.integers else value
+        return values
+
+    def _lattice(self, generator: random.Random, count: int) -> Iterator[Values]:
+        def choose(x: Atom, ends: Ends, values: Values) -> Fraction:
+            low, high = ends
+            anchors = [*_SIMPLE[:5], *values.values(), *(end for end in ends * 2 if end is not None)]
+            for _ in range(20):
+                value = generator.choice(anchors if generator.random() < 0.8 else _SIMPLE)
+                if generator.random() < nudged:
+                    size = Fraction(10) ** (generator.choice(_DECADES) * generator.choice((-1, -1, 1)))
+                    value += generator.choice((-1, 1)) * size
+                if (low is None or low <= value) and (high is None or value <= high):
+                    return value
+            return _placed(generator.gauss(0, 1), ends)
+
+        for index in range(count if self._variables else 1):
+            nudged = 0 if index < count // 3 else 0.6
+            yield self._build(generator.sample(self._variables, len(self._variables)), choose)
+
+    def _near(self, suspects: Sequence[Point]) -> Iterator[Values]:
+        for point in suspects[-200:]:
+            known = {x: _fraction(point[x]) for x in self._variables if x in point}
+            if known:
+                yield self._build(
+                    self._variables, lambda x, ends, _, known=known: known.get(x) or _placed(0, ends)
+                )  # type: ignore[misc]
+
+    def _descents(self, generator: random.Random, reach: float) -> Iterator[Values]:
+        from scipy.optimize import minimize
+
+        order = generator.sample(self._variables, len(self._variables))
+
+        def place(coordinates: Sequence[float]) -> Values:
+            chosen = dict(zip(order, coordinates, strict=True))
+            return self._build(order, lambda x, ends, _: _placed(max(-reach, min(reach, chosen[x])), ends))
+
+        def slack(coordinates: Sequence[float]) -> float:
+            return self._slack(place(coordinates))
+
+        def stop_if_negative(intermediate_result: Any) -> None:
+            if intermediate_result.fun < 0:
+                raise StopIteration
+
+        starts = [[generator.uniform(-reach, reach) for _ in order] for _ in range(40)]
+        ranked = sorted(starts, key=slack)
+        for start in (ranked[0], ranked[4], ranked[15]):
+            simplex = [start] + [
+                [u + (i == j) * reach / 6 for j, u in enumerate(start)] for i in range(len(start))
+            ]
+            options = {
+                "initial_simplex": simplex,
+                "maxfev": 110 * len(order),
+                "xatol": 1e-13,
+                "fatol": math.inf,
+            }
+            best = minimize(slack, start, method="Nelder-Mead", options=options, callback=stop_if_negative)
+            values = place(best.x)
+            yield values
+            # Equality, which breaks a strict goal, needs the exact point.
+            yield {x: value.limit_denominator(10**5) for x, value in values.items()}
+
+    def _slack(self, values: Values) -> float:
+        """The goal's slack relative to the size of its terms, or a penalty outside the region."""
+        self._tick()
+        point = _point(values)
+        shortfall = sum(-_relative(fact.form, point) for fact in self._where.facts if fact.fails_at(point))
+        slack = _INFEASIBLE + shortfall if shortfall else _relative(self._goal.form, point)
+        return slack if math.isfinite(slack) else 10 * _INFEASIBLE
+
+
+def _relative(form: Form, point: Point) -> float:
+    terms = point.term_values(form)
+    size = sum(map(abs, terms), arb(0))
+    ratio = sum(terms, arb(0)) / (size if len(terms) > 1 else 1 + size)
+    return float(ratio) if ratio.is_finite() and not ratio.contains(0) else math.nan
+
+
+def _length(value: Fraction) -> tuple[int, int, bool]:
+    """Shorter to write comes first, with trailing zeros counting for little."""
+    digits = sum(len(str(abs(part)).rstrip("0")) for part in value.as_integer_ratio())
+    return digits, abs(value.numerator) + value.denominator, value < 0
+
+
+def _placed(coordinate: float, ends: Ends) -> Fraction:
+    """Map the line onto a range, so that equal steps are equal ratios of the distance from an end."""
+    low, high = ends
+    size = Fraction(math.exp(coordinate))
+    if low is not None and high is not None:
+        share = Fraction(1 / (1 + math.exp(abs(coordinate))))
+        return high - (high - low) * share if coordinate > 0 else low + (high - low) * share
+    if low is not None:
+        return low + size
+    return Fraction(math.sinh(coordinate)) if high is None else high - size
+
+
+def _solutions(where: Region) -> Iterator[tuple[Atom, Form]]:
+    for fact in where.equations:
+        for x in sorted(by_name(fact.form.variables), key=lambda x: x in where.integers):
+            if line := linear(fact.form, x):
+                yield x, -line[1] / line[0]
