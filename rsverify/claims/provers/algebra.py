@@ -8,7 +8,7 @@ is defined is settled beforehand, on the text as written.
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from flint import fmpq
@@ -118,7 +118,11 @@ class Form:
         return total((self, constant(other)))
 
     def __neg__(self) -> "Form":
-        return self * -1
+        return self._negative
+
+    @cached_property
+    def _negative(self) -> "Form":
+        return Form({monomial: -c for monomial, c in self.terms.items()})
 
     def __sub__(self, other: Any) -> "Form":
         return self + constant(other) * -1
@@ -129,7 +133,11 @@ class Form:
     def __mul__(self, other: Any) -> "Form":
         if not isinstance(other, Form):
             factor = _fmpq(other)
+            if abs(factor) == 1:
+                return self if factor > 0 else -self
             return Form({monomial: c * factor for monomial, c in self.terms.items()} if factor else {})
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
         if len(self.terms) * len(other.terms) > _MAX_PRODUCTS:
             raise TooLargeError("the statement is too large to multiply out")
         return total(
@@ -193,6 +201,7 @@ def product(forms: Iterable[Form]) -> Form:
     return math.prod(forms, start=ONE)
 
 
+@lru_cache(maxsize=1 << 16)
 def merged(left: Monomial, right: Monomial) -> Monomial:
     if not left or not right:
         return left or right

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from itertools import combinations, pairwise, permutations
 
+from flint import arb
+
 from rsverify.claims.provers.algebra import (
     ONE,
     Atom,
@@ -51,17 +53,23 @@ def _product_by_cases(
     prover: Prover, side: int, pieces: list[tuple[Form, bool]], where: Region, depth: int
 ) -> Step:
     """Show that `side` times the product is not negative, and that the pieces marked strict are not zero."""
-    if not pieces or (len(pieces) == 1 and depth == 0):
+    if not pieces:
         raise NotShownError
     (first, first_strict), *others = pieces
-    rest = Fact(product(piece for piece, _ in others) * side, any(strict for _, strict in others))
     above, below, zero = three_ways(first)
-    branches = [(above, rest, where), (below, Fact(-rest.form, rest.strict), where)]
-    if not others and where.given(*(below if side > 0 else above)).samples:
+    if not others and first_strict and depth > 0:
+        weakly = prover.need(Fact(first * side), where, depth - 1)
+        return Step("it is never zero", parts=(weakly, prover.cases([(zero, Fact(-ONE), where)], depth - 1)))
+    if not others:
         raise NotShownError
-    if first_strict:
-        branches.append((zero, Fact(-ONE), where))
-    return prover.cases(branches, depth if others else depth - 1)
+    rest = Fact(product(piece for piece, _ in others) * side, any(strict for _, strict in others))
+    branches = [(above, rest, where), (below, Fact(-rest.form, rest.strict), where)]
+    return prover.cases(branches + [(zero, Fact(-ONE), where)] * first_strict, depth)
+
+
+def clear_quickly(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
+    """Try the cheap rules on the goal as it stands, since rewriting can hide a sign that is plain now."""
+    return attempt(factorise, prover, goal, where, 0) or attempt(shift, prover, goal, where, 0)
 
 
 def shift(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
@@ -240,6 +248,18 @@ def order_variables(prover: Prover, goal: Fact, where: Region, depth: int) -> St
         return None
     orders = ([Fact(b.form - a.form) for a, b in pairwise(order)] for order in permutations(variables))
     return prover.cases(((facts, goal, where) for facts in orders), depth - 1)
+
+
+def name_atom(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
+    """A logarithm of several variables often matters only through its range."""
+    for part in goal.form.atoms:
+        side = where.box[part]
+        if part.kind == "log" and len(part.variables) > 1 and side.low >= 0:
+            t = where.fresh(goal.form)
+            least = Fact(t.form - min(side.low, arb(2**32)).floor().fmpq(), side.low > 0 and side.low < 1)
+            if step := prover.prove(substituted(goal, {part: t.form}), where.given(least), depth):
+                return Step("put {} = {}, so that {}", (t, part, least), (step,))
+    return None
 
 
 def name_argument(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:

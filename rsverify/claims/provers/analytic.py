@@ -12,7 +12,6 @@ from rsverify.claims.provers.algebra import (
     TooLargeError,
     constant,
     derivative,
-    log,
     replace,
     term,
 )
@@ -221,30 +220,3 @@ def _cuts(prover: Prover, goal: Fact, where: Region, x: Atom) -> Iterator[Form]:
                     yield x.form - bound.value
                 elif len(piece.grouped(lambda part: x in part.variables)) <= 2:
                     yield from (c for m, c in piece.grouped(lambda part: x in part.variables).items() if m)
-
-
-def tangent(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
-    """Replace a logarithm or an exponential by the tangent that bounds it."""
-    for part, bound, law in _tangents(goal.form):
-        weight = goal.form.grouped(lambda a, part=part: a in part.atoms).get(next(iter(part.terms)))  # type: ignore[misc]
-        if weight is None:
-            continue
-        # The law says that part - bound has the sign `law`.
-        lowered = Fact(goal.form - weight * (part - bound), goal.strict)
-        if any(map(lowered.fails_at, where.samples)):
-            continue
-        signed = prover.prove(Fact(weight * law), where, depth - 1)
-        if signed and (step := prover.prove(lowered, where, depth - 1)):
-            relation = ">=" if law > 0 else "<="
-            theorem = "exp and log lie on one side of their tangents"
-            return Step(f"use {{}} {relation} {{}}", (part, bound), (signed, step), theorem)
-    return None
-
-
-def _tangents(form: Form) -> Iterator[tuple[Form, Form, int]]:
-    for part in form.atoms:
-        if part.kind == "log" and part.variables:
-            yield from ((part.form, part.argument - 1, -1), (part.form, 1 - part.argument**-1, 1))
-    for monomial in form.grouped(lambda part: part.kind == "exp"):
-        if term(monomial).variables:
-            yield term(monomial), 1 + log(term(monomial)), 1

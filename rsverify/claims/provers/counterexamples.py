@@ -13,16 +13,18 @@ from flint import arb, fmpq
 from rsverify.arithmetic import precision
 from rsverify.arithmetic.exact import simplest_between
 from rsverify.claims.provers.algebra import Atom, Form, TooLargeError, constant, replace
+from rsverify.claims.provers.goals import OutOfTimeError
 from rsverify.claims.provers.intervals import Point
 from rsverify.claims.provers.regions import Fact, Region, by_name, linear
+from rsverify.claims.provers.rounding import Values, simplest, total_length
 from rsverify.errors import UndefinedError
 
-Values = dict[Atom, Fraction]
 Ends = tuple[Fraction | None, Fraction | None]
 
 _BITS = 768
 _SIMPLE = [Fraction(text) for text in ("0", "1", "-1", "2", "1/2", "-2", "-1/2", "3", "10", "-10", "1/10")]
 _DECADES = (1, 2, 3, 4, 6, 9, 13, 20, 40, 100)
+_READABLE = 24
 _INFEASIBLE = 2.0
 """Above every relative slack, which lies between -1 and 1."""
 
@@ -79,7 +81,20 @@ class Search:
 
     def _first(self, candidates: Iterable[Values]) -> Values | None:
         found = next(filter(self._breaks, candidates), None)
-        return None if found is None else self._completed(self._simplest(found))
+        if found is None:
+            return None
+        try:
+            found = simplest(found, self._breaks)
+            # The first failure found is often at an extreme scale, and a moderate one reads better.
+            moderate = (
+                values for reach in (2, 4, 8, 4, 8) for values in self._descents(random.Random(reach), reach)
+            )
+            while total_length(found) > _READABLE and (values := next(moderate, None)) is not None:
+                if self._breaks(values):
+                    found = min(found, simplest(values, self._breaks), key=total_length)
+        except OutOfTimeError:
+            pass
+        return self._completed(found)
 
     def _breaks(self, values: Values) -> bool:
         self._tick()
@@ -101,23 +116,6 @@ class Search:
             if value is None or value.rational is None:
                 return None
             values[x] = Fraction(int(value.rational.p), int(value.rational.q))
-        return values
-
-    def _simplest(self, values: Values) -> Values:
-        for x in self._variables * 2:
-            value = values[x]
-            slacks = [abs(value) / 10**k for k in (*range(16), 20, 30, 50, 100, 200)]
-            decade = Fraction(10) ** round(
-                math.log10(abs(value.numerator) or 1) - math.log10(value.denominator)
-            )
-            rounder = [sign * Fraction(10) ** k for k in range(-12, 13) for sign in (1, -1)] + [
-                decade,
-                -decade,
-            ]
-            options = [*_SIMPLE, *rounder, *(simplest_between(value - s / 2, value + s / 2) for s in slacks)]
-            better = sorted((v for v in set(options) if _length(v) < _length(value)), key=_length)
-            whole = (v for v in better if x not in self._where.integers or v.denominator == 1)
-            values = next(filter(self._breaks, ({**values, x: v} for v in whole)), values)
         return values
 
     def _ends(self, x: Atom, values: Values) -> Ends:
@@ -148,7 +146,9 @@ class Search:
             for _ in range(20):
                 value = generator.choice(anchors if generator.random() < 0.8 else _SIMPLE)
                 if generator.random() < nudged:
-                    size = Fraction(10) ** (generator.choice(_DECADES) * generator.choice((-1, -1, 1)))
+                    size = Fraction(10) ** (
+                        generator.choice(_DECADES[: 1 + 11 * index // count]) * generator.choice((-1, -1, 1))
+                    )
                     value += generator.choice((-1, 1)) * size
                 if (low is None or low <= value) and (high is None or value <= high):
                     return value
@@ -214,12 +214,6 @@ def _relative(form: Form, point: Point) -> float:
     size = sum(map(abs, terms), arb(0))
     ratio = sum(terms, arb(0)) / (size if len(terms) > 1 else 1 + size)
     return float(ratio) if ratio.is_finite() and not ratio.contains(0) else math.nan
-
-
-def _length(value: Fraction) -> tuple[int, int, bool]:
-    """Shorter to write comes first, with trailing zeros counting for little."""
-    digits = sum(len(str(abs(part)).rstrip("0")) for part in value.as_integer_ratio())
-    return digits, abs(value.numerator) + value.denominator, value < 0
 
 
 def _placed(coordinate: float, ends: Ends) -> Fraction:

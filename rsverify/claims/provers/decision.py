@@ -1,6 +1,7 @@
 """Decide whether hypotheses imply conclusions: check that they have values, then prove and refute by turns."""
 
 import itertools
+import math
 import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ from typing import Any, Literal
 import sympy
 
 from rsverify.arithmetic import precision
-from rsverify.claims.provers import algebraic, analytic, cover, reductions
+from rsverify.claims.provers import algebraic, analytic, cover, reductions, tangents
 from rsverify.claims.provers.algebra import ONE, ZERO, TooLargeError, variable
 from rsverify.claims.provers.counterexamples import Search, Values, exact_at
 from rsverify.claims.provers.factoring import factors
@@ -30,28 +31,35 @@ from rsverify.claims.provers.statements import (
 from rsverify.claims.provers.timing import within
 from rsverify.errors import InputError, UndecidedError, UndefinedError
 
-_REDUCTIONS = (reductions.use_equation, reductions.open_piecewise, reductions.tidy_facts)
+_REDUCTIONS = (
+    reductions.use_equation,
+    reductions.open_piecewise,
+    reductions.tidy_facts,
+    algebraic.clear_quickly,
+    algebraic.name_atom,
+    reductions.simplify,
+)
 _RULES = (
-    (0, algebraic.factorise),
-    (0, algebraic.shift),
-    (0, reductions.simplify),
+    (1, tangents.tangent),
     (1, analytic.monotone),
     (1, analytic.concave),
+    (1, algebraic.factorise),
     (1, algebraic.remove_root),
     (1, algebraic.square),
     (1, algebraic.subtract_fact),
-    (1, analytic.tangent),
     (1, algebraic.order_variables),
     (1, algebraic.enumerate_integer),
     (1, cover.cover_line),
-    (2, algebraic.take_logarithms),
+    (1, algebraic.take_logarithms),
     (2, analytic.split_at_turn),
     (2, algebraic.name_argument),
     (2, algebraic.contrapose),
     (2, cover.cover_box),
 )
+_FIRST_TURN = 0.6
+"""Processor seconds for proving before the first thorough search. Each later turn is twice as long."""
 _MAX_DEPTH = 9
-_SEARCH_ROUNDS = 6
+_SEARCH_ROUNDS = 4
 _BITS = 128
 
 
@@ -142,25 +150,29 @@ class _Problem:
             if isinstance(outcome, Decision):
                 return outcome
             doubt = doubt or outcome
-        goals = [(index, fact) for index, item in enumerate(self.wanted) for fact in facts_of(item)]
-        searches = [(index, self._searches(goal, self._refutes(index))) for index, goal in goals]
+        goals = {fact: index for index, item in enumerate(self.wanted) for fact in facts_of(item)}
         steps: dict[Fact, Step] = {}
-        for round_ in range(_MAX_DEPTH + 1):
-            for (index, candidates), (_, goal) in zip(searches, goals, strict=True):
-                if goal not in steps and not doubt and (step := self._proof(goal, round_)):
+        searches = {goal: self._searches(goal, self._refutes(index)) for goal, index in goals.items()}
+        for depth, seconds in self._turns():
+            for goal, index in goals.items():
+                if goal not in steps and not doubt and (step := self._proof(goal, depth, seconds)):
                     steps[goal] = step
-                if goal not in steps and (point := self._next_point(candidates, round_)) is not None:
+                if goal not in steps and (point := self._next_point(searches[goal])) is not None:
                     return Decision(outcome="refuted", counterexample=point, violated=index)
-            if all(goal in steps for _, goal in goals):
+            if len(steps) == len(goals):
                 return self._proved(steps)
         return Decision(
             outcome="undecided", reason=doubt or "no method applies, and no counterexample was found"
         )
 
-    def _proof(self, goal: Fact, depth: int) -> Step | None:
-        """An attempt that leaves the counterexample search its turn."""
-        now = time.process_time()
-        self.prover.deadline = now + (self.deadline - now) * (0.75 if self.may_search else 1)
+    def _turns(self) -> list[tuple[int, float]]:
+        """The depth and the time of each turn at proving. A search follows each, and a turn resumes the last."""
+        middle = [(_MAX_DEPTH, _FIRST_TURN * 2**index) for index in range(_SEARCH_ROUNDS) if self.may_search]
+        return [(0, _FIRST_TURN), *middle, (_MAX_DEPTH, math.inf)]
+
+    def _proof(self, goal: Fact, depth: int, seconds: float) -> Step | None:
+        self.prover.tick()
+        self.prover.deadline = min(self.deadline, time.process_time() + seconds)
         try:
             return attempt(self.prover.case, goal, self.region, depth)
         except OutOfTimeError:
@@ -168,10 +180,9 @@ class _Problem:
         finally:
             self.prover.deadline = self.deadline
 
-    def _next_point(self, candidates: Iterator[Values | None], round_: int) -> dict[str, Fraction] | None:
+    def _next_point(self, candidates: Iterator[Values | None]) -> dict[str, Fraction] | None:
         self.prover.tick()
-        # Most true statements fall to shallow proofs, which cost less than a thorough search.
-        found = next(candidates, None) if round_ == 0 or round_ > 2 else None
+        found = next(candidates, None)
         return None if found is None else self._named(found)
 
     def _searches(self, goal: Fact, accepts: Callable[[Values], bool]) -> Iterator[Values | None]:
@@ -195,11 +206,11 @@ class _Problem:
             return self._meets_hypotheses(values) and _is_undefined(need, self._named(values), values)
 
         searches = [self._searches(fact, lacks_value) for fact in dict.fromkeys(itertools.chain(*need.ways))]
-        for depth in range(5):
-            if any(all(self._proof(fact, depth) for fact in way) for way in need.ways):
+        for depth, seconds in [(0, _FIRST_TURN), (4, _FIRST_TURN), (4, self.seconds / 4)]:
+            if any(all(self._proof(fact, depth, seconds) for fact in way) for way in need.ways):
                 return None
             for candidates in searches:
-                if (point := self._next_point(candidates, depth)) is not None:
+                if (point := self._next_point(candidates)) is not None:
                     place = ", ".join(f"{name} = {value}" for name, value in point.items())
                     reason = f"{text_of(need.part)} has no real value" + (f" at {place}" if place else "")
                     return Decision(outcome="undecided", undefined_at=point, reason=reason)

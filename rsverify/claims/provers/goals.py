@@ -18,6 +18,7 @@ from rsverify.errors import UndecidedError, UndefinedError
 Rule = Callable[["Prover", Fact, Region, int], Step | None]
 
 _CONSTANT_BITS = 4096
+_FIRST_SAMPLES = 2
 
 
 class OutOfTimeError(UndecidedError):
@@ -48,23 +49,27 @@ class Prover:
         goal = Fact(goal.form.primitive, goal.strict)
         region = region.about(goal.form.variables)
         key = (goal, region)
-        if key in self._proved or self._failed.get(key, -1) >= depth:
-            return self._proved.get(key)
-        self.tick()
-        step = evident(goal, region)
-        if step is None and any(map(goal.fails_at, region.samples)):
-            self._failed[key] = math.inf
-        elif step is None:
+        if key not in self._failed:
+            self.tick()
+            is_false = any(map(goal.fails_at, region.samples[:_FIRST_SAMPLES]))
+            step = None if is_false else evident(goal, region)
+            is_false = is_false or (step is None and any(map(goal.fails_at, region.samples[_FIRST_SAMPLES:])))
+            self._failed[key] = math.inf if is_false else -1
+            self._keep(key, step)
+        while key not in self._proved and self._failed[key] < depth:
+            self.tick()
             # Marking the goal first keeps a proof from resting on itself.
-            before, self._failed[key] = self._failed.get(key, -1), depth
+            level = self._failed[key] = int(self._failed[key]) + 1
             try:
-                step = self._attempt(goal, region, depth)
+                self._keep(key, self._attempt(goal, region, level))
             except OutOfTimeError:
-                self._failed[key] = before
+                self._failed[key] = level - 1
                 raise
-        if step is not None:
-            self._proved[key] = step if step.shows is not None else step._replace(shows=goal)
         return self._proved.get(key)
+
+    def _keep(self, key: tuple[Fact, Region], step: Step | None) -> None:
+        if step is not None:
+            self._proved[key] = step if step.shows is not None else step._replace(shows=key[0])
 
     def _attempt(self, goal: Fact, region: Region, depth: int) -> Step | None:
         for reduction in self._reductions:

@@ -4,7 +4,7 @@ An enclosure over a box covers the points of the box at which the form is define
 """
 
 from collections.abc import Callable
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 from flint import arb, fmpq
@@ -99,6 +99,9 @@ def add(a: Interval, b: Interval) -> Interval:
 
 
 def multiply(a: Interval, b: Interval) -> Interval:
+    if a.low >= 0 and b.low >= 0 and a.high > 0 and b.high > 0:
+        is_open = (a.low_open or b.low_open) and (a.low_open or a.low > 0) and (b.low_open or b.low > 0)
+        return Interval(_down(a.low * b.low), _up(a.high * b.high), is_open, a.high_open or b.high_open)
     lows, highs = [], []
     for x, x_open in ((a.low, a.low_open), (a.high, a.high_open)):
         for y, y_open in ((b.low, b.low_open), (b.high, b.high_open)):
@@ -177,8 +180,20 @@ class Box(dict[Atom, Interval]):
         return self[part]
 
     def enclose(self, form: Form) -> Interval:
-        terms = (multiply(between(c, c), self._monomial(monomial)) for monomial, c in form.terms.items())
-        return reduce(add, terms, Interval(_ZERO, _ZERO))
+        low = high = _ZERO
+        low_open = high_open = False
+        for monomial, c in form.terms.items():
+            if monomial not in self._monomials:
+                self._monomials[monomial] = self._monomial(monomial)
+            side = self._monomials[monomial]
+            ends = side if c > 0 else (side.high, side.low, side.high_open, side.low_open)
+            low, high = low + ends[0] * c, high + ends[1] * c
+            low_open, high_open = low_open or ends[2], high_open or ends[3]
+        return between(low, high, low_open, high_open)
+
+    @cached_property
+    def _monomials(self) -> dict[Monomial, Interval]:
+        return {}
 
     def _monomial(self, monomial: Monomial) -> Interval:
         if not monomial:

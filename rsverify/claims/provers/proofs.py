@@ -8,6 +8,7 @@ from rsverify.claims.provers.regions import Fact
 
 MEAN_VALUE = "mean value theorem"
 TAYLOR = "Taylor's theorem"
+TANGENTS = "exp and log lie on one side of their tangents"
 CONCAVITY = "a concave function is least at an end of an interval"
 
 

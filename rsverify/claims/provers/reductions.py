@@ -58,6 +58,8 @@ def open_piecewise(prover: Prover, goal: Fact, where: Region, depth: int) -> Ste
         return None
     if part.kind == "floor":
         return _name_floor(prover, goal, where, depth, part)
+    if part.kind == "abs" and (step := _name_size(prover, goal, where, depth, part)):
+        return step
     pieces = _pieces(part)
     for facts, value in pieces + ([([Fact(-part.argument)], -part.argument)] if part.kind == "abs" else []):
         # A proof from the facts that hold the atom would have to open it first.
@@ -101,6 +103,17 @@ def _pieces(part: Atom) -> list[tuple[list[Fact], Form | None]]:
         ([*zero, Fact(exponent, True)], ZERO),
         (zero + equation(exponent), ONE),
     ]
+
+
+def _name_size(prover: Prover, goal: Fact, where: Region, depth: int, part: Atom) -> Step | None:
+    """A variable that only matters through its size needs no cases."""
+    t = where.fresh(goal.form)
+    named, within = substituted(goal, {part: t.form}), where.replaced({part: t.form}).given(Fact(t.form))
+    if part.variables & (named.form.variables | within.variables) or not any(
+        part.argument == x.form for x in part.variables
+    ):
+        return None
+    return Step("put {} = {}", (t, part), (prover.case(named, within, depth),))
 
 
 def _name_floor(prover: Prover, goal: Fact, where: Region, depth: int, part: Atom) -> Step:
@@ -156,7 +169,7 @@ def simplify(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | No
     if form == goal.form:
         return None
     step = prover.need(Fact(form, goal.strict), where, depth)
-    return Step("by the laws of logarithms and powers", parts=(step,))
+    return Step("rewrite logarithms and powers by their factors", parts=(step,))
 
 
 def simplified(form: Form, sign_of: SignOf) -> Form:
@@ -171,13 +184,16 @@ def simplified(form: Form, sign_of: SignOf) -> Form:
             signed, rest = _signed_factors(inner, sign_of, False)
             return (total(log(piece) * k for piece, k in signed) + log(rest)) ** n
         if isinstance(n, int):
-            return inner**n
+            scale, pieces = factors(inner)
+            return product(piece ** (k * n) for piece, k in pieces) * constant(scale) ** n
         signed, rest = _signed_factors(inner, sign_of, False)
         if rest.rational is None:
             # Beside a factor that vanishes, the rest might be negative and have no root.
             signed, rest = _signed_factors(inner, sign_of, True)
         return product(piece ** (k * n) for piece, k in signed) * rest**n
 
+    if all(part.kind not in ("log", "base") for part in form.all_atoms):
+        return form
     terms = []
     for monomial, c in form.terms.items():
         exponent = total(part.argument * n for part, n in monomial if part.kind == "exp")
