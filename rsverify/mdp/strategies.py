@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from rsverify.arithmetic.exact import whole_number
 from rsverify.errors import InputError
 from rsverify.mdp.build import build_mdp
+from rsverify.mdp.instances import random_mdp
 from rsverify.mdp.model import MDP, Policy
 
 __all__ = ["betas", "mdps", "policies"]
@@ -50,7 +51,8 @@ def mdps(
         _sizes(min_horizon, max_horizon, "horizon"),
     )
     weights = st.sampled_from(_COMMON_WEIGHTS + _RARE_WEIGHTS * rare_outcomes)
-    return _mdps(sizes, weights, general)
+    # Drawn entry by entry, most MDPs are degenerate somewhere, which would hide faults that need none of it.
+    return _mdps(sizes, weights, general) | st.builds(_generic, sizes, st.integers(0, 9999))
 
 
 def policies(mdp: MDP) -> st.SearchStrategy[Policy]:
@@ -84,7 +86,13 @@ def betas(
 
 def _sizes(low: int, high: int, name: str) -> st.SearchStrategy[int]:
     whole_number(low, f"min_{name}")
-    return st.integers(low, whole_number(high, f"max_{name}", at_least=low))
+    size = st.integers(low, whole_number(high, f"max_{name}", at_least=low))
+    return st.builds(max, size, size, size)
+
+
+def _generic(sizes: tuple[int, int, int], seed: int) -> MDP:
+    states, actions, horizon = sizes
+    return random_mdp(states=states, actions=actions, horizon=horizon, seed=seed, step_dependent=True)
 
 
 @st.composite
