@@ -1,6 +1,6 @@
 """The float solver against QuantEcon's risk-neutral backward induction, on one core.
 
-Needs `pip install quantecon`. Our time includes checking the arrays; QuantEcon's leaves out building its model.
+Needs `pip install quantecon`. Our time includes checking the arrays; QuantEcon's leaves out its own checks.
 """
 
 import os

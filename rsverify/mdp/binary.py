@@ -61,11 +61,15 @@ def _arrow_cells(arrow: Any, column: Any, name: str) -> list:
     kind = column.type.value_type if arrow.types.is_dictionary(column.type) else column.type
     if arrow.types.is_nested(kind) or arrow.types.is_temporal(kind):
         raise InputError(f"the column {name} has the type {kind}; it must hold numbers or text")
-    cells = column.to_pylist()
-    if name != "step" and None in cells:
-        raise InputError(f"row {cells.index(None) + 1}, column {name}: the value is missing")
+    gap = column.is_null(nan_is_null=True).index(True).as_py()
+    if name != "step" and gap >= 0:
+        raise InputError(f"row {gap + 1}, column {name}: the value is missing")
     # Narrow floats keep their type, which says how near a rational has to be.
-    return list(column.to_numpy()) if name in NUMBERS and arrow.types.is_floating(column.type) else cells
+    return (
+        list(column.to_numpy())
+        if name in NUMBERS and arrow.types.is_floating(column.type)
+        else column.to_pylist()
+    )
 
 
 def read_npz(path: Path, *, horizon: int | None, start: Start | None, layout: str | None) -> MDP:

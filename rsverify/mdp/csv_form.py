@@ -1,4 +1,4 @@
-"""The field's table of transitions, with the columns idstatefrom, idaction, idstateto, probability, reward."""
+"""The field's table of transitions: idstatefrom, idaction, idstateto, probability, reward."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -8,7 +8,7 @@ from rsverify.errors import InputError, LimitError, notify
 from rsverify.mdp import limits
 from rsverify.mdp.build import Start, build_mdp
 from rsverify.mdp.json_form import labelled_rows
-from rsverify.mdp.labels import Label, in_order, is_numeric, label_text, listed
+from rsverify.mdp.labels import Label, in_order, is_numeric, label_text, listed, mention_lookalikes
 from rsverify.mdp.model import MDP
 from rsverify.mdp.numbers import number_text, short_text
 from rsverify.mdp.sheet import label_cell, read_sheet, sheet_text
@@ -35,6 +35,8 @@ def read_csv(path: Path, *, horizon: int | None, start: Start | None, model: Lab
 
 def mdp_from_columns(columns: Sequence[Sequence], *, horizon: int | None, start: Start | None) -> MDP:
     mdp = build_mdp(zip(*columns, strict=True), horizon=horizon, start=start)
+    mention_lookalikes(mdp.states, "state")
+    mention_lookalikes(mdp.actions, "action")
     if start is None and len(mdp.states) > 1 and not is_numeric(mdp.states[0]):
         notify(f"starting in {mdp.states[0]}, the first state of the file; choose another with --start")
     return mdp

@@ -75,9 +75,7 @@ def _table(core: Any) -> dict[Any, dict[Any, list[tuple]]]:
         raise InputError("a fickle passenger changes destination outside the table P; turn that option off")
     try:
         return {
-            state: {
-                action: [(p, to, r, bool(done)) for p, to, r, done in row] for action, row in _items(choices)
-            }
+            state: {action: list(map(_entry, row)) for action, row in _items(choices)}
             for state, choices in _items(core.P)
         }
     except (AttributeError, TypeError, ValueError):
@@ -85,6 +83,11 @@ def _table(core: Any) -> dict[Any, dict[Any, list[tuple]]]:
             f"{type(core).__name__} has no table P[state][action] of (probability, next state, reward, done); "
             "only tabular environments such as FrozenLake, Taxi and CliffWalking can be read"
         ) from None
+
+
+def _entry(entry: Any) -> tuple:
+    probability, target, reward, done = entry
+    return probability, target, reward, bool(done)
 
 
 def _items(container: Any) -> Any:

@@ -23,7 +23,7 @@ __all__ = [
 
 
 def riverswim(horizon: int = 20, *, states: int = 6) -> MDP:
-    """A chain. Action 0 drifts left, to a reward of 1/200; action 1 fights the current towards a reward of 1."""
+    """A chain. Action 0 drifts left to a reward of 1/200; action 1 swims upstream to a reward of 1."""
     last = whole_number(states, "the number of states", at_least=2) - 1
     check_transitions(4 * states)
     rows: list[tuple] = [(s, 0, max(s - 1, 0), 1, "1/200" if s == 0 else 0) for s in range(states)]
@@ -90,7 +90,7 @@ def cascaded_bandit(
     averse: bool = False,
     second: bool = False,
 ) -> MDP:
-    """Bandit I, or with `second` bandit II, of the cascaded-gaps paper's appendix C. A win pays `horizon` - 1.
+    """Bandit I (II with `second`) of the cascaded-gaps paper's appendix C. A win pays `horizon` - 1.
 
     `base` is the paper's u (1/horizon by default) and `gap` its xi (u/4). Arm 0 wins with chance u + xi;
     arm 1 with u in bandit I and u + 2 xi in II. `averse` is the form for beta < 0, where 1 - u replaces u.

@@ -75,8 +75,9 @@ def mdp_from_json(document: Any) -> MDP:
 def read_json(path: Path) -> MDP:
     text = limits.read_text(path)
     try:
-        # A JSON number is text, and text is read exactly.
-        document = json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_without_repeats)
+        document = json.loads(
+            text, parse_float=_decimal, parse_constant=str, object_pairs_hook=_without_repeats
+        )
     except (ValueError, RecursionError) as error:
         raise InputError(f"the file is not valid JSON: {error}") from None
     return mdp_from_json(document)
@@ -89,6 +90,11 @@ def json_text(mdp: MDP) -> str:
     fields = [f'  "{name}": {json.dumps(value)}' for name, value in document.items()]
     fields.append('  "tables": [[\n' + "\n  ], [\n".join(tables) + "\n  ]]")
     return "{\n" + ",\n".join(fields) + "\n}\n"
+
+
+def _decimal(text: str) -> int | str:
+    """A JSON number is text, and text is read exactly. Some writers give 3 as 3.0."""
+    return int(text[:-2]) if text.endswith(".0") else text
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -60,8 +60,8 @@ def stages(transitions: Any, rewards: Any, layout: str | None, pairs: Any = None
     steps = _by_step(transitions, "transitions")
     if not _holds_sparse(rewards) and _array(rewards, "rewards").ndim < 3 and pairs is None:
         raise InputError(
-            f"the rewards have the shape {np.shape(rewards)}; with the layout {axes} they need a first axis of "
-            "steps too: (H, S, A), or the shape of the transitions"
+            f"the rewards have the shape {np.shape(rewards)}; with the layout {axes} they need a "
+            "first axis of steps too: (H, S, A), or the shape of the transitions"
         )
     payments = _by_step(rewards, "rewards")
     if len(steps) != len(payments):
@@ -152,7 +152,6 @@ def _stage(transitions: Any, rewards: Any, axes: str, pairs: Any) -> Stage:
         rewards = rewards.toarray()
     if not _holds_sparse(rewards):
         rewards = _array(rewards, "rewards")
-    # With one action, a stacked (S, S) matrix of rewards can only be by outcome, unless S is 1.
     by_outcome = not isinstance(rewards, np.ndarray) or rewards.shape == shape
     if by_outcome:
         payments, is_missing = _outcome_rewards(rewards, matrix, shape, axes)
@@ -222,14 +221,15 @@ def _pair_rewards(
 
 
 def _outcome_rewards(rewards: Any, matrix: Any, shape: tuple[int, ...], axes: str) -> tuple[np.ndarray, ...]:
-    """Rewards aligned with the matrix's entries, and which rows pay -inf throughout."""
+    """Rewards aligned with the matrix's entries, and which rows are marked missing by paying only -inf."""
     payments, given = _stacked(rewards, "rewards", axes)
     if given != shape:
         raise InputError(f"the rewards have the shape {given}, but the transitions have {shape}")
+    is_marked = (payments == -np.inf).sum(axis=1) > 0
     if isinstance(matrix, np.ndarray):
         payments = payments.toarray() if sparse.issparse(payments) else payments
-        return payments, (payments == -np.inf).all(axis=1)
+        return payments, is_marked & ~((matrix != 0) & (payments != -np.inf)).any(axis=1)
     row_of_entry = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
     aligned = payments[row_of_entry, matrix.indices] if matrix.nnz else np.zeros(0)
-    forbidden = np.bincount(row_of_entry[aligned == -np.inf], minlength=matrix.shape[0])
-    return aligned, (forbidden > 0) & (forbidden == np.diff(matrix.indptr))
+    is_marked[row_of_entry[(matrix.data != 0) & (aligned != -np.inf)]] = False
+    return aligned, is_marked

@@ -58,7 +58,7 @@ def load_mdp(
 
 
 def save_mdp(mdp: MDP, path: str | os.PathLike, *, floats: bool = False) -> None:
-    """Write a .json or .csv file, whole or not at all. `floats` rounds a CSV for tools that cannot read 1/3."""
+    """Write a .json or .csv file, whole or not at all. `floats` rounds a CSV's numbers to floats."""
     target = Path(path)
     form = target.suffix.lower().lstrip(".")
     with naming(target):

@@ -17,7 +17,7 @@ _GROUPED = re.compile(
 
 @dataclass(frozen=True)
 class Notation:
-    """The decimal marks that a file's cells prove it uses. They settle a cell like 1,250, or it is refused."""
+    """The decimal marks that a file's cells prove it uses. Only they can settle a cell like 1,250."""
 
     marks: frozenset[str]
 

@@ -19,6 +19,7 @@ _DELIMITERS = ",;\t| "
 _TITLE_LINES = 100
 _MISSING = {"", "NA", "NaN", "nan", "<NA>", "#N/A", "missing", "NULL"}
 _FORMULA = re.compile(r"'*[=+\-@]")
+_WHOLE = re.compile(r"-?\d+(,00?)?")
 _Value = TypeVar("_Value")
 
 
@@ -32,7 +33,7 @@ class Sheet:
 
     def labels(self, name: str) -> list[str]:
         """A column of states or actions, spelled as an MDP spells them."""
-        return self._read(name, _label)
+        return self._read(name, self._unpadded(name, _label))
 
     def numbers(self, *names: str) -> list[list[Fraction]]:
         """Columns of exact numbers. They are read together because they share one decimal mark."""
@@ -41,11 +42,16 @@ class Sheet:
 
     def steps(self, name: str) -> list[int | None]:
         """A column of steps, with None for an empty cell."""
-        return self._read(name, step_of)
+        return self._read(name, self._unpadded(name, step_of))
 
     def where(self, keep: Sequence[bool]) -> "Sheet":
         columns = {name: list(compress(cells, keep)) for name, cells in self.columns.items()}
         return Sheet(columns, list(compress(self.lines, keep)), self.delimiter)
+
+    def _unpadded(self, name: str, read: Callable[[str], _Value]) -> Callable[[str], _Value]:
+        """In a column of whole numbers 3,0 is 3. Beside 3,1 it is a name, such as a pair of coordinates."""
+        is_whole = self.delimiter != "," and all(map(_WHOLE.fullmatch, set(self.columns[name]) - {""}))
+        return (lambda cell: read(cell.partition(",")[0])) if is_whole else read
 
     def _read(self, name: str, read: Callable[[str], _Value]) -> list[_Value]:
         cells, values = self.columns[name], {}
@@ -77,7 +83,8 @@ def read_sheet(
     rows = list(_rows(file, delimiter, line, header))
     if not rows:
         raise InputError(f"there are no rows below the header on line {line}")
-    if _has_row_names(rows, len(header)):
+    # Between commas, an extra cell could also be half of a decimal, unless R's quotation marks show otherwise.
+    if (delimiter != "," or '\n"1",' in text) and _has_row_names(rows, len(header)):
         rows = [(line, cells[1:]) for line, cells in rows]
     for line, cells in rows:
         _fit(line, cells, len(header), delimiter)
@@ -126,7 +133,7 @@ def _label(cell: str) -> str:
         raise InputError(f"{cell!r} marks a missing value" if cell else "the cell is empty")
     if cell.startswith("'") and (_needs_apostrophe(cell[1:]) or is_numeric(cell[1:])):
         cell = cell[1:]
-    return label_text(re.sub(r"^(-?\d+),0{1,2}$", r"\1", cell))
+    return label_text(cell)
 
 
 def step_of(cell: str) -> int | None:

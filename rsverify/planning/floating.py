@@ -69,6 +69,7 @@ def solve_float(
     import numpy as np
 
     from rsverify.planning import floating_kernels
+    from rsverify.planning.floating_backup import held
 
     exact_beta = rational(beta, "beta")
     risk = _float(exact_beta, "beta")
@@ -88,9 +89,7 @@ def solve_float(
         states, actions, initial = mdp.states, mdp.actions, mdp.start
     values, policy = _induct(steps, risk, progress)
     weights = np.array([_probability(weight) for _, weight in initial])
-    value = floating_kernels.risk(weights, values[0, [state for state, _ in initial]], 1.0, risk)
-    if not math.isfinite(value):
-        raise LimitError("the value rests on a start probability below the float engine's limit of 1e-300")
+    value = held(floating_kernels.risk(weights, values[0, [state for state, _ in initial]], 1.0, risk))
     return FloatSolution(exact_beta, value, values, policy, states, actions)
 
 

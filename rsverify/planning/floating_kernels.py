@@ -14,6 +14,10 @@ SMALL_SPAN = 1.0
 """Up to here exp(beta x) is near 1, and only expm1 and log1p keep the digits that matter."""
 SMALLEST_SUM = 1e-300
 """A smaller sum of exponentials may have lost terms or digits to underflow."""
+LEVEL = 256.0
+"""Exponents too far apart for one shift are split into a multiple of this and a remainder."""
+# By difference in level, from -3 to 3. NaN sends a pair with outcomes that far apart to its own shift.
+_LEVEL_FACTORS = np.array([math.nan, *np.exp(LEVEL * np.arange(-2, 3)), math.nan])
 
 _compiled = njit(cache=True, nogil=True, error_model="numpy")
 # Sums may be reordered, for vector instructions. NaN and infinity keep their meaning.
@@ -88,6 +92,33 @@ def sparse_means(
 
 
 @_compiled
+def levelled_means(
+    data: np.ndarray,
+    targets: np.ndarray,
+    firsts: np.ndarray,
+    lasts: np.ndarray,
+    scales: np.ndarray,
+    pairs: np.ndarray,
+    weights: np.ndarray,
+    levels: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Means of weights * exp(LEVEL * levels), each as a mean and the log of a factor taken out of it."""
+    means, bases = np.empty(len(pairs)), np.empty(len(pairs))
+    for position in range(len(pairs)):
+        pair = pairs[position]
+        first = firsts[pair]
+        base, total = levels[targets[first]], 0.0
+        for entry in range(first, lasts[pair]):
+            target = targets[entry]
+            term = data[entry] * weights[target]
+            if levels[target] != base:
+                term *= _LEVEL_FACTORS[uintp(min(max(levels[target] - base + 3, 0), 6))]
+            total += term
+        means[position], bases[position] = total * scales[pair], LEVEL * base
+    return means, bases
+
+
+@_compiled
 def risk(probabilities: np.ndarray, outcomes: np.ndarray, scale: float, beta: float) -> float:
     """One distribution's entropic risk, shifted over its own support. NaN if floats cannot hold it."""
     low, high = math.inf, -math.inf
@@ -154,22 +185,33 @@ def choose(
     rewards: np.ndarray,
     states: np.ndarray,
     actions: np.ndarray,
-    clock: float,
-    due: np.ndarray,
     values: np.ndarray,
     policy: np.ndarray,
-) -> bool:
-    """Take each state's first best pair, and note when the others could catch up. False if one is not finite."""
-    previous, best, action, is_finite = len(values), 0.0, 0, True
+) -> None:
+    """Take each state's first best pair."""
+    state, best, chosen = states[pairs[0]], -math.inf, pairs[0]
     for position in range(len(pairs)):
         pair = pairs[position]
-        state, q_value = states[pair], rewards[pair] + risks[position]
-        risks[position] = q_value
-        is_finite &= abs(q_value) < math.inf
-        is_better = (np.intp(state) != previous) | (q_value > best)
-        best, action = (q_value if is_better else best), (actions[pair] if is_better else action)
-        previous, values[state], policy[state] = np.intp(state), best, action
+        q_value = rewards[pair] + risks[position]
+        if states[pair] != state:
+            values[state], policy[state] = best, actions[chosen]
+            state, best, chosen = states[pair], q_value, pair
+        else:
+            chosen, best = (pair if q_value > best else chosen), max(best, q_value)
+    values[state], policy[state] = best, actions[chosen]
+
+
+@_compiled
+def postpone(
+    risks: np.ndarray,
+    pairs: np.ndarray,
+    rewards: np.ndarray,
+    states: np.ndarray,
+    values: np.ndarray,
+    clock: float,
+    due: np.ndarray,
+) -> None:
+    """Note when each pair could catch up with its state's best, which is itself due at once."""
     for position in range(len(pairs)):
         pair = pairs[position]
-        due[pair] = clock + (values[states[pair]] - risks[position])
-    return is_finite
+        due[pair] = clock + (values[states[pair]] - (rewards[pair] + risks[position]))
