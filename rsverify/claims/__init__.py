@@ -6,6 +6,7 @@ from rsverify.claims.context import assume, by_effort, measured
 from rsverify.claims.definition import Claim, claim
 from rsverify.claims.distributions import Distribution, distributions
 from rsverify.claims.domains import integers, one_of, reals, samples
+from rsverify.claims.prove import prove
 from rsverify.claims.relations import (
     Relation,
     all_of,
@@ -51,6 +52,7 @@ __all__ = [
     "measured",
     "one_of",
     "order_at_most",
+    "prove",
     "reals",
     "samples",
     "stages",

@@ -3,6 +3,7 @@
 import difflib
 import os
 import runpy
+import shlex
 import sys
 import traceback
 from collections.abc import Iterable, Mapping, Sequence
@@ -89,6 +90,11 @@ def dependents(items: Sequence[Claim | Result], id: str) -> list[str]:
     while users := {item.id for item in items if reached.intersection(item.about.uses)} - reached:
         reached |= users
     return [item.id for item in items if item.id in reached - {id}]
+
+
+def reproducing_command(id: str, *, file: str | os.PathLike[str] | None, effort: str, seed: int) -> str:
+    source = ["--file", str(file)] if file else []
+    return shlex.join(["rsverify", "explain", id, *source, "--effort", effort, "--seed", str(seed)])
 
 
 def _suggestion(text: str, ids: list[str]) -> str:

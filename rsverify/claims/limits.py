@@ -1,15 +1,16 @@
 """Exact limits of what a claim computes."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import sympy
 
 from rsverify.claims.finding import Finding, Sides, Status
 from rsverify.claims.laws import Law
-from rsverify.claims.provers import Comparison, checked_limit, decide
+from rsverify.claims.provers import Comparison, checked_limit, checked_series, decide
 from rsverify.claims.relations import Limit
 from rsverify.claims.tracing import Term, Trace, UntraceableError, expression
-from rsverify.errors import UndecidedError
+from rsverify.errors import RsverifyError
 
 SECONDS = 10.0
 _TAYLOR_TERMS = 5
@@ -50,7 +51,7 @@ def judge_exact_limit(relation: Limit, sides: Sides) -> Finding:
         if trace.branches:
             raise UntraceableError
         limit = limit_of(value, [])
-    except (UntraceableError, UndecidedError, TypeError):
+    except (UntraceableError, RsverifyError, TypeError):
         return Finding(Status.OPEN, sides, note="the values do not seem to approach the limit")
     differs = Comparison(limit, "!=", target)
     finding = Finding(
@@ -72,25 +73,33 @@ def _expanded(law: Law, atom: sympy.Expr) -> sympy.Expr:
 
 
 def _eventually(value: sympy.Expr) -> sympy.Expr:
-    """Replace each maximum and minimum by the argument that wins for all small enough SMALL."""
+    """Settle each maximum, minimum and condition as it stands for all small enough SMALL."""
 
-    def winner(extreme: sympy.Expr) -> sympy.Expr:
-        best, side = extreme.args[0], 1 if isinstance(extreme, sympy.Max) else -1
-        for other in extreme.args[1:]:
+    def settled(part: sympy.Basic) -> sympy.Basic:
+        if part.is_Relational:
+            return part.func(_eventual_sign(part.lhs - part.rhs), 0)
+        best, side = part.args[0], 1 if isinstance(part, sympy.Max) else -1
+        for other in part.args[1:]:
             if _eventual_sign(other - best) == side:
                 best = other
         return best
 
-    return value.replace(lambda part: isinstance(part, sympy.Max | sympy.Min) and part.has(SMALL), winner)
+    choices = sympy.Max | sympy.Min | sympy.Rel
+    return value.replace(lambda part: isinstance(part, choices) and part.has(SMALL), settled)
 
 
+@lru_cache(maxsize=256)
 def _eventual_sign(value: sympy.Expr) -> int:
+    if sympy.expand(value) == 0:
+        return 0
+    # One series is much quicker than a limit for each order.
+    series = checked_series(value, SMALL, 0, 3, "+", seconds=SECONDS)
+    if series is not None and series != 0 and series.is_polynomial(SMALL):
+        value = series
     for order in range(_TAYLOR_TERMS):
         leading = checked_limit(value / SMALL**order, SMALL, 0, "+", seconds=SECONDS)
         if leading is None or not (leading.is_zero or leading.is_extended_nonzero):
             break
         if leading.is_extended_positive or leading.is_extended_negative:
             return 1 if leading.is_extended_positive else -1
-    if sympy.expand(value) == 0:
-        return 0
     raise UntraceableError

@@ -13,6 +13,7 @@ from rsverify.claims.laws import Law
 from rsverify.claims.limits import SMALL, limit_of
 from rsverify.claims.paths import Path, paths
 from rsverify.claims.provers import Comparison, Decision, decide
+from rsverify.claims.routes import routes, without_exponentials
 from rsverify.claims.stages import Stages
 from rsverify.claims.tracing import UntraceableError, evident, symbols_of, written
 from rsverify.errors import UndecidedError
@@ -20,6 +21,10 @@ from rsverify.errors import UndecidedError
 SECONDS = {"quick": 4.0, "standard": 8.0, "deep": 30.0}
 _EXPECTATION = "linearity and monotonicity of expectation"
 _INDUCTION = "backward induction on the Bellman equations"
+_NOTATION = (
+    "E(a) is the mean over the next state s' after action a, and CE(a)[V] is log E(a)[exp(beta V)] / beta, "
+    "so that Q(s, a) = r(a) + CE(a)[V]."
+)
 
 
 @dataclass
@@ -76,7 +81,7 @@ def attempt_proof(claim: Claim, *, effort: str, seed: int, constant: int | None)
 def _prove_path(path: Path, title: str, attempt: Attempt) -> bool:
     if heading := ", ".join(filter(None, (title, str(path)))):
         attempt.steps.append(f"{heading}:" if title else f"Case {heading}:")
-    goals = [*path.trace.obligations, *path.goals]
+    goals = [*path.goals, *path.trace.obligations]
     for left, right in path.orders:
         if attempt.constant is None:
             return False
@@ -91,8 +96,14 @@ def _prove_path(path: Path, title: str, attempt: Attempt) -> bool:
     if not path.laws:
         return all(_prove_scalar(goal, path, attempt) for goal in goals)
     attempt.classical[_EXPECTATION] = None
+    if path.unfolding is not None and _NOTATION not in attempt.steps:
+        attempt.steps.insert(0, _NOTATION)
     facts = {fact: reason for law in path.laws for fact, reason in _averaged_lemmas(law, path, attempt)}
-    return all(_prove_with_moments(goal, path, facts, attempt) for goal in goals)
+    for goal in goals:
+        if not _prove_with_moments(goal, path, facts, attempt):
+            return False
+        path.trace.hypotheses.append(goal)
+    return True
 
 
 def _is_evident(goal: Comparison, attempt: Attempt) -> bool:
@@ -121,61 +132,35 @@ def _averaged_lemmas(law: Law, path: Path, attempt: Attempt) -> Iterator[tuple[C
             yield law.averaged(lemma), f"every outcome has {written(lemma)}"
     guesses = [lemma for lemma in dict.fromkeys(law.monotone_guesses()) if law.is_within_reach(lemma)]
     for lemma in (*law.hints, *guesses):
+        if monotone := next((each for each in law.known if _is_same(each, lemma)), None):
+            yield law.averaged(lemma), f"every outcome has {written(monotone)} and exp is increasing"
+            continue
         decision = attempt.decide(lemma, [*path.trace.hypotheses, *law.known])
         if decision.outcome == "proved":
             attempt.classical.update(dict.fromkeys(decision.classical))
             yield law.averaged(lemma), f"every outcome has {written(lemma)} ({' '.join(decision.steps)})"
 
 
+def _is_same(known: Comparison, lemma: Comparison) -> bool:
+    left, operator, right = without_exponentials(lemma)
+    return known.operator == operator and sympy.expand(right - left - known.right + known.left) == 0
+
+
 def _prove_with_moments(goal: Comparison, path: Path, facts: dict[Comparison, str], attempt: Attempt) -> bool:
-    known = [lemma for law in path.laws for lemma in law.known]
-    for definitions in _unfoldings(path):
-        unfolded = _substituted(goal, definitions)
-        hypotheses = [_substituted(hypothesis, definitions) for hypothesis in path.trace.hypotheses]
-        pointwise = (law.pointwise(unfolded) for law in path.laws)
-        routes = [
-            (
-                _eliminated(unfolded, facts),
-                [*facts, *known] if symbols_of(goal) & path.trace.random else [*facts],
+    for target, hypotheses, used in routes(goal, path, list(facts)):
+        decision = attempt.decide(target, hypotheses)
+        if decision.outcome == "proved":
+            relevant = _relevant(target, hypotheses)
+            steps = (
+                f"{written(fact)}, since {facts[fact]}."
+                for fact, form in used.items()
+                if form is None or form in relevant
             )
-        ]
-        routes += [(lemma, known) for lemma in pointwise if lemma is not None]
-        for target, extra in routes:
-            decision = attempt.decide(target, [*hypotheses, *extra])
-            if decision.outcome == "proved":
-                for fact in _relevant(unfolded, [*hypotheses, *extra]):
-                    step = f"{written(fact)}, since {facts.get(fact)}."
-                    if fact in facts and step not in attempt.steps:
-                        attempt.steps.append(step)
-                follows = "" if target == goal else f" It follows from {written(target)}."
-                attempt.record(f"To show: {written(goal)}.{follows}", decision)
-                return True
+            attempt.steps += [step for step in steps if step not in attempt.steps]
+            follows = "" if target == goal else f" It follows from {written(target)}."
+            attempt.record(f"To show: {written(goal)}.{follows}", decision)
+            return True
     return False
-
-
-def _unfoldings(path: Path) -> Iterator[dict]:
-    """Keep the values as unknowns, then unfold Q by its Bellman equation, then V* too."""
-    yield {}
-    if path.unfolding is not None:
-        q_values = path.unfolding.q_definitions
-        yield q_values
-        yield q_values | {value: q_values[q] for value, q in path.unfolding.v_definitions.items()}
-
-
-def _substituted(comparison: Comparison, values: dict) -> Comparison:
-    return Comparison(
-        comparison.left.xreplace(values), comparison.operator, comparison.right.xreplace(values)
-    )
-
-
-def _eliminated(goal: Comparison, facts: Mapping[Comparison, str]) -> Comparison:
-    """Use each fact that gives a moment outright."""
-    for left, operator, right in facts:
-        for moment, value in ((left, right), (right, left)):
-            if operator == "==" and moment.is_Symbol and not value.has(moment):
-                goal = _substituted(goal, {moment: value})
-                break
-    return goal
 
 
 def _relevant(goal: Comparison, hypotheses: list[Comparison]) -> list[Comparison]:

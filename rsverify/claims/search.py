@@ -13,9 +13,9 @@ from rsverify.claims.finding import Finding, Status, tighter
 from rsverify.claims.judging import Judge
 from rsverify.claims.result import describe
 
-EXAMPLES = {"quick": 30, "standard": 150, "deep": 1500}
+EXAMPLES = {"quick": 40, "standard": 150, "deep": 1500}
 _LEAST_EXAMPLES = 10
-_SHRINK_CALLS = 300
+_SHRINK_CALLS = 150
 
 Inputs = Mapping[str, Any]
 
@@ -96,14 +96,14 @@ def _draw(judge: Judge, tally: Tally, listed: Inputs, examples: int, seed: int) 
     )
     @hypothesis.given(st.data())
     def attempt(data: Any) -> None:
-        if tally.statuses[Status.VIOLATED] and next(shrink_calls, None) is None:
-            raise _StopShrinking
         inputs = dict(listed)
         for name, domain in domains.items():
             inputs[name] = data.draw(
                 domain if isinstance(domain, st.SearchStrategy) else _given(domain, inputs)
             )
         inputs = {name: inputs[name] for name in judge.claim.domains}
+        if tally.statuses[Status.VIOLATED] and next(shrink_calls, None) is None:
+            raise _StopShrinking
         finding = judge(inputs)
         tally.add(inputs, finding)
         hypothesis.assume(finding.status is not Status.SKIPPED)

@@ -121,7 +121,9 @@ class Stages(Domain):
         @st.composite
         def stage(draw: Callable) -> Stage:
             mdp = draw(mdps())
-            step, state = draw(st.integers(0, mdp.horizon - 1)), draw(st.integers(0, len(mdp.states) - 1))
+            # Early steps have more of the episode ahead of them, so more can go wrong.
+            step = min(draw(st.integers(0, mdp.horizon - 1)) for _ in range(2))
+            state = draw(st.integers(0, len(mdp.states) - 1))
             return Stage(
                 mdp=mdp,
                 policy=draw(policies(mdp)),

@@ -72,7 +72,7 @@ def _with_provers(judge: Judge, tally: Tally, searched: Result) -> Result:
             return _refuted(judge, inputs, finding, "A counterexample found by minimising the slack")
         searched = _searched(judge, tally)
     if ratio is not None and tally.tightest and (family := diverging_family(claim, tally.tightest[0])):
-        inputs = {**tally.tightest[0], family[0]: f"-> {family[1]}"}
+        inputs = {**tally.tightest[0], family[0]: f"towards {family[1]}"}
         summary = f"The ratio of the sides tends to infinity along {describe_inputs(inputs)}, so no constant serves."
         evidence = Evidence(
             method="divergence", summary=summary, domain=describe_domains(claim), seed=judge.seed

@@ -1,0 +1,18 @@
+"""Each claim gets its recorded verdict, so a rightly refuted claim is a passing test."""
+
+import pytest
+
+from rsverify.claims import check
+from rsverify.papers import ledger, recorded_verdicts
+
+RECORDED = recorded_verdicts()
+
+
+@pytest.mark.parametrize("claim", ledger(), ids=lambda claim: claim.id)
+def test_verdict(claim, options):
+    result = check(claim, **options)
+    assert result.verdict == RECORDED.get(claim.id), f"{result}\n{result.evidence.case}"
+    if result.verdict == "refuted":
+        assert result.evidence.summary.startswith("The stored counterexample"), (
+            "the stored witness no longer works"
+        )

@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import click
+
+from rsverify.cli.claim_options import claim_options, running_claims
+from rsverify.cli.output import console, json_option, note, print_json, progress
+from rsverify.cli.results import changed, exit_code, print_summary, tally
+
+
+@click.command()
+@click.argument("patterns", metavar="[PATTERN]...", nargs=-1)
+@claim_options
+@click.option("--report", type=click.Path(file_okay=False, path_type=Path), help="Write a static site here.")
+@json_option
+def command(
+    patterns: tuple[str, ...], file: Path | None, effort: str, seed: int, report: Path | None, as_json: bool
+) -> None:
+    """Check the statements of both sources, or claims of your own.
+
+    A PATTERN is an id, which brings its parts and proof steps, a glob such as 'cascaded.lemma-*', or a piece
+    of an id.
+    """
+    from rsverify.claims import check_all, load_claims
+    from rsverify.claims.collection import select
+    from rsverify.papers import ledger, recorded_verdicts
+    from rsverify.papers.index import SOURCES
+
+    with running_claims(), progress("Checking claims") as advance:
+        claims = select(load_claims(file), patterns) if file else ledger(*patterns)
+        results = check_all(claims, effort=effort, seed=seed, progress=advance)
+    recorded = None if file else recorded_verdicts()
+    if as_json:
+        print_json({"effort": effort, "seed": seed, "claims": [result.to_json() for result in results]})
+    elif file:
+        print_summary(str(file), results, fold=False)
+    else:
+        for source, title in SOURCES.items():
+            if own := [result for result in results if result.id.startswith(f"{source}.")]:
+                print_summary(title, own, fold=not patterns or len(results) > 40)
+        console().print(f"\n{len(results)} claims: {tally(results)}. For the evidence: rsverify explain ID")
+    for result in changed(results, recorded) if recorded is not None else ():
+        note(f"{result.id} is {result.verdict}, but the recorded verdict is {recorded.get(result.id)}")
+    raise SystemExit(exit_code(results, recorded))

@@ -1,0 +1,44 @@
+"""What `check` and `explain` share."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+
+import click
+
+
+def claim_options(command: Callable) -> Callable:
+    for option in (
+        click.option(
+            "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Seed of the search."
+        ),
+        click.option(
+            "--effort",
+            type=click.Choice(["quick", "standard", "deep"], case_sensitive=False),
+            default="standard",
+            show_default=True,
+            help="How hard to search.",
+        ),
+        click.option(
+            "--file",
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            help="Run this Python file and use its claims, not the ledger's.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def running_claims() -> Iterator[None]:
+    """Keep what claims print out of the results, and Hypothesis's caches out of the user's folder."""
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
+        os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", folder)
+        try:
+            yield
+        finally:
+            if os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] == folder:
+                del os.environ["HYPOTHESIS_STORAGE_DIRECTORY"]

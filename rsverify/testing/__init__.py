@@ -1,0 +1,5 @@
+"""One-line pytest helpers for users' claims and implementations."""
+
+from rsverify.testing.claims import claim_tests
+
+__all__ = ["claim_tests"]
