@@ -36,6 +36,7 @@ class _Choice(NamedTuple):
     action: str
 
 
+@limits.collector_paused()
 def build_mdp(
     transitions: Iterable[tuple],
     *,
@@ -207,7 +208,7 @@ def start_distribution(state_at: Positions, start: Start | None) -> tuple[tuple[
 def _start_weights(state_at: Positions, start: Any) -> Mapping[Any, Exact]:
     if isinstance(start, Mapping):
         return start
-    if isinstance(start, list | tuple) or getattr(start, "ndim", 0):
+    if isinstance(start, list | tuple) or len(getattr(start, "shape", ())) > 0:
         if len(start) != len(state_at):
             raise InputError(f"it has {len(start)} probabilities, but there are {len(state_at)} states")
         return dict(zip(state_at, start, strict=True))

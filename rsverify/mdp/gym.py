@@ -80,8 +80,8 @@ def _table(core: Any) -> dict[Any, dict[Any, list[tuple]]]:
         }
     except (AttributeError, TypeError, ValueError):
         raise InputError(
-            f"{type(core).__name__} has no table P[state][action] of (probability, next state, reward, done); "
-            "only tabular environments such as FrozenLake, Taxi and CliffWalking can be read"
+            f"{type(core).__name__} has no table P[state][action] of (probability, next state, reward, done);"
+            " only tabular environments such as FrozenLake, Taxi and CliffWalking can be read"
         ) from None
 
 

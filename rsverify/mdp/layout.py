@@ -85,8 +85,8 @@ def _axes(layout: str | None) -> str:
 
 
 def _by_step(values: Any, name: str) -> list:
-    steps = values if _holds_sparse(values) else _array(values, name)
-    if sparse.issparse(steps) or not np.iterable(steps) or not len(steps):
+    steps: Any = values if _holds_sparse(values) else _array(values, name)
+    if sparse.issparse(steps) or getattr(steps, "shape", None) == () or not len(steps):
         raise InputError(
             f"with a layout that begins with H, the {name} must be a sequence with one item a step"
         )

@@ -1,5 +1,6 @@
 """The sizes past which a source is refused, before any time or memory is spent on it."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -47,9 +48,11 @@ def check_bytes(count: int) -> None:
 
 
 def read_bytes(path: Path) -> bytes:
-    check_bytes(path.stat().st_size)
+    size = path.stat().st_size
+    check_bytes(size)
     with path.open("rb") as file:
-        data = file.read(MAX_FILE_BYTES + 1)
+        # A pipe has no size to check beforehand.
+        data = file.read(size if path.is_file() else MAX_FILE_BYTES + 1)
     check_bytes(len(data))
     return data
 
@@ -62,6 +65,18 @@ def read_text(path: Path) -> str:
             f"the file is not UTF-8 text (it has the byte {error.object[error.start]:#04x}); "
             'save it as UTF-8, which spreadsheets call "CSV UTF-8"'
         ) from None
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Reading makes millions of tuples and no cycles, so scanning them for cycles only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from rsverify.mdp.gym import make_environment, mdp_from_environment
 from rsverify.mdp.instances import BUILT_IN
 from rsverify.mdp.json_form import json_text, read_json
 from rsverify.mdp.labels import Label
-from rsverify.mdp.limits import naming
+from rsverify.mdp.limits import collector_paused, naming
 from rsverify.mdp.model import MDP
 
 _ARROW = (".arr", ".arrow", ".arrows", ".feather", ".ipc")
@@ -79,6 +79,7 @@ def mdp_text(mdp: MDP, form: str, *, floats: bool) -> str:
     return json_text(mdp) if form == "json" else csv_text(mdp, floats=floats)
 
 
+@collector_paused()
 def _read_file(
     path: Path, horizon: int | None, start: Start | None, model: Label | None, layout: str | None
 ) -> MDP:

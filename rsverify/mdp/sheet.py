@@ -18,7 +18,6 @@ from rsverify.mdp.notation import Notation
 _DELIMITERS = ",;\t| "
 _TITLE_LINES = 100
 _MISSING = {"", "NA", "NaN", "nan", "<NA>", "#N/A", "missing", "NULL"}
-_FORMULA = re.compile(r"'*[=+\-@]")
 _WHOLE = re.compile(r"-?\d+(,00?)?")
 _Value = TypeVar("_Value")
 
@@ -83,7 +82,7 @@ def read_sheet(
     rows = list(_rows(file, delimiter, line, header))
     if not rows:
         raise InputError(f"there are no rows below the header on line {line}")
-    # Between commas, an extra cell could also be half of a decimal, unless R's quotation marks show otherwise.
+    # Between commas, an extra cell could be half of a decimal, unless R's quotation marks show otherwise.
     if (delimiter != "," or '\n"1",' in text) and _has_row_names(rows, len(header)):
         rows = [(line, cells[1:]) for line, cells in rows]
     for line, cells in rows:
@@ -125,7 +124,8 @@ def label_cell(label: str) -> str:
 
 
 def _needs_apostrophe(label: str) -> bool:
-    return label.lstrip("'") in _MISSING or (_FORMULA.match(label) is not None and not is_numeric(label))
+    bare = label.lstrip("'")
+    return not is_numeric(label) and (bare in _MISSING or bare.startswith(tuple("=+-@")) or is_numeric(bare))
 
 
 def _label(cell: str) -> str:

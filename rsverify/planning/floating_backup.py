@@ -62,7 +62,7 @@ class Backup:
         rewards = _floats(stage.rewards)
         self.rewards = np.zeros(len(stage.rows)) if stage.by_outcome else rewards
         if self.is_dense:
-            self.matrix: tuple = _floats(stage.matrix), stage.rows
+            self.matrix: Any = _floats(stage.matrix), stage.rows
             totals = kernels.dense_totals(*self.matrix)
         else:
             self.matrix, self.payments = _compressed(stage, rewards)

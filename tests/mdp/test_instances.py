@@ -1,8 +1,7 @@
 from fractions import Fraction as F
 
 import pytest
-from hypothesis import Phase, find, given, settings
-from hypothesis import strategies as st
+from hypothesis import Phase, find, given, settings, strategies as st
 
 from rsverify.errors import InputError
 from rsverify.mdp import instances, load_mdp

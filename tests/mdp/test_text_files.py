@@ -2,8 +2,7 @@ import json
 from fractions import Fraction as F
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from rsverify.errors import InputError, LimitError, Notice
 from rsverify.mdp import build_mdp, instances, limits, load_mdp, mdp_from_json, mdp_to_json, save_mdp

@@ -15,25 +15,8 @@ from rsverify.planning import floating_kernels, solve
 from rsverify.planning.floating import solve_float
 
 pytestmark = pytest.mark.filterwarnings("error")
-SIZES = [
-    "1e-300",
-    "1e-40",
-    "1e-18",
-    "1e-16",
-    "1e-12",
-    "1e-6",
-    "0.01",
-    "0.1",
-    "0.5",
-    "1",
-    "3",
-    "10",
-    "40",
-    "150",
-    "700",
-    "1e4",
-]
-BETAS = [0, *SIZES, *(f"-{size}" for size in SIZES)]
+SIZES = [10.0**power for power in (-300, -40, -18, -16, -12, -6, -2, -1, 0, 1, 4)] + [0.5, 3, 40, 150, 700]
+BETAS = [0, *SIZES, *(-size for size in SIZES)]
 
 
 def certified_values(mdp, beta):
