@@ -74,6 +74,8 @@ def _follow(claim: Claim, path: Path, role: str) -> None:
             path.limits.append((traced_function(part, path.trace), expression(part.target), part.approach))
         else:
             raise UntraceableError
+    if path.trace.uses_floats:
+        raise UntraceableError
     if path.unfolding is not None:
         if SMALL in path.unfolding.parameters:
             raise UntraceableError
