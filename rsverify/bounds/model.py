@@ -1,8 +1,9 @@
 """What a bound and a derivation are."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from rsverify.arithmetic import Ball, Number, rational
@@ -22,7 +23,7 @@ def _symbols() -> Any:
 
 def expanded(formula: Expression) -> Expression:
     """`formula` with T, D, W, lambda and iota written out."""
-    return formula.xreplace(_symbols().ABBREVIATIONS)
+    return _written_out(formula, frozenset())[0]
 
 
 def definitions(*formulas: Expression) -> dict[Expression, Expression]:
@@ -38,21 +39,25 @@ def parameters_of(formula: Expression) -> tuple[str, ...]:
 
 def value_of(formula: Expression, values: Mapping[str, Number]) -> Any:
     """`formula` at the named `values`: an expression if any of them is symbolic, otherwise in Arb."""
-    return _evaluate(expanded(formula), parameters_of(formula), values)
-
-
-def _evaluate(expression: Expression, needed: tuple[str, ...], values: Mapping[str, Number]) -> Any:
-    known = _symbols().PARAMETERS
+    symbols = _symbols()
+    known = symbols.PARAMETERS | symbols.STAND_INS
     if unknown := [name for name in values if name not in known]:
         raise InputError(f"no bound has a parameter {unknown[0]!r}; the parameters are {', '.join(known)}")
-    if missing := [name for name in needed if name not in values]:
-        raise InputError(f"{expression} needs a value for {', '.join(missing)}")
+    expression, used = _written_out(formula, frozenset(known[name] for name in values))
+    if missing := [name for name, symbol in known.items() if symbol in used and name not in values]:
+        raise InputError(f"{formula} needs a value for {', '.join(missing)}")
+    needed = {known[name]: value for name, value in values.items() if known[name] in used}
     if any(map(is_symbolic, values.values())):
-        exact = {
-            name: value if is_symbolic(value) else rational(value, name) for name, value in values.items()
-        }
-        return expression.subs({known[name]: exact[name] for name in needed}, simultaneous=True)
-    return enclose(expression, {known[name]: Ball(values[name]) for name in needed})
+        exact = {symbol: value if is_symbolic(value) else rational(value) for symbol, value in needed.items()}
+        return expression.subs(exact, simultaneous=True)
+    return enclose(expression, {symbol: Ball(value) for symbol, value in needed.items()})
+
+
+@lru_cache(maxsize=512)
+def _written_out(formula: Expression, kept: frozenset[Expression]) -> tuple[Expression, set[Expression]]:
+    meanings = {short: meaning for short, meaning in _symbols().ABBREVIATIONS.items() if short not in kept}
+    expression = formula.xreplace(meanings)
+    return expression, expression.free_symbols
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ class Bound:
     @property
     def claim(self) -> str:
         """The id of the claim that says whether the bound holds."""
-        return self.id.removesuffix(".gap-free").removesuffix(".gap-dependent")
+        return re.sub(r"\.(a|b|gap-free|gap-dependent|rsvi2|rsq2)$", "", self.id)
 
     @cached_property
     def expression(self) -> Expression:
@@ -99,8 +104,15 @@ class Bound:
         """The value: a Ball at the present precision, or an expression if any of `values` is symbolic.
 
         Parameters that this bound does not have are ignored, and the hypotheses are not looked at.
+        `value_range`, `risk_factor` and `log_term` give D, lambda and iota values of their own.
         """
-        return _evaluate(self.expression, self.parameters, values)
+        return value_of(self.formula, values)
+
+    def episodes_at(self, **values: Number) -> Number:
+        """The value of `episodes_order`, in the same way."""
+        if self.episodes_order is None:
+            raise InputError(f"{self.id} is not tied to one order of K")
+        return value_of(self.episodes_order, values)
 
 
 def _limit_at_zero(expression: Expression, variable: Expression) -> Expression:

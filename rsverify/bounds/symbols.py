@@ -28,6 +28,9 @@ PARAMETERS = {
 T, D, lam, iota = (Symbol(name, positive=True) for name in ("T", "D", "lambda", "iota"))
 W = Symbol("W", positive=True)
 
+STAND_INS = {"value_range": D, "risk_factor": lam, "log_term": iota}
+"""Abbreviations that a caller may give a value of their own, in place of what they stand for."""
+
 ABBREVIATIONS = {
     T: K * H,
     D: (exp(abs(beta) * H) - 1) / abs(beta),

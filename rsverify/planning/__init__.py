@@ -1,5 +1,6 @@
 """Bellman solvers, policy evaluation, exact ties and cascaded gaps."""
 
+from rsverify.planning.bayes import least_loss
 from rsverify.planning.bellman import backup, entropic_value, optimal_values, policy_values
 from rsverify.planning.distribution import return_distribution
 from rsverify.planning.enumeration import all_policies, all_trajectories, enumerated_optimum, enumerated_value
@@ -31,6 +32,7 @@ __all__ = [
     "enumerated_value",
     "evaluate",
     "exponential_regret",
+    "least_loss",
     "minimal_gap",
     "neutral_gap",
     "normaliser",

@@ -1,0 +1,239 @@
+"""The steps of Lemmas C.3 and C.4. W = exp(|beta| (H - 1)) is 1 + `excess`, and xi is `share` times p_2/4."""
+
+from fractions import Fraction
+from itertools import product
+from math import prod
+from typing import Any
+
+from hypothesis import strategies as st
+
+from rsverify.arithmetic import Ball, Number, exp, log, log1p
+from rsverify.bounds import find_bound
+from rsverify.claims import (
+    Fault,
+    Relation,
+    all_of,
+    assume,
+    at_least,
+    at_most,
+    between,
+    claim,
+    equal,
+    integers,
+    one_of,
+    reals,
+    samples,
+)
+from rsverify.papers.bandits import (
+    ARMS,
+    Bandit,
+    appendix_step,
+    beta_of,
+    cascaded_chances,
+    cascaded_pair,
+    divergence,
+)
+from rsverify.planning import least_loss
+
+_SIGN = one_of(1, -1)
+_RISKY_ARMS = {"sign": _SIGN, "excess": reals(above=0), "payoff": integers(at_least=1), **ARMS}
+_BOTH_CASES = "Both cases of the lemma have p_2 <= 1/4 and p_2 W <= 1, and nothing more is assumed."
+_ROUNDS = 3
+_HISTORIES = [past for length in range(_ROUNDS) for past in product((0, 1), repeat=length)]
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.3.probabilities",
+        "The probabilities are small",
+        r"0 < p_1, p_2, q_1, q_2 \le 1/2",
+        reading="The text says bounded below by 1/2, a slip for above, and H > 8 for H >= 8.",
+    ),
+    sign=_SIGN,
+    **ARMS,
+)
+def probabilities_are_small(sign: Number, base: Number, share: Number) -> Relation:
+    """The four probabilities that define the bandits are positive and at most 1/2."""
+    chances = [chance for arms in cascaded_chances(base, share * base / 4, sign) for chance in arms]
+    return all_of(between(base / 2, chance if sign > 0 else 1 - chance, Fraction(1, 2)) for chance in chances)
+
+
+def _bandits(sign: Number, excess: Number, payoff: Number, base: Number, share: Number) -> list[Bandit]:
+    """Both bandits, each with its better arm first."""
+    assume(at_most(base * (1 + excess), 1))
+    pair = cascaded_pair(beta_of(1 + excess, payoff, sign), payoff + 1, base, share * base / 4)
+    return [pair.first, Bandit(pair.second.beta, pair.second.payoff, pair.second.chances[::-1])]
+
+
+def _relative_gap(bandit: Bandit) -> Number:
+    better, worse = map(bandit.moment, bandit.chances)
+    return (better - worse if bandit.beta > 0 else worse - better) / better
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.3.mixture",
+        "Regret of a mixed action",
+        r"V_1^* - V_1^{\pi^k} = \frac{1}{|\beta|} |\log \frac{\sum_a \mathbb{P}[a^k "
+        r"= a] \mathbb{E} e^{\beta \Gamma_a}}{\mathbb{E} e^{\beta \Gamma_{a^*}}}|",
+        reading="The proof sums this into the expected regret, so the left side is read as its mean over the "
+        "algorithm's choice, and the probabilities as unconditional.",
+        counterexample={"sign": -1, "excess": 3, "payoff": 1, "base": "1/4", "share": 1, "wrong": "1/2"},
+        scope="The logarithm of a mean is not the mean of the logarithms, and for beta < 0 the printed value "
+        "is too large. The line is exact given the past, when the action is certain. Its conclusion stands.",
+        fault=Fault.PROOF,
+        repair="cascaded.lemma-c.3.mixture.repaired",
+    ),
+    **_RISKY_ARMS,
+    wrong=reals(at_least=0, at_most=1),
+)
+def regret_is_that_of_the_mixture(wrong: Number, **arms: Number) -> Relation:
+    """An episode's expected regret is the regret of the action mixed by the algorithm's probabilities."""
+    bandit = _bandits(**arms)[1]
+    better, worse = bandit.chances
+    return equal(
+        wrong * bandit.advantage, bandit.value(better) - bandit.value(wrong * worse + (1 - wrong) * better)
+    )
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.3.mixture.repaired",
+        "Regret of a wrong pull",
+        r"V_1^* - Q_1^*(a') \ge \frac{|\mathbb{E} e^{\beta \Gamma_{a'}} - \mathbb{E} e^{\beta \Gamma_{a^*}}|}"
+        r"{2 |\beta| \mathbb{E} e^{\beta \Gamma_{a^*}}}",
+        reading=_BOTH_CASES,
+    ),
+    **_RISKY_ARMS,
+)
+def wrong_pull_costs_half_the_relative_gap(**arms: Number) -> Relation:
+    """Each wrong pull costs at least the relative gap of the arms' exponential moments over 2 |beta|. Taking
+    expectations gives the line that the proof needs."""
+    return all_of(
+        at_least(abs(bandit.beta) * bandit.advantage, _relative_gap(bandit) / 2)
+        for bandit in _bandits(**arms)
+    )
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.3.logarithm",
+        "Steps (i) and (ii)",
+        r"-\log(1 - x) \ge \log(1 + x) \ge x/2",
+        reading="The numerator in the text subtracts the better arm from itself, a slip for the worse arm.",
+    ),
+    x=reals(at_least=0, below=1),
+)
+def logarithm_is_at_least_half(x: Number) -> Relation:
+    """For x in [0, 1), log(1 + x) lies between x/2 and -log(1 - x)."""
+    return between(x / 2, log1p(x), -log1p(-x))
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.3.relative-gap",
+        "The relative gap",
+        r"\frac{\xi (W - 1)}{4} "
+        r"\le \frac{|\mathbb{E} e^{\beta \Gamma_{a'}} - \mathbb{E} e^{\beta \Gamma_{a^*}}|}{\mathbb{E} "
+        r"e^{\beta \Gamma_{a^*}}} \le 1",
+        reading=f"{_BOTH_CASES} The term said to dominate the denominator is only of the same order as it.",
+    ),
+    **_RISKY_ARMS,
+)
+def relative_gap_is_large(**arms: Number) -> Relation:
+    """In both bandits, the relative gap of the arms' exponential moments lies between xi (W - 1)/4 and 1."""
+    least = arms["share"] * arms["base"] / 4 * arms["excess"] / 4
+    return all_of(between(least, _relative_gap(bandit), 1) for bandit in _bandits(**arms))
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.3.constants",
+        "The constant 64",
+        r"\frac{1}{2} \cdot \frac{1}{2 |\beta|} \cdot \frac{\xi (W - 1)}{4} \cdot \frac{K}{4} "
+        r"= \frac{K \xi (W - 1)}{64 |\beta|}",
+        reading="The plus sign inside the maximum is a slip for a comma.",
+    ),
+    beta=reals(nonzero=True),
+    horizon=integers(at_least=2),
+    episodes=integers(at_least=1),
+    probability=ARMS["base"],
+    separation=reals(above=0),
+)
+def constants_multiply_out(**sizes: Number) -> Relation:
+    """Half the cost of a wrong pull, times the count of Lemma C.4, is the bound of Lemma C.3."""
+    size = abs(sizes["beta"])
+    cost = sizes["separation"] * (exp(size * (sizes["horizon"] - 1)) - 1) / 4 / (2 * size)
+    return equal(
+        cost / 2 * find_bound("cascaded.lemma-c.4").at(**sizes), find_bound("cascaded.lemma-c.3").at(**sizes)
+    )
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.4.testing",
+        "Reduction to a test",
+        r"\sum_k (\mathbb{P}_p[a^k = a'] + \mathbb{P}_q[a^k = a']) "
+        r"\ge \frac{K}{4} e^{-K \mathrm{KL}(\hat{p} \| \hat{q})}",
+        reading="Checked for the policy with the fewest wrong pulls.",
+    ),
+    sign=_SIGN,
+    episodes=samples(1, 4, 16),
+    **ARMS,
+)
+def wrong_pulls_reduce_to_a_test(sign: Number, episodes: Number, base: Number, share: Number) -> Relation:
+    """Splitting at K/2 pulls and the Bretagnolle-Huber inequality bound the wrong pulls through the second
+    arm's divergence."""
+    first, second = cascaded_chances(base, share * base / 4, sign)
+    return at_least(
+        least_loss(first, second, episodes), episodes / 4 * exp(-episodes * divergence(first[1], second[1]))
+    )
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.4.chain-rule",
+        "Divergence of the histories",
+        r"\mathrm{KL}(\mathbb{P}_p \| \mathbb{P}_q) = \mathbb{E}_p[\sum_k \mathbb{I}\{a^k "
+        r"= a'\}] \mathrm{KL}(\hat{p} \| \hat{q})",
+        reading="Checked by summing over the histories of policies for three rounds.",
+    ),
+    sign=_SIGN,
+    **ARMS,
+    choices=st.tuples(*[st.integers(0, 1)] * len(_HISTORIES)),
+)
+def divergence_counts_second_arm(
+    sign: Number, base: Number, share: Number, choices: tuple[int, ...]
+) -> Relation:
+    """The divergence between the two laws of a policy's history is the expected number of pulls of the second
+    arm times that arm's divergence."""
+    first, second = cascaded_chances(base, share * base / 4, sign)
+    arm_after: dict[Any, int] = dict(zip(_HISTORIES, choices, strict=True))
+    total = pulls = Ball(0)
+    for wins in product((0, 1), repeat=_ROUNDS):
+        arms = [arm_after[wins[:index]] for index in range(_ROUNDS)]
+        here, there = (
+            prod(chances[arm] if won else 1 - chances[arm] for arm, won in zip(arms, wins, strict=True))
+            for chances in (first, second)
+        )
+        total, pulls = total + here * log(here / there), pulls + here * sum(arms)
+    return equal(total, pulls * divergence(first[1], second[1]))
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.4.divergence",
+        "Steps (iii) and (iv)",
+        r"\mathrm{KL}(\hat{p} \| \hat{q}) \le \frac{(\hat{q} - \hat{p})^2}{\hat{q} (1 - \hat{q})} "
+        r"\le \frac{8 \xi^2}{p_2 (1 - p_2)}",
+        reading="The last line of the text drops the factor K, which the lemma's statement has.",
+    ),
+    sign=_SIGN,
+    **ARMS,
+)
+def second_arm_diverges_little(sign: Number, base: Number, share: Number) -> Relation:
+    """The second arm's divergence between the bandits is at most 8 xi^2/(p_2 (1 - p_2))."""
+    separation = share * base / 4
+    (_, here), (_, there) = cascaded_chances(base, separation, sign)
+    chi_square = (there - here) ** 2 / (there * (1 - there))
+    return between(divergence(here, there), chi_square, 8 * separation**2 / (base * (1 - base)))

@@ -1,0 +1,186 @@
+"""How the paper compares its bounds with gap-free ones and with each other.
+
+D stands for (exp(|beta| H) - 1)/|beta|, W for exp(|beta| (H - 1)), and `share` for mu = Delta_min/D.
+"""
+
+from rsverify.arithmetic import Number, exp, log, sqrt
+from rsverify.bounds import find_bound
+from rsverify.claims import (
+    About,
+    Fault,
+    Relation,
+    all_of,
+    assume,
+    at_least,
+    at_most,
+    between,
+    claim,
+    equal,
+    integers,
+    order_at_most,
+    reals,
+)
+from rsverify.papers.sizes import BETA, SIZES, value_range
+
+_PLACE, _POSITIVE = "Section 6.1", reals(above=0)
+_RISK = {"beta": BETA, "horizon": SIZES["horizon"]}
+_GAPPED = {**_RISK, "share": reals(above=0, at_most=1)}
+_NO_POLYNOMIALS = "Polynomial factors in H, S and A and logarithms are left out, as in the text."
+_BRANCHES = ("cascaded.equation-6.1.gap-dependent", "cascaded.equation-6.1.gap-free")
+
+
+def _values(beta: Number, horizon: Number, share: Number, **others: Number) -> dict[str, Number]:
+    return {"beta": beta, "horizon": horizon, "gap": share * value_range(beta, horizon), **others}
+
+
+@claim(
+    "cascaded.equation-6.1.large-gap",
+    About(
+        title="A large gap",
+        place=_PLACE,
+        latex=r"\Delta_{\min} = \mu D \Rightarrow D \min\{D / \Delta_{\min}, \sqrt{K}\} \le D / \mu",
+        reading=_NO_POLYNOMIALS,
+    ),
+    **_GAPPED,
+    episodes=SIZES["episodes"],
+)
+def large_gap_leaves_one_exponential(**sizes: Number) -> Relation:
+    """With Delta_min = mu D the bound (6.1) is at most D/mu for every K, so for mu near 1 one factor D
+    remains."""
+    bound = find_bound("cascaded.equation-6.1").at(**_values(**sizes))
+    return at_most(bound, value_range(sizes["beta"], sizes["horizon"]) / sizes["share"])
+
+
+@claim(
+    "cascaded.equation-6.1.small-gap",
+    About(
+        title="A small gap",
+        place=_PLACE,
+        latex=r"\mu \le \log K / \sqrt{K} \Rightarrow D \sqrt{K} \le \log K \cdot D^2 / \Delta_{\min}",
+        reading=_NO_POLYNOMIALS,
+    ),
+    **_GAPPED,
+    episodes=integers(at_least=2),
+)
+def small_gap_favours_square_root(**sizes: Number) -> Relation:
+    """If mu <= log(K)/sqrt(K), the square-root bound is the better one, up to a logarithm."""
+    episodes = sizes["episodes"]
+    assume(at_most(sizes["share"], log(episodes) / sqrt(episodes)))
+    with_gap, without = (find_bound(id).at(**_values(**sizes)) for id in _BRANCHES)
+    return at_most(without, log(episodes) * with_gap)
+
+
+@claim(
+    "cascaded.sample-complexity",
+    About(
+        title="Sample complexities",
+        place=_PLACE,
+        latex=r"K = \frac{D^2}{\Delta_{\min} \varepsilon} \text{ against } K = \frac{D^2}{\varepsilon^2}",
+        reading="Only the conversion is checked, so it applies to an algorithm whose regret bound holds. The "
+        "counts are sufficient, although written with Omega, and give an epsilon-optimal policy in the mean "
+        f"over a randomly chosen episode. {_NO_POLYNOMIALS}",
+    ),
+    **_GAPPED,
+    accuracy=_POSITIVE,
+)
+def regret_converts_to_samples(**sizes: Number) -> Relation:
+    """The regret bound per episode falls to epsilon after D^2/(Delta_min epsilon) episodes with the gap, and
+    after D^2/epsilon^2 without."""
+    values, checks = _values(**sizes), []
+    for regret, suffix in zip(_BRANCHES, ("", ".gap-free"), strict=True):
+        episodes = find_bound(f"cascaded.sample-complexity{suffix}").at(**values)
+        checks.append(equal(find_bound(regret).at(**values, episodes=episodes) / episodes, sizes["accuracy"]))
+    return all_of(checks)
+
+
+@claim(
+    "cascaded.sample-complexity.gain",
+    About(
+        title="The gain in samples",
+        place=_PLACE,
+        latex=r"\varepsilon \le \Delta_{\min} / D \Rightarrow \frac{D^2}{\Delta_{\min} \varepsilon}"
+        r" \le \frac{1}{D} \frac{D^2}{\varepsilon^2}",
+        reading="The gain is in the ratio of the two bounds. The better one is still at least "
+        "D^3/Delta_min^2.",
+    ),
+    **_GAPPED,
+    accuracy=_POSITIVE,
+)
+def small_accuracy_gains_a_factor(**sizes: Number) -> Relation:
+    """For epsilon <= Delta_min/D, the gap-dependent sample complexity is smaller by the exponential factor
+    D."""
+    assume(at_most(sizes["accuracy"], sizes["share"]))
+    with_gap, without = (
+        find_bound(f"cascaded.sample-complexity{end}").at(**_values(**sizes)) for end in ("", ".gap-free")
+    )
+    return at_most(with_gap, without / value_range(sizes["beta"], sizes["horizon"]))
+
+
+def _shortfall(beta: Number, horizon: Number) -> Number:
+    """The upper bound over the lower one, in which Delta_min cancels, divided by W - 1."""
+    weight, sizes = exp(abs(beta) * (horizon - 1)), {"beta": beta, "horizon": horizon, "gap": 1}
+    assume(at_least(weight, 4))
+    return (
+        find_bound(_BRANCHES[0]).at(**sizes) / find_bound("cascaded.theorem-6.4.a").at(**sizes) / (weight - 1)
+    )
+
+
+@claim(
+    "cascaded.shortfall",
+    About(
+        title="Distance between the bounds",
+        place="Section 6.2",
+        latex=r"\mathrm{upper} / \mathrm{lower} \lesssim (e^{|\beta| (H - 1)} - 1) \, \mathrm{poly}",
+        reading="The ratio is taken without its polynomial factors, and at a fixed H they cannot matter.",
+        uses=("cascaded.theorem-6.1", "cascaded.theorem-6.4"),
+        counterexample={"beta": 15, "horizon": 2},
+        scope="A further factor exp(2 |beta|) is missing. The remark stands for bounded |beta|.",
+        fault=Fault.PROOF,
+        repair="cascaded.shortfall.repaired",
+    ),
+    beta=BETA,
+    horizon=integers(at_least=2),
+)
+def bounds_differ_by_one_exponential(beta: Number, horizon: Number) -> Relation:
+    """For W >= 4 the lower bound falls short of the upper by the factor W - 1 and polynomial factors."""
+    return order_at_most(_shortfall(beta, horizon), 1)
+
+
+@claim(
+    "cascaded.shortfall.repaired",
+    About(
+        title="Distance between the bounds, repaired",
+        place="Section 6.2",
+        latex=r"\mathrm{upper} / \mathrm{lower} \asymp e^{2 |\beta|} (e^{|\beta| (H - 1)} - 1) \, "
+        r"\mathrm{poly}",
+    ),
+    beta=BETA,
+    horizon=integers(at_least=2),
+)
+def bounds_differ_by_two_more_steps(beta: Number, horizon: Number) -> Relation:
+    """For W >= 4, and polynomial factors aside, the upper bound is 1 to 16/9 times e^(2 |beta|) (W - 1) the
+    lower."""
+    return between(1, _shortfall(beta, horizon) / exp(2 * abs(beta)), 16 / 9)
+
+
+@claim(
+    "cascaded.small-beta-match",
+    About(
+        title="The bounds for small beta",
+        place="Section 6.2",
+        latex=r"\frac{H^5 S^2 A \log^2(HSAK/\delta) / \Delta_{\min}}{H / \Delta_{\min}} "
+        r"= H^4 S^2 A \log^2(HSAK/\delta)",
+        reading="Nearly matches is read as: in beta and Delta_min. The powers of H differ by 4 and 5.",
+    ),
+    gap=_POSITIVE,
+    **SIZES,
+)
+def small_beta_bounds_match_in_gap(gap: Number, **sizes: Number) -> Relation:
+    """The ratio of each bound of Corollary 6.3 to the second bound of Theorem 6.4 does not depend on the
+    gap."""
+
+    def ratio(agent: str, least: Number) -> Number:
+        upper, lower = (find_bound(f"cascaded.{id}") for id in (f"corollary-6.3.{agent}", "theorem-6.4.b"))
+        return upper.at(gap=least, **sizes) / lower.at(gap=least, **sizes)
+
+    return all_of(equal(ratio(agent, gap), ratio(agent, 1)) for agent in ("rsvi2", "rsq2"))

@@ -1,0 +1,225 @@
+"""The bandits of appendix C and the steps of Lemmas C.1 and C.2.
+
+W stands for exp(|beta| (H - 1)), and `base` is the paper's p_2.
+"""
+
+from typing import Any
+
+from rsverify.arithmetic import Number, exp, expm1, rational
+from rsverify.bounds import find_bound
+from rsverify.claims import (
+    Fault,
+    Relation,
+    all_of,
+    assume,
+    at_least,
+    at_most,
+    claim,
+    equal,
+    greater_than,
+    integers,
+    one_of,
+    order_at_most,
+    reals,
+    samples,
+)
+from rsverify.mdp import MDP, instances
+from rsverify.papers.bandits import ARMS, appendix_step, cascaded_pair
+from rsverify.planning import minimal_gap, semi_normaliser, solve
+
+_SOLVED = {"beta": reals(at_least=-10, at_most=10, nonzero=True), "horizon": samples(2, 3, 8), **ARMS}
+_SEPARATED = {"beta": reals(nonzero=True), "horizon": integers(at_least=2), "separation": reals(above=0)}
+_LONG = _SEPARATED | {"horizon": integers(at_least=8)}
+
+
+def _weight(beta: Number, horizon: Number) -> Number:
+    return exp(abs(beta) * (horizon - 1))
+
+
+def _gap(beta: Number, horizon: Number, separation: Number) -> Number:
+    """Delta_min of the printed MDPs, as the claim cascaded.theorem-6.4.minimal-gap has it."""
+    return semi_normaliser(beta, horizon) * separation * abs(expm1(beta * (horizon - 1))) / abs(beta)
+
+
+def _mdp(beta: Number, horizon: Number, base: Number, share: Number, second: bool) -> MDP:
+    return instances.cascaded_bandit(
+        int(horizon), base=base, gap=share * base / 4, averse=beta < 0, second=second
+    )
+
+
+@claim(
+    *appendix_step(
+        "theorem-6.4.bandits",
+        "The bandits as MDPs",
+        r"Q_1^*(s_0, a) = \frac{1}{\beta} \log \mathbb{E} e^{\beta \Gamma_a}",
+    ),
+    **_SOLVED,
+)
+def bandits_are_mdps(beta: Number, horizon: Number, base: Number, share: Number) -> Relation:
+    """Each bandit is an MDP with three states. The first arm is the better one in bandit I, and the second in
+    II."""
+    pair, checks = cascaded_pair(beta, horizon, base, share * base / 4), []
+    for best, bandit in enumerate((pair.first, pair.second)):
+        values: Any = solve(_mdp(beta, horizon, base, share, bool(best)), rational(beta)).q_values[0][0]
+        checks += [
+            equal(value, bandit.value(chance)) for value, chance in zip(values, bandit.chances, strict=True)
+        ]
+        checks.append(greater_than(values[best], values[1 - best], "better arm"))
+    return all_of(checks)
+
+
+@claim(
+    *appendix_step(
+        "theorem-6.4.minimal-gap",
+        "The bandits' minimal gap",
+        r"\overline{\Delta}_{\min} = \xi |e^{\beta (H - 1)} - 1| / |\beta|",
+        reading="Gaps are taken over reachable states, or equally the start state has no choice after the "
+        "first step. If it kept one, its later gaps would be smaller. The text has s_1 for the start s_0.",
+    ),
+    second=one_of(False, True),
+    **_SOLVED,
+)
+def bandits_have_one_gap(
+    second: bool, beta: Number, horizon: Number, base: Number, share: Number
+) -> Relation:
+    """The only gap that is not zero is the worse arm's at the first step, and its semi-normalised value is
+    xi |e^(beta (H - 1)) - 1|/|beta|."""
+    found = minimal_gap(
+        _mdp(beta, horizon, base, share, second), rational(beta), trajectories="reachable", list_all=True
+    )
+    positive = [gap for gap in found.gaps or () if gap.advantage != 0]
+    printed = _gap(beta, horizon, share * base / 4)
+    return all_of(
+        equal(len(positive), 1, "count"), equal(positive[0].step, 0, "step"), equal(found.value, printed)
+    )
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.1.separation",
+        "Lemma C.3 applies",
+        r"\Delta_{\min} \le \frac{1}{8 |\beta|} \Rightarrow \xi \le \frac{1}{4 W}",
+        reading="The proof uses this without saying so.",
+    ),
+    **_SEPARATED,
+)
+def small_gap_bounds_separation(beta: Number, horizon: Number, separation: Number) -> Relation:
+    """If W >= 4, the hypothesis on the minimal gap keeps xi within the range of Lemma C.3."""
+    weight = _weight(beta, horizon)
+    assume(at_least(weight, 4), at_most(8 * abs(beta) * _gap(beta, horizon, separation), 1))
+    return at_most(4 * weight * separation, 1)
+
+
+def _episodes_match(beta: Number, horizon: Number, separation: Number, gap: Number) -> Relation:
+    weight = _weight(beta, horizon)
+    assume(at_least(weight, 4), at_most(4 * weight * separation, 1))
+    taken = (1 - 1 / weight) / (weight * separation**2)
+    stated = find_bound("cascaded.lemma-c.1").episodes_at(beta=beta, horizon=horizon, gap=gap)
+    return all_of(order_at_most(taken, stated, "taken"), order_at_most(stated, taken, "stated"))
+
+
+_EPISODES_LATEX = r"\frac{p_2 (1 - p_2)}{\xi^2} \asymp \frac{W - 1}{\beta^2 \Delta_{\min}^2}"
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.1.episodes",
+        "The proof's K",
+        _EPISODES_LATEX,
+        reading="The proof's K is at least 48, so rounding it down changes no order.",
+        counterexample={"beta": -15, "horizon": 2, "separation": "1e-15"},
+        scope="For beta < 0 the proof's K is about exp(2 |beta|) times the lemma's. For beta > 0 they agree.",
+        fault=Fault.PROOF,
+        repair="cascaded.lemma-c.1.episodes.repaired",
+    ),
+    **_SEPARATED,
+)
+def proof_takes_the_stated_episodes(beta: Number, horizon: Number, separation: Number) -> Relation:
+    """The K that the proof takes, p_2 (1 - p_2)/xi^2, is of the order that the lemma states."""
+    return _episodes_match(beta, horizon, separation, _gap(beta, horizon, separation))
+
+
+@claim(
+    *appendix_step("lemma-c.1.episodes.repaired", "The proof's K, repaired", _EPISODES_LATEX), **_SEPARATED
+)
+def paying_first_step_matches_episodes(beta: Number, horizon: Number, separation: Number) -> Relation:
+    """If the first step pays 1 when beta < 0, the K that the proof takes is of the order that the lemma
+    states."""
+    first_step = exp(beta) if beta < 0 else 1
+    return _episodes_match(beta, horizon, separation, first_step * _gap(beta, horizon, separation))
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.1.chain",
+        "Steps (i) to (iv)",
+        r"\frac{W - 1}{|\beta|} \frac{p_2 (1 - p_2)}{\xi} \gtrsim \frac{W - 1}{\beta^2 \Delta_{\min}}",
+    ),
+    **_SEPARATED,
+)
+def large_risk_chain(beta: Number, horizon: Number, separation: Number) -> Relation:
+    """With p_2 = 1/W <= 1/4, what Lemma C.3 gives at the proof's K is at least of the order of Lemma C.1's
+    bound."""
+    weight = _weight(beta, horizon)
+    assume(at_least(weight, 4))
+    bound = find_bound("cascaded.lemma-c.1").at(
+        beta=beta, horizon=horizon, gap=_gap(beta, horizon, separation)
+    )
+    return order_at_most(bound, (weight - 1) / abs(beta) * (1 - 1 / weight) / (weight * separation))
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.2.separation",
+        "Lemma C.3 applies",
+        r"\Delta_{\min} \le \frac{W - 1}{4 |\beta| H} \Rightarrow \xi \le \frac{1}{4 H}",
+        reading="The proof cites K >= 16H, which the hypotheses do not quite give: the proof's K can be "
+        "16 (H - 1). The hypothesis on the gap gives the conclusion directly.",
+    ),
+    **_LONG,
+)
+def gap_hypothesis_bounds_separation(beta: Number, horizon: Number, separation: Number) -> Relation:
+    """Under the hypotheses of Lemma C.2, xi is at most 1/(4H)."""
+    assume(at_most(4 * abs(beta) * horizon * _gap(beta, horizon, separation), _weight(beta, horizon) - 1))
+    return at_most(4 * horizon * separation, 1)
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.2.equality",
+        "Passing to the normalised gap",
+        r"\frac{|e^{\beta (H - 1)} - 1|}{\overline{\Delta}_{\min}} = \frac{W - 1}{\Delta_{\min}}",
+        counterexample={"beta": "-1/4", "horizon": 8, "separation": "1/50"},
+        scope="For beta < 0 the left side is exp(|beta|) times the right, which is the direction the proof "
+        "needs.",
+        fault=Fault.SLIP,
+        repair="cascaded.lemma-c.2.chain",
+    ),
+    **_LONG,
+)
+def normalising_changes_nothing(beta: Number, horizon: Number, separation: Number) -> Relation:
+    """|e^(beta (H - 1)) - 1| over the semi-normalised minimal gap equals W - 1 over the normalised one."""
+    weight = _weight(beta, horizon)
+    assume(at_most(weight, horizon), at_most(4 * horizon * separation, 1))
+    return equal(abs(beta) / separation, (weight - 1) / _gap(beta, horizon, separation))
+
+
+@claim(
+    *appendix_step(
+        "lemma-c.2.chain",
+        "Steps (i) and (ii)",
+        r"\frac{W - 1}{|\beta|} \frac{p_2 (1 - p_2)}{\xi} \gtrsim \frac{H}{\Delta_{\min}}",
+    ),
+    **_LONG,
+)
+def small_risk_chain(beta: Number, horizon: Number, separation: Number) -> Relation:
+    """With p_2 = 1/H <= 1/8, what Lemma C.3 gives at the proof's K is at least of the order of
+    H/Delta_min."""
+    gap, growth = _gap(beta, horizon, separation), (_weight(beta, horizon) - 1) / abs(beta)
+    given = growth * (1 - 1 / horizon) / (horizon * separation)
+    bound = find_bound("cascaded.lemma-c.2").at(horizon=horizon, gap=gap)
+    return all_of(
+        order_at_most(growth**2 / (horizon * gap), given, "step (i)"),
+        at_least(growth, horizon - 1, "step (ii)"),
+        order_at_most(bound, (horizon - 1) ** 2 / (horizon * gap), "last step"),
+    )

@@ -1,0 +1,221 @@
+"""The shape of the slides' regret bounds: the risk factor, the assembly of Theorem 2, limits and
+comparisons."""
+
+from typing import Any
+
+from rsverify.arithmetic import Number, exp, log, sqrt
+from rsverify.bounds import derive, find_bound
+from rsverify.claims import (
+    About,
+    Claim,
+    Fault,
+    Relation,
+    all_of,
+    assume,
+    at_most,
+    between,
+    claim,
+    equal,
+    greater_than,
+    integers,
+    less_than,
+    order_at_most,
+    reals,
+    tends_to,
+)
+from rsverify.papers.sizes import BETA, SIZES, value_range
+
+_THEOREM = "tradeoff.theorem-2"
+_SMALLEST = dict.fromkeys(SIZES, 1)
+
+
+def _risk_factor(u: Number) -> Number:
+    """lambda(u), as the bounds have it."""
+    return find_bound(_THEOREM).at(beta=u, **_SMALLEST) / find_bound("tradeoff.corollary-3").at(
+        beta=u, **_SMALLEST
+    )
+
+
+@claim(
+    "tradeoff.risk-factor",
+    About(
+        title="The risk factor",
+        place="Contributions",
+        latex=r"\lambda(u) = \frac{e^{3u} - 1}{u} > 3, \quad \lambda(u) \to 3",
+        reading="The slides only define lambda; their remarks on Corollary 3 and on risk rely on this shape.",
+    ),
+    u=reals(above=0),
+    larger=reals(above=0),
+)
+def risk_factor_grows_from_three(u: Number, larger: Number) -> Relation:
+    """For u > 0 the factor lambda(u) increases and exceeds 3, which is its limit at 0."""
+    assume(less_than(u, larger))
+    return all_of(
+        greater_than(_risk_factor(u), 3),
+        at_most(_risk_factor(u), _risk_factor(larger)),
+        tends_to(_risk_factor, 3, approach="0+"),
+    )
+
+
+@claim(
+    "tradeoff.theorem-2.symmetry",
+    About(title="Both signs of beta", place="After Corollary 3", latex=r"\lambda(|\beta| H^2)"),
+    beta=BETA,
+    **SIZES,
+)
+def bound_ignores_the_sign(beta: Number, **sizes: Number) -> Relation:
+    """Theorem 2 gives a risk-seeking and a risk-averse learner of the same |beta| the same bound."""
+    return equal(find_bound(_THEOREM).at(beta=beta, **sizes), find_bound(_THEOREM).at(beta=-beta, **sizes))
+
+
+@claim(
+    "tradeoff.theorem-2.closing",
+    About(
+        title="Closing inequalities",
+        place="Proof of Theorem 2",
+        latex=r"H \le \lambda_0, \quad 2 H \sqrt{T \iota} \le 2 \lambda_0 \sqrt{2 d H S T \iota^2},"
+        r" \quad 3 \lambda_0 e^{|\beta| H^2} \le H \lambda(|\beta| H^2)",
+        reading="Each is divided by its common positive factors, with T = KH and iota >= log 2. The last "
+        "has a factor 3 to spare, which the slides do not need.",
+    ),
+    beta=BETA,
+    **SIZES,
+)
+def terms_merge_into_the_bound(beta: Number, horizon: Number, **sizes: Number) -> Relation:
+    """The noise term is absorbed into the bonus term, whose factor in beta is at most H lambda(|beta|
+    H^2)/3."""
+    span, exponent = value_range(beta, horizon), abs(beta) * horizon**2
+    pairs = sizes["states"] * sizes["actions"]
+    iota = log(2 * pairs * sizes["episodes"] * horizon / sizes["delta"])
+    return all_of(
+        at_most(horizon, span, "lambda_0"),
+        at_most(1, sqrt(2 * pairs * horizon * sizes["states"] * iota), "noise"),
+        at_most(3 * span * exp(exponent), horizon * _risk_factor(exponent), "risk factor"),
+    )
+
+
+@claim(
+    "tradeoff.theorem-2.assembly",
+    About(
+        title="Assembly",
+        place="Proof of Theorem 2",
+        latex=r"\min\{KH, e^{|\beta| H^2} (H \sqrt{2 T \iota} + 2 c \lambda_0 H S \sqrt{2 A K} \iota)\}"
+        r" \le \lambda(|\beta| H^2) \sqrt{H^3 S^2 A T \iota^2}",
+        reading="The left side is what `rsverify bounds tradeoff.theorem-2 --derive` obtains from the "
+        "lemmas, at the bonus constant c = 3/4. lambda_0, lambda and iota range over all values that meet "
+        "the closing inequalities, lambda >= 3 and K <= exp(iota)/2.",
+        uses=("tradeoff.theorem-2.closing", "tradeoff.risk-factor"),
+    ),
+    beta=BETA,
+    **{name: SIZES[name] for name in ("horizon", "states", "actions", "episodes")},
+    excess=reals(at_least=0),
+    spare=reals(at_least=0),
+    log_term=reals(above=0),
+)
+def lemmas_give_the_printed_bound(excess: Number, spare: Number, **sizes: Number) -> Relation:
+    """Unrolling the recursion of Lemma 8 and summing by Lemma 18 gives, with Lemma 1, the bound of Theorem 2
+    with the constant 1."""
+    horizon, iota = sizes["horizon"], sizes["log_term"]
+    span = horizon * (1 + excess)
+    factor = 3 * (1 + spare) * span * exp(abs(sizes["beta"]) * horizon**2) / horizon
+    values = {**sizes, "value_range": span, "risk_factor": factor, "bonus_constant": "3/4"}
+    printed = find_bound(_THEOREM).at(**values)
+    if iota >= 6:
+        return at_most(derive(_THEOREM).explicit.at(**values), printed, "derived bound")
+    assume(at_most(2 * sizes["episodes"], exp(iota)))
+    return between(
+        find_bound("tradeoff.lemma-1").at(**values), 3 * iota * sqrt(sizes["episodes"]) * horizon, printed
+    )
+
+
+def _limit_claim(corollary: int, theorem: int) -> Claim:
+    printed, general = f"tradeoff.corollary-{corollary}", f"tradeoff.theorem-{theorem}"
+
+    def limit_is_three_times_corollary(**sizes: Number) -> Relation:
+        """As beta tends to 0 from either side, the theorem's bound tends to 3 times the corollary's."""
+        limit = 3 * find_bound(printed).at(**sizes)
+        return tends_to(lambda beta: find_bound(general).at(beta=beta, **sizes), limit)
+
+    about = About(
+        title=f"Limit of Theorem {theorem}",
+        place=f"Corollary {corollary}",
+        latex=r"\lambda(|\beta| H^2) \to 3",
+    )
+    return claim(f"{printed}.limit", about, **SIZES)(limit_is_three_times_corollary)
+
+
+LIMITS = [_limit_claim(3, 2), _limit_claim(12, 11)]
+_ORDINARY: dict[str, Any] = {"states": 2, "actions": 2, "episodes": 100, "delta": "1/10"}
+
+
+@claim(
+    "tradeoff.rsq-summary-rate",
+    About(
+        title="RSQ's rate in the summary",
+        place="Contributions",
+        latex=r"\sqrt{H^4 S A T} = \tilde{O}(\sqrt{H^3 S^2 A T})",
+        reading="The summary gives RSQ the same rate as RSVI, so it is compared with Theorem 11.",
+        counterexample={"horizon": 10**28, "beta": "1e-56", **_ORDINARY},
+        scope="The rates differ by sqrt(H/S), so the summary says more than Theorem 11 when H > S. It looks "
+        "like a repeated line, and needs no repair beyond quoting that theorem's rate.",
+        fault=Fault.SLIP,
+    ),
+    beta=BETA,
+    **SIZES,
+)
+def summary_follows_from_theorem_11(**sizes: Number) -> Relation:
+    """The bound of Theorem 11 is at most of the order that the summary slide gives for RSQ."""
+    return order_at_most(find_bound("tradeoff.theorem-11").at(**sizes), find_bound(_THEOREM).at(**sizes))
+
+
+@claim(
+    "tradeoff.near-optimality",
+    About(
+        title="Near-optimality in beta",
+        place="After Theorem 13",
+        latex=r"\lambda(|\beta| H^2) \lesssim \frac{e^{|\beta| H / 2} - 1}{|\beta|}",
+        reading="Nearly optimal is read as within a factor that does not grow exponentially in beta. The "
+        "other sizes are held fixed, at H = S = A = 2, K = 100 and delta = 1/10.",
+        uses=("tradeoff.theorem-2", "tradeoff.theorem-11", "tradeoff.theorem-13"),
+        counterexample={"beta": 4},
+        scope="The exponents are 3 |beta| H^2 above and |beta| H/2 below. The remark stands for T, and in "
+        "the looser sense that both bounds are exponential in beta and H.",
+        fault=Fault.PROOF,
+        repair="tradeoff.near-optimality.repaired",
+    ),
+    beta=BETA,
+)
+def upper_bounds_match_in_beta(beta: Number) -> Relation:
+    """The upper bounds of Theorems 2 and 11 nearly match Theorem 13 in their dependence on beta."""
+    sizes = {"beta": beta, "horizon": 2, **_ORDINARY}
+    lower = find_bound("tradeoff.theorem-13").at(**sizes)
+    return all_of(
+        order_at_most(find_bound(id).at(**sizes), lower) for id in (_THEOREM, "tradeoff.theorem-11")
+    )
+
+
+@claim(
+    "tradeoff.near-optimality.repaired",
+    About(
+        title="Near-optimality in T",
+        place="After Theorem 13",
+        latex=r"\mathrm{upper} / \mathrm{lower} \propto \iota",
+    ),
+    beta=BETA,
+    **SIZES | {"horizon": integers(at_least=2)},
+)
+def upper_bound_matches_in_episodes(episodes: Number, **sizes: Number) -> Relation:
+    """The ratio of Theorem 2's bound to the repaired lower bound depends on K only through the logarithm
+    iota."""
+
+    def ratio(count: Number) -> Number:
+        upper, lower = (
+            find_bound(id).at(episodes=count, **sizes) for id in (_THEOREM, "tradeoff.theorem-13.repaired")
+        )
+        return (
+            upper
+            / lower
+            / abs(log(2 * sizes["states"] * sizes["actions"] * count * sizes["horizon"] / sizes["delta"]))
+        )
+
+    return equal(ratio(episodes), ratio(1))
