@@ -72,7 +72,7 @@ def drawn_domains(claim: Claim) -> dict[str, Any]:
 
 def describe_domains(claim: Claim) -> str:
     return "; ".join(
-        f"{name} {domain if isinstance(domain, Domain | Listed) else 'drawn by Hypothesis'}"
+        f"{name}: {domain if isinstance(domain, Domain | Listed) else 'drawn by Hypothesis'}"
         for name, domain in claim.domains.items()
     )
 

@@ -15,10 +15,15 @@ from rsverify.claims.relations import Relation
 from rsverify.claims.tracing import ZERO, Term, Trace, UntraceableError, expression
 
 _ONE = sympy.Integer(1)
-_DONE = sympy.Symbol("steps done", integer=True, nonnegative=True)
-_LATER = sympy.Symbol("steps after", integer=True, nonnegative=True)
-_EARNED = sympy.Symbol("R so far", nonnegative=True)
+_DONE = sympy.Symbol("(h-1)", integer=True, nonnegative=True)
+_LATER = sympy.Symbol("(H-h)", integer=True, nonnegative=True)
+_EARNED = sympy.Symbol("R(h)", nonnegative=True)
 _EARNED_IN_RANGE = Comparison(_EARNED, "<=", _DONE)
+
+
+def _at_rate(value: sympy.Expr) -> str:
+    """The part of a name that says at which beta, left out for the usual one."""
+    return "" if str(value) == "beta" else f"; {value}"
 
 
 class FinalStage:
@@ -64,13 +69,15 @@ class Unfolding:
             self.stages[action] = PresentStage(self, action)
         return self.stages[action]
 
-    def unknown(self, name: str, *arguments: Any, is_random: bool = False, **signs: bool) -> sympy.Symbol:
+    def unknown(
+        self, name: str, place: str, *arguments: Any, is_random: bool = False, **signs: bool
+    ) -> sympy.Symbol:
         written = [expression(argument) for argument in arguments]
         shown = set().union(*(argument.free_symbols for argument in written))
         if shown & self.trace.random:
             raise UntraceableError
         self.parameters |= shown
-        symbol = sympy.Symbol("; ".join([name, *map(str, written)]) + ")" * ("(" in name), real=True, **signs)
+        symbol = sympy.Symbol(f"{name}({place}{''.join(map(_at_rate, written))})", real=True, **signs)
         self.local.add(symbol)
         if is_random:
             self.random.add(symbol)
@@ -83,7 +90,7 @@ class PresentStage:
         self._all, self._action = unfolding, action
         self.law = Law(f"E({action})", unfolding.random, unfolding.known)
         self.horizon, self.steps_left, self.earned = Term(_DONE + _LATER + 1), Term(_LATER + 1), Term(_EARNED)
-        self.reward = Term(unfolding.unknown(f"r({action}", nonnegative=True))
+        self.reward = Term(unfolding.unknown("r", action, nonnegative=True))
         unfolding.trace.hypotheses.append(Comparison(self.reward.expression, "<=", _ONE))
         self.following = NextStage(unfolding, self.earned + self.reward)
 
@@ -99,11 +106,11 @@ class PresentStage:
 
     def optimal_q(self, beta: Any) -> Term:
         q = self._backed_up("Q*", beta, self.following.optimal_value(beta))
-        self._all.trace.hypotheses.append(Comparison(q.expression, "<=", self._all.unknown("V*(s", beta)))
+        self._all.trace.hypotheses.append(Comparison(q.expression, "<=", self._all.unknown("V*", "s", beta)))
         return q
 
     def optimal_value(self, beta: Any) -> Term:
-        best, value = self._all.stage(f"a* for {beta}"), self._all.unknown("V*(s", beta)
+        best, value = self._all.stage(f"a*{_at_rate(expression(beta))}"), self._all.unknown("V*", "s", beta)
         q = best._backed_up("Q*", beta, best.following.optimal_value(beta))
         self._all.v_definitions[value] = q.expression
         # V* is compared with a policy's value through Q* at the policy's action.
@@ -125,7 +132,7 @@ class PresentStage:
             future = self.law.mean(later)
         else:
             future = sympy.log(self.law.mean(sympy.exp(rate * later))) / rate
-        q = self._all.unknown(f"{name}(s, {self._action}", beta)
+        q = self._all.unknown(name, self._action, beta)
         self._all.q_definitions[q] = self.reward.expression + future
         return Term(q)
 
@@ -166,7 +173,7 @@ class NextStage:
         if summand.free_symbols & earlier:
             raise UntraceableError
         self._all.parameters |= summand.free_symbols
-        return self._unknown(f"total of {summand} from ", self.earned)
+        return self._unknown(f"total[{summand}]", self.earned)
 
     def hint(self, lemma: Callable[[Any], Relation]) -> None:
         pass
@@ -174,4 +181,4 @@ class NextStage:
     def _unknown(self, name: str, *arguments: Any) -> Term:
         if self._name == "any" and name.startswith(("mean", "total")):
             raise UntraceableError
-        return Term(self._all.unknown(f"{name}({self._name}", *arguments, is_random=True))
+        return Term(self._all.unknown(name, self._name, *arguments, is_random=True))

@@ -22,8 +22,9 @@ SECONDS = {"quick": 4.0, "standard": 8.0, "deep": 30.0}
 _EXPECTATION = "linearity and monotonicity of expectation"
 _INDUCTION = "backward induction on the Bellman equations"
 _NOTATION = (
-    "E(a) is the mean over the next state s' after action a, and CE(a)[V] is log E(a)[exp(beta V)] / beta, "
-    "so that Q(s, a) = r(a) + CE(a)[V]."
+    "a is any action, pi the policy's and a* an optimal one. E(a) is the mean over the next state s', and "
+    "CE(a)[V] is log E(a)[exp(beta V)] / beta, "
+    "so that Q(a) = r(a) + CE(a)[V]."
 )
 
 
@@ -109,7 +110,8 @@ def _prove_path(path: Path, title: str, attempt: Attempt) -> bool:
 def _is_evident(goal: Comparison, attempt: Attempt) -> bool:
     if not evident(goal):
         return False
-    attempt.steps.append(f"{written(goal)}, as the sides are the same or differ by terms of known sign.")
+    reason = "both sides are the same" if goal.left == goal.right else "each term has a known sign"
+    attempt.steps.append(f"{written(goal)}: {reason}.")
     return True
 
 

@@ -80,7 +80,7 @@ def _certainty_equivalents(law: Law) -> Iterator[tuple[sympy.Symbol, sympy.Expr]
         if isinstance(atom, sympy.exp):
             rate, outcome = atom.args[0].as_independent(*law.random, as_Add=False)
             if rate.is_nonzero:
-                name = f"C{law.name}[{outcome}" + (
-                    "]" if str(outcome).endswith(f"; {rate})") else f" at {rate}]"
+                equivalent = sympy.Symbol(
+                    f"C{law.name}[{outcome} at {rate}]".replace(" at beta]", "]"), real=True
                 )
-                yield moment, sympy.exp(rate * sympy.Symbol(name, real=True))
+                yield moment, sympy.exp(rate * equivalent)
