@@ -24,14 +24,18 @@ _PARAMETERS = (
 
 
 def mdp_argument(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Add MDP, --horizon, --start, --model and --layout to a command, and pass it the loaded `mdp`."""
+    """Add MDP, --horizon, --start, --model and --layout to a command, and pass it the loaded `mdp`.
+
+    Under `--engine float`, `mdp` may be an .npz file's arrays, which only `solve_float` takes.
+    """
 
     @functools.wraps(function)
     def with_mdp(source: str, **options: Any) -> Any:
-        from rsverify.mdp import load_mdp
+        from rsverify.mdp.load import load_for_floats, load_mdp
 
         reading = {name: options.pop(name) for name in ("horizon", "start", "model", "layout")}
-        return function(mdp=load_mdp(source, **reading), **options)
+        load = load_for_floats if options.get("engine") == "float" else load_mdp
+        return function(mdp=load(source, **reading), **options)
 
     with_mdp.__doc__ = f"{inspect.cleandoc(function.__doc__ or '')}\n\n{_SOURCES}"
     for parameter in reversed(_PARAMETERS):

@@ -7,11 +7,10 @@ from collections.abc import Mapping
 from itertools import compress
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, NamedTuple
 
 from rsverify.errors import InputError, import_extra, notify
 from rsverify.mdp import limits
-from rsverify.mdp.arrays import mdp_from_arrays
 from rsverify.mdp.build import Start
 from rsverify.mdp.csv_form import ALIASES, LABELS, NUMBERS, OPTIONAL, mdp_from_columns, rows_of_model
 from rsverify.mdp.labels import Label, label_text, listed
@@ -72,7 +71,15 @@ def _arrow_cells(arrow: Any, column: Any, name: str) -> list:
     )
 
 
-def read_npz(path: Path, *, horizon: int | None, start: Start | None, layout: str | None) -> MDP:
+class Arrays(NamedTuple):
+    """What an .npz file holds, before it is made exact or given to the float engine."""
+
+    transitions: Any
+    rewards: Any
+    options: dict[str, Any]
+
+
+def read_npz(path: Path, *, horizon: int | None, start: Start | None, layout: str | None) -> Arrays:
     """Arrays named transitions and rewards (or P, T or Q, and R), and perhaps layout, horizon and start."""
     arrays = _npz_arrays(path)
     transitions, rewards = (arrays.pop(_only(names, arrays)) for names in (_TRANSITIONS, _REWARDS))
@@ -85,7 +92,7 @@ def read_npz(path: Path, *, horizon: int | None, start: Start | None, layout: st
             options[name] = stored[()]
     if arrays:
         notify(f"ignored the array{'s' * (len(arrays) > 1)} {listed(list(arrays))}")
-    return mdp_from_arrays(transitions, rewards, pairs=pairs, **options)
+    return Arrays(transitions, rewards, options | {"pairs": pairs})
 
 
 def _npz_arrays(path: Path) -> dict[str, Any]:

@@ -16,7 +16,9 @@ MAX_LABEL_LENGTH = 1000
 MAX_FRACTION_DIGITS = 4000
 """Of a numerator or denominator. Python refuses to print integers a little longer than this."""
 
-FLOAT_ENGINE = "for a larger MDP use the float engine: rsverify.planning.solve_float takes arrays directly"
+FLOAT_ENGINE = (
+    "the float engine takes larger MDPs as arrays: solve_float, or solve --engine float with an .npz"
+)
 
 
 def checked_horizon(horizon: int | None) -> int:

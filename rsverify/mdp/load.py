@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from rsverify.errors import InputError, notify
-from rsverify.mdp.binary import read_arrow, read_npz
+from rsverify.mdp.arrays import mdp_from_arrays
+from rsverify.mdp.binary import Arrays, read_arrow, read_npz
 from rsverify.mdp.build import Start, with_horizon, with_start
 from rsverify.mdp.csv_form import csv_text, read_csv
 from rsverify.mdp.gym import make_environment, mdp_from_environment
@@ -57,6 +58,17 @@ def load_mdp(
     )
 
 
+def load_for_floats(
+    source: Any, *, horizon: int | None, start: Start | None, model: Label | None = None, layout: str | None
+) -> MDP | Arrays:
+    """Like `load_mdp`, but an .npz file stays as arrays, which may be far too large to make exact."""
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    if path is None or path.suffix.lower() != ".npz" or model is not None:
+        return load_mdp(source, horizon=horizon, start=start, model=model, layout=layout)
+    with naming(path):
+        return read_npz(path, horizon=horizon, start=start, layout=layout)
+
+
 def save_mdp(mdp: MDP, path: str | os.PathLike, *, floats: bool = False) -> None:
     """Write a .json or .csv file, whole or not at all. `floats` rounds a CSV's numbers to floats."""
     target = Path(path)
@@ -93,7 +105,8 @@ def _read_file(
             raise InputError(f"{suffix} files are not read; {_UNREAD[suffix]}")
         if suffix == ".npz":
             _refuse_unused(model=model)
-            return read_npz(path, horizon=horizon, start=start, layout=layout)
+            arrays = read_npz(path, horizon=horizon, start=start, layout=layout)
+            return mdp_from_arrays(arrays.transitions, arrays.rewards, **arrays.options)
         _refuse_unused(layout=layout)
         if suffix == ".json":
             _refuse_unused(model=model)

@@ -6,13 +6,15 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from rsverify.arithmetic.exact import Exact, rational
 from rsverify.errors import InputError, LimitError, notify
-from rsverify.mdp import MDP, limits, load_mdp
+from rsverify.mdp import MDP, limits
+from rsverify.mdp.binary import Arrays
 from rsverify.mdp.build import Start, start_distribution, steps_in_use
 from rsverify.mdp.labels import Positions
+from rsverify.mdp.load import load_for_floats
 from rsverify.mdp.model import Table
 from rsverify.mdp.numbers import number_text, short_text
 
@@ -56,7 +58,7 @@ class FloatSolution:
 
 
 def solve_float(
-    source: MDP | tuple[Any, Any],
+    source: Any,
     beta: Exact,
     *,
     layout: str | None = None,
@@ -65,7 +67,7 @@ def solve_float(
     pairs: Any = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> FloatSolution:
-    """Solve an MDP, or arrays (transitions, rewards) as `mdp_from_arrays` takes them, in floats."""
+    """Solve arrays (transitions, rewards) as `mdp_from_arrays` takes them, or any source of `load_mdp`."""
     import numpy as np
 
     from rsverify.planning import floating_kernels
@@ -73,35 +75,53 @@ def solve_float(
 
     exact_beta = rational(beta, "beta")
     risk = _float(exact_beta, "beta")
+    options: dict[str, Any] = {"layout": layout, "horizon": horizon, "start": start}
     if isinstance(source, list | tuple) and len(source) == 2:
-        steps = _array_steps(*source, layout=layout, horizon=horizon, pairs=pairs)
-        states: Sequence = range(steps[0].state_count)
-        actions: Sequence = range(steps[0].action_count)
-        initial = (
-            ((0, Fraction(1)),) if start is None else start_distribution(Positions(states, "state"), start)
-        )
+        source = Arrays(source[0], source[1], options | {"pairs": pairs})
     elif pairs is not None:
         raise InputError("pairs applies only to arrays, passed as (transitions, rewards)")
+    elif not isinstance(source, Arrays):
+        source = load_for_floats(source, **options)
+    if isinstance(source, Arrays):
+        steps, states, actions, initial = _from_arrays(source.transitions, source.rewards, **source.options)
     else:
-        mdp = load_mdp(source, horizon=horizon, start=start, layout=layout)
-        built = {id(table): _stage(table) for table in mdp.distinct_tables}
-        steps = [built[id(table)] for table in mdp.tables]
-        states, actions, initial = mdp.states, mdp.actions, mdp.start
+        steps, states, actions, initial = _from_mdp(source)
     values, policy = _induct(steps, risk, progress)
     weights = np.array([_probability(weight) for _, weight in initial])
     value = held(floating_kernels.risk(weights, values[0, [state for state, _ in initial]], 1.0, risk))
     return FloatSolution(exact_beta, value, values, policy, states, actions)
 
 
-def _array_steps(
-    transitions: Any, rewards: Any, *, layout: str | None, horizon: int | None, pairs: Any
-) -> list["Stage"]:
+class _Problem(NamedTuple):
+    steps: list["Stage"]
+    states: Sequence[str | int]
+    actions: Sequence[str | int]
+    start: tuple[tuple[int, Fraction], ...]
+
+
+def _from_arrays(
+    transitions: Any,
+    rewards: Any,
+    *,
+    layout: str | None,
+    horizon: int | None,
+    start: Start | None,
+    pairs: Any,
+) -> _Problem:
     from rsverify.mdp.layout import stages
 
     steps, is_stepped = stages(transitions, rewards, layout, pairs)
-    return (
+    steps = (
         steps[: steps_in_use(len(steps), horizon)] if is_stepped else steps * limits.checked_horizon(horizon)
     )
+    states = range(steps[0].state_count)
+    initial = ((0, Fraction(1)),) if start is None else start_distribution(Positions(states, "state"), start)
+    return _Problem(steps, states, range(steps[0].action_count), initial)
+
+
+def _from_mdp(mdp: MDP) -> _Problem:
+    built = {id(table): _stage(table) for table in mdp.distinct_tables}
+    return _Problem([built[id(table)] for table in mdp.tables], mdp.states, mdp.actions, mdp.start)
 
 
 def _induct(

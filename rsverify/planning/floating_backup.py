@@ -104,7 +104,7 @@ class Backup:
             risks = self._levelled_logs(pairs, exponents)
         else:
             return self._own_shift(pairs, later)
-        risks /= self.beta
+        risks *= 1 / self.beta
         risks += shift
         if span > kernels.SMALL_SPAN and not np.isfinite(risks.sum()):
             lost = np.flatnonzero(~np.isfinite(risks))

@@ -4,6 +4,7 @@ Indices are unsigned, which spares numba a test for negative ones at each access
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit, uintp
@@ -19,21 +20,50 @@ LEVEL = 256.0
 # By difference in level, from -3 to 3. NaN sends a pair with outcomes that far apart to its own shift.
 _LEVEL_FACTORS = np.array([math.nan, *np.exp(LEVEL * np.arange(-2, 3)), math.nan])
 
-_compiled = njit(cache=True, nogil=True, error_model="numpy")
+# A plain sum of a long row errs the same way at every step. So short blocks are summed plainly, for speed,
+# and the blocks with compensation. A dense block is shared among the lanes of vector instructions.
+_SPARSE_BLOCK, _DENSE_BLOCK = 16, 256
+
+_compiled: Any = njit(cache=True, nogil=True, error_model="numpy", fastmath=False)
 # Sums may be reordered, for vector instructions. NaN and infinity keep their meaning.
-_vectorised = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+_vectorised: Any = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+
+
+@_compiled
+def _add(total: float, excess: float, term: float) -> tuple[float, float]:
+    """One step of Kahan's summation."""
+    corrected = term - excess
+    result = total + corrected
+    return result, (result - total) - corrected
 
 
 @_vectorised
+def _block_dot(row: np.ndarray, weights: np.ndarray, first: int, last: int) -> float:
+    total = 0.0
+    for column in range(uintp(first), uintp(last)):
+        total += row[column] * weights[column]
+    return total
+
+
+@_compiled
+def _dense_dot(row: np.ndarray, weights: np.ndarray) -> float:
+    total, excess = 0.0, 0.0
+    for first in range(0, len(row), _DENSE_BLOCK):
+        total, excess = _add(
+            total, excess, _block_dot(row, weights, first, min(first + _DENSE_BLOCK, len(row)))
+        )
+    return total
+
+
+@_compiled
 def dense_totals(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Each row's sum, or NaN if it has a negative entry."""
-    totals = np.empty(len(rows))
+    totals, ones = np.empty(len(rows)), np.ones(matrix.shape[1])
     for pair in range(len(rows)):
-        row, total, negatives = matrix[rows[pair]], 0.0, 0
+        row, negatives = matrix[rows[pair]], 0
         for column in range(len(row)):
-            total += row[column]
             negatives += row[column] < 0
-        totals[pair] = np.nan if negatives else total
+        totals[pair] = np.nan if negatives else _dense_dot(row, ones)
     return totals
 
 
@@ -41,9 +71,9 @@ def dense_totals(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def sparse_totals(data: np.ndarray, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
     totals = np.empty(len(firsts))
     for pair in range(len(firsts)):
-        total, lowest = 0.0, 0.0
+        total, excess, lowest = 0.0, 0.0, 0.0
         for entry in range(firsts[pair], lasts[pair]):
-            total += data[entry]
+            total, excess = _add(total, excess, data[entry])
             lowest = min(lowest, data[entry])
         totals[pair] = np.nan if lowest < 0 else total
     return totals
@@ -59,16 +89,13 @@ def due_pairs(due: np.ndarray, clock: float, pairs: np.ndarray) -> int:
     return count
 
 
-@_vectorised
+@_compiled
 def dense_means(
     matrix: np.ndarray, rows: np.ndarray, scales: np.ndarray, pairs: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     means = np.empty(len(pairs))
-    for position in range(len(pairs)):
-        row, total = matrix[rows[pairs[position]]], 0.0
-        for column in range(len(row)):
-            total += row[column] * weights[column]
-        means[position] = total * scales[pairs[position]]
+    for position, pair in enumerate(pairs):
+        means[position] = _dense_dot(matrix[rows[pair]], weights) * scales[pair]
     return means
 
 
@@ -84,10 +111,18 @@ def sparse_means(
 ) -> np.ndarray:
     means = np.empty(len(pairs))
     for position in range(len(pairs)):
-        pair, total = pairs[position], 0.0
-        for entry in range(firsts[pair], lasts[pair]):
-            total += data[entry] * weights[targets[entry]]
-        means[position] = total * scales[pair]
+        pair, total, excess = pairs[position], 0.0, 0.0
+        entry, last = uintp(firsts[pair]), uintp(lasts[pair])
+        while True:
+            block, end = 0.0, min(entry + uintp(_SPARSE_BLOCK), last)
+            # Unlike a range, this loop is not unrolled, which costs more than it saves on a few entries.
+            while entry < end:
+                block += data[entry] * weights[targets[entry]]
+                entry += uintp(1)
+            if entry == last:
+                break
+            total, excess = _add(total, excess, block)
+        means[position] = (total + block) * scales[pair]
     return means
 
 
@@ -125,7 +160,8 @@ def risk(probabilities: np.ndarray, outcomes: np.ndarray, scale: float, beta: fl
     for index in range(len(outcomes)):
         if probabilities[index] > 0:
             low, high = min(low, outcomes[index]), max(high, outcomes[index])
-    shift, span, total = (high if beta > 0 else low), abs(beta) * (high - low), 0.0
+    shift, span = (high if beta > 0 else low), abs(beta) * (high - low)
+    total, excess = 0.0, 0.0
     for index in range(len(outcomes)):
         if probabilities[index] > 0:
             term = outcomes[index] - shift
@@ -133,7 +169,7 @@ def risk(probabilities: np.ndarray, outcomes: np.ndarray, scale: float, beta: fl
                 term = math.exp(beta * term)
             elif span > NEGLIGIBLE_SPAN:
                 term = math.expm1(beta * term)
-            total += probabilities[index] * term
+            total, excess = _add(total, excess, probabilities[index] * term)
     if span > SMALL_SPAN:
         return shift + math.log(total * scale) / beta if total >= SMALLEST_SUM else math.nan
     return shift + (math.log1p(total * scale) / beta if span > NEGLIGIBLE_SPAN else total * scale)

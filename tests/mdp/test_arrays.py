@@ -134,6 +134,15 @@ def test_bad_npz(tmp_path, arrays, message):
         load_mdp(tmp_path / "mdp.npz", layout="SAS", horizon=2)
 
 
+def test_the_float_engine_takes_an_npz_too_large_to_make_exact(tmp_path, monkeypatch):
+    wanted = solve_float(EXPECTED, 1).value
+    np.savez(tmp_path / "mdp.npz", P=P, R=R, layout="SAS")
+    monkeypatch.setattr(limits, "MAX_TRANSITIONS", 3)
+    with pytest.raises(LimitError, match="float engine"):
+        load_mdp(tmp_path / "mdp.npz", horizon=2)
+    assert solve_float(tmp_path / "mdp.npz", 1, horizon=2).value == pytest.approx(wanted, abs=1e-14)
+
+
 def test_npz_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
     np.savez_compressed(tmp_path / "mdp.npz", P=np.zeros(10**5), R=R)
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10**4)

@@ -70,6 +70,23 @@ def test_error_is_within_1e_13_at_horizon_20(beta):
     assert max(worst_error(mdp, beta) for mdp in models) <= 1e-13
 
 
+@pytest.mark.parametrize("beta", [0, "1e-9", "0.11", "-0.15", -1])
+@pytest.mark.parametrize("count", [16, 1000])
+def test_long_rows_keep_that_accuracy(beta, count):
+    """Each state stays with chance 0.9 or jumps to any state, so the two kinds of state can be lumped."""
+    transitions = (0.9 * np.eye(count) + 0.1 / count)[:, None]
+    rewards = np.arange(count) % 2
+    lumped = [(kind, 0, to, "0.95" if to == kind else "0.05", kind) for kind in (0, 1) for to in (0, 1)]
+    wanted = certified_values(build_mdp(lumped, horizon=20), beta)[:, rewards]
+    by_outcome = np.broadcast_to(rewards[:, None, None], transitions.shape)
+    for form in (
+        (transitions, rewards),
+        (sparse.csr_array(transitions[:, 0]), rewards),
+        (transitions, by_outcome),
+    ):
+        assert abs(solve_float(form, beta, layout="SAS", horizon=20).values - wanted).max() <= 1e-13
+
+
 @given(mdps(general=True), betas(min_exponent=-300, zero=True))
 def test_general_mdps_match_the_certified_solver(mdp, beta):
     solution, certified = solve_float(mdp, beta), solve(mdp, beta)
