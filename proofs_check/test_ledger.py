@@ -4,6 +4,7 @@ from graphlib import TopologicalSorter
 
 import pytest
 
+from proofs_check.errata import PAGE, errata
 from rsverify.mdp import MDP
 from rsverify.papers import ledger, recorded_verdicts
 
@@ -52,3 +53,7 @@ def test_entry_is_complete(claim):
         assert all(value.fits_papers for value in about.counterexample.values() if isinstance(value, MDP))
     else:
         assert (about.counterexample, about.fault, about.repair) == (None, None, None)
+
+
+def test_the_errata_page_is_current():
+    assert PAGE.read_text(encoding="utf-8") == errata(), "run: python -m proofs_check.errata"

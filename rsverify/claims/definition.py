@@ -71,10 +71,7 @@ def drawn_domains(claim: Claim) -> dict[str, Any]:
 
 
 def describe_domains(claim: Claim) -> str:
-    return "; ".join(
-        f"{name}: {domain if isinstance(domain, Domain | Listed) else 'drawn by Hypothesis'}"
-        for name, domain in claim.domains.items()
-    )
+    return "; ".join(f"{name}: {_described(domain)}" for name, domain in claim.domains.items())
 
 
 def stored_inputs(claim: Claim) -> dict[str, Any] | None:
@@ -90,6 +87,13 @@ def stored_inputs(claim: Claim) -> dict[str, Any] | None:
         if isinstance(domain, Domain | Listed) and inputs[name] not in domain:
             raise InputError(f"the counterexample of {claim.id} has {name} = {inputs[name]}, not {domain}")
     return inputs
+
+
+def _described(domain: Any) -> str:
+    if isinstance(domain, Domain | Listed):
+        return str(domain)
+    text = getattr(domain, "description", None) or getattr(domain, "__name__", None) or repr(domain)
+    return f"drawn from {text}" if len(text) < 120 and "lambda" not in text else "drawn by Hypothesis"
 
 
 def _is_strategy(domain: Any) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -41,11 +42,17 @@ class Attempt:
     suspect: Mapping[str, Any] | None = None
 
     def decide(self, goal: Comparison, hypotheses: list[Comparison]) -> Decision:
-        return decide([goal], _relevant(goal, hypotheses), seconds=self.seconds, seed=self.seed)
+        return _decided(goal, tuple(_relevant(goal, hypotheses)), self.seconds, self.seed)
 
     def record(self, heading: str, decision: Decision) -> None:
         self.steps += [heading, *(f"  {step}" for step in decision.steps)]
         self.classical.update(dict.fromkeys(decision.classical))
+
+
+@lru_cache(maxsize=4096)
+def _decided(goal: Comparison, hypotheses: tuple[Comparison, ...], seconds: float, seed: int) -> Decision:
+    """Remembered, since a statement shares goals with its parts, and inductions share theirs."""
+    return decide([goal], hypotheses, seconds=seconds, seed=seed)
 
 
 def is_traceable(claim: Claim) -> bool:

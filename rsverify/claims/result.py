@@ -110,6 +110,9 @@ class Result:
     def __str__(self) -> str:
         return f"{self.id}: {self.verdict}. {self.evidence.summary}"
 
+    def __repr__(self) -> str:
+        return f"<Result {self}>"
+
     def _repr_html_(self) -> str:
         lines = [self.statement, self.evidence.summary, *self.evidence.steps]
         body = "".join(f"<div>{html.escape(line)}</div>" for line in lines)
@@ -118,6 +121,12 @@ class Result:
 
 def describe_inputs(inputs: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {describe(value)}" for name, value in inputs.items())
+
+
+def models_among(inputs: Mapping[str, Any]) -> list[MDP]:
+    """The MDPs that are inputs, or that inputs such as stages hold."""
+    held = (getattr(value, "mdp", value) for value in inputs.values())
+    return [model for model in held if isinstance(model, MDP)]
 
 
 def describe(value: Any) -> str:

@@ -24,7 +24,11 @@ def command(
     from rsverify.claims.collection import select
     from rsverify.papers import ledger, recorded_verdicts
     from rsverify.papers.index import SOURCES
+    from rsverify.report.site import earlier_files, write_report
 
+    if report:
+        # Refuse a wrong folder now, not after minutes of checking.
+        earlier_files(report)
     with running_claims(), progress("Checking claims") as advance:
         claims = select(load_claims(file), patterns) if file else ledger(*patterns)
         results = check_all(claims, effort=effort, seed=seed, progress=advance)
@@ -38,6 +42,9 @@ def command(
             if own := [result for result in results if result.id.startswith(f"{source}.")]:
                 print_summary(title, own, fold=not patterns or len(results) > 40)
         console().print(f"\n{len(results)} claims: {tally(results)}. For the evidence: rsverify explain ID")
+    if report:
+        with progress("Writing the report"):
+            note(f"the report is at {write_report(results, report, effort=effort, seed=seed, file=file)}")
     for result in changed(results, recorded) if recorded is not None else ():
         note(f"{result.id} is {result.verdict}, but the recorded verdict is {recorded.get(result.id)}")
     raise SystemExit(exit_code(results, recorded))

@@ -114,15 +114,13 @@ def _notes(result: "Result", parts: Sequence["Result"], results: Sequence["Resul
 
 
 def _case_fields(result: "Result") -> dict[str, str]:
-    from rsverify.claims.result import describe
-    from rsverify.mdp import MDP
+    from rsverify.claims.result import describe, models_among
 
     case, inputs = result.evidence.case, result.counterexample
     if inputs is None:
         return {"Tightest": str(case or "")}
     lines = [f"{name} = {describe(value)}" for name, value in inputs.items()]
-    for model in (getattr(value, "mdp", value) for value in inputs.values()):
-        lines += _transitions(model) if isinstance(model, MDP) else []
+    lines += [line for model in models_among(inputs) for line in _transitions(model)]
     fields = {"Counterexample": "\n".join(lines)}
     if case is not None:
         label = f" ({case.label})" if case.label else ""

@@ -52,7 +52,9 @@ def mdps(
     )
     weights = st.sampled_from(_COMMON_WEIGHTS + _RARE_WEIGHTS * rare_outcomes)
     # Drawn entry by entry, most MDPs are degenerate somewhere, which would hide faults that need none of it.
-    return _mdps(sizes, weights, general) | st.builds(_generic, sizes, st.integers(0, 9999))
+    either = _mdps(sizes, weights, general) | st.builds(_generic, sizes, st.integers(0, 9999))
+    limits = f"S <= {max_states}, A <= {max_actions} and H <= {max_horizon}"
+    return _described(either, f"MDPs {'with any rewards' if general else 'with rewards in [0, 1]'}, {limits}")
 
 
 def policies(mdp: MDP) -> st.SearchStrategy[Policy]:
@@ -79,9 +81,17 @@ def betas(
     near_one = st.sampled_from(moderate) if moderate else st.nothing()
     sizes = st.one_of(near_one, near_one.map(Fraction), powers, st.sampled_from([high, low]))
     signed = st.builds(Fraction.__mul__, sizes, st.sampled_from([1, -1] if sign is None else [sign]))
-    if not zero:
-        return signed
-    return st.builds(Fraction.__mul__, signed, st.sampled_from([1, 1, 1, 1, 1, 0]))
+    if zero:
+        signed = st.builds(Fraction.__mul__, signed, st.sampled_from([1, 1, 1, 1, 1, 0]))
+    size = {None: "|beta|", 1: "beta", -1: "-beta"}[sign]
+    return _described(signed, f"1e{min_exponent} <= {size} <= 1e{max_exponent}{', and 0' * zero}")
+
+
+def _described(strategy: st.SearchStrategy, description: str) -> st.SearchStrategy:
+    """A copy that carries the words in which a claim's evidence states its domain."""
+    copy = strategy.filter(lambda _: True)
+    vars(copy)["description"] = description
+    return copy
 
 
 def _sizes(low: int, high: int, name: str) -> st.SearchStrategy[int]:

@@ -55,8 +55,12 @@ def _all_claims() -> list[Claim]:
 
 
 def _place(claim: Claim) -> tuple:
+    """By source, then by number with each statement before its parts, then as written."""
     numbered = _NUMBERED.match(claim.id)
-    pieces = numbered[1].split(".") if numbered else ["~"]
-    return list(SOURCES).index(claim.id.partition(".")[0]), [
-        piece.zfill(3) if piece.isdigit() else piece for piece in pieces
-    ]
+    number = (
+        [piece.zfill(3) if piece.isdigit() else piece for piece in numbered[1].split(".")]
+        if numbered
+        else ["~"]
+    )
+    statement = numbered[0] if numbered else ""
+    return list(SOURCES).index(claim.id.partition(".")[0]), number, statement, claim.id != statement

@@ -1,0 +1,56 @@
+"""Write docs/errata.md from the ledger and its recorded verdicts: python -m proofs_check.errata"""
+
+import re
+from pathlib import Path
+
+from rsverify.claims import Fault
+from rsverify.claims.collection import dependents
+from rsverify.papers import ledger, recorded_verdicts
+from rsverify.papers.index import is_numbered
+
+PAGE = Path(__file__).parents[1] / "docs" / "errata.md"
+INTRODUCTION = """\
+# Errata
+
+The statements that are refuted as printed. `tradeoff` is the slides and `cascaded` the paper; a verdict concerns that
+text alone. `rsverify explain ID` gives the reading taken, the counterexample with both sides' values, and the exact scope.
+*Touches* lists the numbered results whose printed proofs lean on the statement, which does not refute them.
+
+`python -m proofs_check.errata` writes this page from the ledger.
+"""
+HEADINGS = {
+    Fault.RESULT: "Faults that break a result",
+    Fault.PROOF: "Faults that a patch mends",
+    Fault.SLIP: "Slips",
+}
+
+
+def errata():
+    claims, verdicts = ledger(), recorded_verdicts()
+    lines = [INTRODUCTION]
+    for fault, heading in HEADINGS.items():
+        shows_scope = fault is Fault.RESULT
+        columns = ["claim", "where", *["scope"] * shows_scope, "repair", "touches"]
+        lines += [f"## {heading}", "", _row(columns), _row(["---"] * len(columns))]
+        for claim in claims:
+            about = claim.about
+            if verdicts[claim.id] == "refuted" and about.fault is fault:
+                repair = f"`{about.repair}` ({verdicts[about.repair]})" if about.repair else "none"
+                touched = [id.partition(".")[2] for id in dependents(claims, claim.id) if is_numbered(id)]
+                where = _literal(f"{about.title} ({about.place})")
+                scope = [_literal(about.scope)] * shows_scope
+                lines.append(_row([f"`{claim.id}`", where, *scope, repair, ", ".join(touched)]))
+        lines.append("")
+    return "\n".join(lines)
+
+
+def _literal(text):
+    return re.sub(r"([|*_<\\])", r"\\\1", text)
+
+
+def _row(cells):
+    return f"| {' | '.join(cells)} |"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(errata(), encoding="utf-8")
