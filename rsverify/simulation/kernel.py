@@ -1,0 +1,262 @@
+"""The compiled episode loop, written from the pseudocode and sharing no rule with the reference agents.
+
+Everything is in the X of layout.py, where both signs of beta read alike: the bonus is added, the estimate is
+clipped from above and the greedy action has the greatest estimate. Python validates, allocates and hands
+over the random numbers.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+
+from rsverify.simulation.lanes import any_differs, any_less, load, multiply_add, spread, store, where_less
+from rsverify.simulation.layout import LANES, Model
+
+# Nothing here allocates, so numba's reference counting would only cost time.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_entry_point = njit(cache=True, nogil=True, **_OPTIONS)
+_inlined = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+
+
+class Learner(NamedTuple):
+    replans: bool
+    averages_clipped: bool
+    # By step. The bonus is the width over the root of the visits.
+    cap: np.ndarray
+    width: np.ndarray
+    # By slot.
+    value: np.ndarray
+    policy: np.ndarray
+    # By entry. Before clipping, an estimate is offset + weight * (its cells' mass . the next values).
+    # Q-learning has no mass, and keeps its moving average in the offset.
+    estimate: np.ndarray
+    visits: np.ndarray
+    offset: np.ndarray
+    weight: np.ndarray
+    # By outcome.
+    count: np.ndarray
+    # By cell: count times gain.
+    mass: np.ndarray
+
+
+class Watch(NamedTuple):
+    """How low each estimate, or each value, has been."""
+
+    lowest: np.ndarray
+    alarm: np.ndarray
+    """Just under the optimum at first, then the worst violation so far."""
+    first_episode: np.ndarray
+    first_value: np.ndarray
+    worst_episode: np.ndarray
+
+
+class Referee(NamedTuple):
+    """What the learner is not told."""
+
+    last_episode: int
+    first_weight: float
+    """beta psi, the factor on every cascaded gap."""
+    gap: np.ndarray
+    """X*(state) - X*(state, action), by entry."""
+    policy_value: np.ndarray
+    """X of the policy about to be played, by slot."""
+
+
+class Chunk(NamedTuple):
+    """Some consecutive episodes: their random input, and room for what happened."""
+
+    first_episode: int
+    is_scheduled: bool
+    start: np.ndarray
+    uniform: np.ndarray
+    outcome: np.ndarray
+    played_value: np.ndarray
+    gap_sum: np.ndarray
+    # These two have no rows unless the run is recorded.
+    estimate: np.ndarray
+    policy: np.ndarray
+
+
+@_inlined
+def _expectation(model: Model, mass: np.ndarray, values: np.ndarray, block: int) -> Any:
+    total = spread(0.0)
+    for column in range(np.int64(model.first_column[block]), np.int64(model.first_column[block + 1])):
+        total = multiply_add(load(mass, column * LANES), spread(values[model.column_slot[column]]), total)
+    return total
+
+
+@_inlined
+def _true_backup(model: Model, values: np.ndarray, block: int) -> Any:
+    """The one formula for optimal and played values, so that an optimal policy has a regret of exactly 0."""
+    expected = _expectation(model, model.mass, values, block)
+    return multiply_add(spread(1.0), expected, load(model.mean_lift, block * LANES))
+
+
+@_entry_point
+def back_up(model: Model, values: np.ndarray, entries: np.ndarray, step: int) -> None:
+    """Fill one step's entries from the next step's values, under the true model."""
+    blocks = model.groups * model.actions
+    for block in range(step * blocks, (step + 1) * blocks):
+        store(entries, block * LANES, _true_backup(model, values, block))
+
+
+@_entry_point
+def start_value(model: Model, values: np.ndarray) -> float:
+    total = 0.0
+    for at in range(len(model.start_slot)):
+        total += model.start_probability[at] * values[model.start_slot[at]]
+    return total
+
+
+@_inlined
+def _evaluate(model: Model, policy: np.ndarray, values: np.ndarray, last_step: int) -> None:
+    for group in range((last_step + 1) * model.groups - 1, -1, -1):
+        chosen, value = load(policy, group * LANES), spread(0.0)
+        for action in range(model.actions):
+            backup = _true_backup(model, values, group * model.actions + action)
+            value = where_less(chosen, spread(action), value, backup)
+        store(values, group * LANES, value)
+
+
+@_inlined
+def _draw(model: Model, entry: int, uniform: float) -> int:
+    """A binary search with no branch on the draw, which the processor could not predict."""
+    outcome, last = np.int64(model.first_outcome[entry]), np.int64(model.first_outcome[entry + 1]) - 1
+    stride = model.search_stride
+    while stride:
+        probe = min(outcome + stride, last)
+        outcome += (probe - outcome) * (uniform >= model.below[np.uint64(probe)])
+        stride >>= 1
+    return np.uint64(outcome)
+
+
+@_inlined
+def _add_sample(model: Model, learner: Learner, step: int, entry: int, outcome: int) -> None:
+    """RSVI's data set, as counts: equations (5.1) and (5.2)."""
+    learner.count[outcome] += 1
+    learner.mass[model.cell[outcome]] = learner.count[outcome] * model.gain[outcome]
+    weight, lift = 1 / learner.visits[entry], model.lift[outcome]
+    if model.rewards_vary:
+        lift = 0.0
+        for other in range(model.first_outcome[entry], model.first_outcome[entry + 1]):
+            lift += learner.count[other] * model.lift[other] * weight
+    learner.weight[entry] = weight
+    learner.offset[entry] = lift + learner.width[step] * math.sqrt(weight)
+
+
+@_inlined
+def _average_in(model: Model, learner: Learner, step: int, entry: int, outcome: int) -> None:
+    """RSQ's update: equations (5.4) and (5.5)."""
+    visits = learner.visits[entry]
+    rate = (model.horizon + 1) / (model.horizon + visits)
+    rest = (visits - 1) / (model.horizon + visits)
+    previous = learner.estimate[entry] if learner.averages_clipped else learner.offset[entry]
+    target = model.gain[outcome] * learner.value[model.next_slot[outcome]] + model.lift[outcome]
+    learner.offset[entry] = rest * previous + rate * (target + learner.width[step] / math.sqrt(visits))
+
+
+@_inlined
+def _play(model: Model, learner: Learner, referee: Referee, chunk: Chunk, row: int, path: np.ndarray) -> None:
+    slot, weight, gap_sum = np.int64(chunk.start[row]), referee.first_weight, 0.0
+    for step in range(model.horizon):
+        action = np.int64(learner.policy[np.uint64(slot)])
+        entry = np.uint64((slot // LANES * model.actions + action) * LANES + slot % LANES)
+        outcome = _draw(model, entry, chunk.uniform[row, step + 1])
+        path[step], chunk.outcome[row, step] = entry, outcome
+        gap_sum += weight * referee.gap[entry]
+        weight *= model.gain[outcome]
+        learner.visits[entry] += 1
+        if learner.replans:
+            _add_sample(model, learner, step, entry, outcome)
+        else:
+            _average_in(model, learner, step, entry, outcome)
+        slot = np.int64(model.next_slot[outcome])
+    chunk.gap_sum[row] = gap_sum
+
+
+@_inlined
+def _watch(watch: Watch, values: np.ndarray, position: int, episode: int) -> None:
+    value, lowest = load(values, position), load(watch.lowest, position)
+    store(watch.lowest, position, where_less(value, lowest, value, lowest))
+    if any_less(value, load(watch.alarm, position)):
+        for at in range(position, position + LANES):
+            if values[at] < watch.alarm[at]:
+                if watch.first_episode[at] < 0:
+                    watch.first_episode[at], watch.first_value[at] = episode, values[at]
+                watch.worst_episode[at], watch.alarm[at] = episode, values[at]
+
+
+@_inlined
+def _refresh(model: Model, learner: Learner, step: int, group: int) -> tuple[bool, bool]:
+    """Clip one group's estimates and choose greedily. Says whether a value and whether an action changed."""
+    cap, best, choice = spread(learner.cap[np.uint64(step)]), spread(-np.inf), spread(0.0)
+    for action in range(model.actions):
+        block = group * model.actions + action
+        estimate = load(learner.offset, block * LANES)
+        if learner.replans:
+            total = _expectation(model, learner.mass, learner.value, np.uint64(block))
+            estimate = multiply_add(load(learner.weight, block * LANES), total, estimate)
+        estimate = where_less(estimate, cap, estimate, cap)
+        store(learner.estimate, block * LANES, estimate)
+        choice = where_less(best, estimate, spread(action), choice)
+        best = where_less(best, estimate, estimate, best)
+    value_changed = any_differs(best, load(learner.value, group * LANES))
+    action_changed = any_differs(choice, load(learner.policy, group * LANES))
+    store(learner.value, group * LANES, best)
+    store(learner.policy, group * LANES, choice)
+    return value_changed, action_changed
+
+
+@_inlined
+def _copy(source: np.ndarray, rows: np.ndarray, row: int) -> None:
+    for at in range(rows.shape[1]):
+        rows[row, at] = source[at]
+
+
+@_entry_point
+def play_chunk(
+    model: Model,
+    learner: Learner,
+    referee: Referee,
+    q_watch: Watch,
+    v_watch: Watch,
+    chunk: Chunk,
+    path: np.ndarray,
+) -> int:
+    """Play the chunk's episodes. Returns how many of their updates were clipped."""
+    clipped, stale_step, mixed_value = 0, model.horizon - 1, 0.0
+    for row in range(len(chunk.start)):
+        if stale_step >= 0:
+            _evaluate(model, learner.policy, referee.policy_value, stale_step)
+            stale_step, mixed_value = -1, start_value(model, referee.policy_value)
+        chunk.played_value[row] = (
+            referee.policy_value[chunk.start[row]] if chunk.is_scheduled else mixed_value
+        )
+        if len(chunk.estimate):
+            _copy(learner.estimate, chunk.estimate, row)
+            _copy(learner.policy, chunk.policy, row)
+        _play(model, learner, referee, chunk, row, path)
+
+        next_episode, later_changed = chunk.first_episode + row + 1, False
+        for step in range(model.horizon - 1, -1, -1):
+            entry = path[np.uint64(step)]
+            if learner.replans and later_changed:
+                first, end = step * model.groups, (step + 1) * model.groups
+            else:
+                first = np.int64(entry // np.uint32(LANES * model.actions))
+                end = first + 1
+            later_changed = False
+            for group in range(first, end):
+                value_changed, action_changed = _refresh(model, learner, step, group)
+                later_changed |= value_changed
+                if action_changed:
+                    stale_step = max(stale_step, step)
+                # The tables left after the last episode are never played, so no claim speaks of them.
+                if next_episode <= referee.last_episode:
+                    for block in range(group * model.actions, (group + 1) * model.actions):
+                        _watch(q_watch, learner.estimate, block * LANES, next_episode)
+                    _watch(v_watch, learner.value, group * LANES, next_episode)
+            clipped += learner.estimate[entry] == learner.cap[np.uint64(step)]
+    return clipped

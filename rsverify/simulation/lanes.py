@@ -1,0 +1,112 @@
+"""Eight floats at once, for the kernel. LLVM maps them to whatever vector registers the processor has.
+
+numba vectorises only long loops, and the kernel's are a handful of states long. Its cache does not notice
+edits to this file: delete __pycache__ after one.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+from rsverify.simulation.layout import LANES
+
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_INDEX = ir.IntType(32)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _LanesType) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+_lanes = _LanesType()
+
+
+def _operation(signature: Any, emit: Callable[..., Any]) -> tuple[Any, Callable[..., Any]]:
+    return signature, lambda _context, builder, _signature, values: emit(builder, *values)
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return builder.bitcast(builder.gep(data, [values[1]]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def load(_typing: Any, array: Any, _position: Any) -> Any:
+    """array[position : position + LANES]"""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values), align=8)
+
+    return _lanes(array, types.int64), emit
+
+
+@intrinsic
+def store(_typing: Any, array: Any, _position: Any, _value: Any) -> Any:
+    """array[position : position + LANES] = value"""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values), align=8)
+
+    return types.void(array, types.int64, _lanes), emit
+
+
+@intrinsic
+def spread(_typing: Any, _number: Any) -> Any:
+    """The same number in every lane."""
+
+    def emit(builder: Any, number: Any) -> Any:
+        first = builder.insert_element(_VECTOR(ir.Undefined), number, _INDEX(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
+
+    return _operation(_lanes(types.float64), emit)
+
+
+@intrinsic
+def multiply_add(_typing: Any, _left: Any, _right: Any, _addend: Any) -> Any:
+    """left * right + addend"""
+
+    def emit(builder: Any, *operands: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
+        name = f"llvm.fmuladd.v{LANES}f64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
+
+    return _operation(_lanes(_lanes, _lanes, _lanes), emit)
+
+
+@intrinsic
+def where_less(_typing: Any, _left: Any, _right: Any, _then: Any, _otherwise: Any) -> Any:
+    """np.where(left < right, then, otherwise)"""
+
+    def emit(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
+
+    return _operation(_lanes(_lanes, _lanes, _lanes, _lanes), emit)
+
+
+def _any(operator: str) -> Any:
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        mask = builder.bitcast(builder.fcmp_ordered(operator, left, right), ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", mask, mask.type(0))
+
+    return _operation(types.boolean(_lanes, _lanes), emit)
+
+
+@intrinsic
+def any_less(_typing: Any, _left: Any, _right: Any) -> Any:
+    return _any("<")
+
+
+@intrinsic
+def any_differs(_typing: Any, _left: Any, _right: Any) -> Any:
+    return _any("!=")
