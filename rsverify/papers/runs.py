@@ -63,13 +63,13 @@ def optimism(run: simulation.Run, *, of_values: bool = False) -> Relation:
     """
     violation = run.worst_v_violation if of_values else run.worst_q_violation
     label = "V* - V" if of_values else "Q* - Q"
+    # The engine has already allowed for rounding, so the numbers need no radius.
     if violation is not None:
-        # The engine has already allowed for rounding.
         return at_most(measured(violation.shortfall, error=0), 0, label)
     estimates = run.q_values.max(axis=2, keepdims=True) if of_values else run.q_values
     caps = np.arange(len(estimates), 0, -1)[:, None, None]
     if run.least_optimism is None or not (estimates < caps - 1e-12)[:-1].any():
         return vacuous("every estimate before the last step sat at the clip")
     if of_values and run.worst_q_violation is not None:
-        return at_most(measured(0), 0, label)
-    return at_least(measured(run.least_optimism), 0, "the least Q - Q* off the clip")
+        return at_most(measured(0, error=0), 0, label)
+    return at_least(measured(max(run.least_optimism, 0), error=0), 0, "the least Q - Q* off the clip")

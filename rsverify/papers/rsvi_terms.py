@@ -1,0 +1,183 @@
+"""The quantities in the proof of the slides' Theorem 2: as formulas, and along a recorded run of RSVI."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from rsverify import simulation
+from rsverify.agents import rules
+from rsverify.arithmetic import Exact, Number, expm1, rational
+from rsverify.claims import Relation, at_most, by_effort, measured, samples, vacuous, with_probability
+from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance
+
+ALONG_RUNS = {
+    "instance": samples(*ADVERSARIAL),
+    "beta": samples(*map(Fraction, ("1/20", "-1/20", "1", "-1"))),
+}
+"""The domains of a claim that is checked along runs."""
+LIKELY = 1 - DELTA / 2
+
+
+def risk_factor(beta: Number, horizon: Number) -> Number:
+    """The slides' lambda_0."""
+    return expm1(abs(beta) * horizon) / abs(beta)
+
+
+def clipped_estimate(beta: Number, mean: Number, bonus: Number, steps_left: Number) -> Number:
+    """The slides' q_1, which is exp(beta Q)."""
+    return rules.clip(beta, rules.optimistic(beta, mean, bonus), rules.cap(beta, steps_left))
+
+
+def along_runs(
+    instance: Instance,
+    beta: Number,
+    event: Callable[["Terms"], Relation],
+    *,
+    probability: Exact = LIKELY,
+    bonus_constant: Exact | None = None,
+) -> Relation:
+    """`event` holds with this probability, judged on the runs of RSVI whose estimates leave the clip."""
+
+    def judged(seed: int) -> Relation:
+        run = simulation.run(
+            instance.mdp,
+            "rsvi",
+            beta=rational(beta),
+            episodes=by_effort(800, 2000, 10_000),
+            delta=DELTA,
+            bonus_constant=bonus_constant,
+            starts=instance.starts,
+            seed=seed,
+            record=True,
+        )
+        terms = Terms(instance, run)
+        return event(terms) if terms.is_off_clip[:, :-1].any() else vacuous("the estimates sat at the clip")
+
+    return with_probability(judged, at_least=probability, runs=by_effort(10, 15, 40))
+
+
+def everywhere(left: Number, right: Number, label: str, where: Number = True) -> Relation:
+    """left <= right at each entry of the arrays that `where` picks, shown at the tightest."""
+    left, right, where = np.broadcast_arrays(left, right, where)
+    if not where.any():
+        return vacuous(f"no entry for {label}")
+    tightest = np.where(where, left - right, -np.inf).argmax()
+    return at_most(measured(left.flat[tightest]), measured(right.flat[tightest]), label)
+
+
+class Terms:
+    """Floating-point arrays by episode and step, and then by state, action and next state as needed."""
+
+    def __init__(self, instance: Instance, run: simulation.Run) -> None:
+        assert run.recording is not None
+        self.run, self.recording, self.beta = run, run.recording, float(run.beta)
+        self.q_values = run.recording.q_values
+        self.episodes, self.horizon, self.states, self.actions = self.q_values.shape
+        self.kernel = np.zeros((self.horizon, self.states, self.actions, self.states))
+        self.rewards = np.zeros(self.kernel.shape[:-1])
+        for entry in np.ndindex(self.rewards.shape):
+            for chance, target, reward in instance.mdp.outcomes(*entry):
+                self.kernel[*entry, target], self.rewards[entry] = chance, reward
+        self.steps_left = np.arange(self.horizon, 0, -1)[:, None, None]
+        self.is_off_clip = self.q_values < self.steps_left - 1e-12
+        self.log_term = math.log(2 * self.q_values.size / run.delta)
+        self.growth = math.exp(abs(self.beta) * self.horizon)
+        self.risk_factor = float(risk_factor(run.beta, self.horizon))
+        self.error_constant = 2 * float(run.bonus_constant)
+        """The c_1 that the proof of Lemma 8 gives."""
+        self._episode, self._step = np.indices((self.episodes, self.horizon), sparse=True)
+        self._taken = self._episode, self._step, self.recording.states[:, :-1], self.recording.actions
+
+    @cached_property
+    def transitions(self) -> np.ndarray:
+        """How often each was seen before the episode."""
+        seen = np.zeros((self.episodes, *self.kernel.shape))
+        seen[*self._taken, self.recording.states[:, 1:]] = 1
+        return seen.cumsum(axis=0) - seen
+
+    @cached_property
+    def visits(self) -> np.ndarray:
+        return np.einsum("khsat->khsa", self.transitions)
+
+    @cached_property
+    def widths(self) -> np.ndarray:
+        """sqrt(S iota / max(N, 1))."""
+        return np.sqrt(self.states * self.log_term / np.maximum(self.visits, 1))
+
+    @cached_property
+    def empirical_kernel(self) -> np.ndarray:
+        return self.transitions / np.maximum(self.visits, 1)[..., None]
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """V^k, with a row of zeros past the last step."""
+        return _with_last_row(self.q_values.max(axis=3))
+
+    @cached_property
+    def optimal_values(self) -> np.ndarray:
+        return _with_last_row(self.recording.optimal_q_values.max(axis=2)[None])
+
+    @cached_property
+    def played_values(self) -> np.ndarray:
+        """V of each episode's policy."""
+        values, states = np.zeros_like(self.values), np.arange(self.states)
+        for step in reversed(range(self.horizon)):
+            policy = self.recording.policies[:, step]
+            later = np.einsum(
+                "kst,kt->ks", self.kernel[step, states, policy], np.exp(self.beta * values[:, step + 1])
+            )
+            values[:, step] = self.rewards[step, states, policy] + np.log(later) / self.beta
+        return values
+
+    def mean_of_next(self, table: np.ndarray) -> np.ndarray:
+        """For each pair, the true mean of a table of values at the next step."""
+        return np.einsum("hsat,kht->khsa", self.kernel, table[:, 1:])
+
+    def backed_up(self, values: np.ndarray) -> np.ndarray:
+        """(1/beta) log q_2 for V^k, and (1/beta) log q_3 for a policy's V."""
+        return self.rewards + np.log(self.mean_of_next(np.exp(self.beta * values))) / self.beta
+
+    @cached_property
+    def estimation_errors(self) -> np.ndarray:
+        """G_1."""
+        return self.q_values - self.backed_up(self.values)
+
+    def on_path(self, table: np.ndarray) -> np.ndarray:
+        """The entries of the pairs that were played."""
+        return table[self._taken]
+
+    @cached_property
+    def excesses(self) -> np.ndarray:
+        """delta_h^k, with a zero past the last step."""
+        return (self.values - self.played_values)[
+            self._episode, np.arange(self.horizon + 1), self.recording.states
+        ]
+
+    @cached_property
+    def noises(self) -> np.ndarray:
+        """zeta_{h+1}^k."""
+        return self.on_path(self.mean_of_next(self.values - self.played_values)) - self.excesses[:, 1:]
+
+    @cached_property
+    def greatest_noises(self) -> np.ndarray:
+        """What zeta_{h+1}^k would have been at the least favourable next state."""
+        later = (self.values - self.played_values)[:, 1:]
+        is_possible = self.kernel[self._taken[1:]] > 0
+        return self.noises + self.excesses[:, 1:] - np.where(is_possible, later, np.inf).min(axis=2)
+
+    @cached_property
+    def error_bounds(self) -> np.ndarray:
+        """The recursion's bound on G_1 at the pairs that were played."""
+        return self.error_constant * self.risk_factor * self.on_path(self.widths)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """exp(|beta| H h), for h from 1 to H."""
+        return self.growth ** np.arange(1, self.horizon + 1)
+
+
+def _with_last_row(values: np.ndarray) -> np.ndarray:
+    return np.concatenate([values, np.zeros_like(values[:, :1])], axis=1)

@@ -1,0 +1,142 @@
+"""Lemmas 6 to 8: the error of one RSVI estimate, split into a sampling part and an inherited part."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rsverify.arithmetic import Number, exp
+from rsverify.claims import (
+    About,
+    Distribution,
+    Relation,
+    all_of,
+    between,
+    claim,
+    distributions,
+    integers,
+    measured,
+    order_at_most,
+    reals,
+)
+from rsverify.papers.rsvi_terms import (
+    ALONG_RUNS,
+    Terms,
+    along_runs,
+    clipped_estimate,
+    everywhere,
+)
+from rsverify.papers.runs import Instance
+
+PLACE, PROOF = "Proof of Theorem 2", "Proof of Lemma 8"
+SHARE = reals(at_least=0, at_most=1)
+_G1_LATEX = r"0 \le G_1 \le c_1 \frac{e^{|\beta| H} - 1}{|\beta|}"
+_G2_LATEX = (
+    r"V_{h+1}^k \ge V_{h+1}^\pi \Rightarrow "
+    r"0 \le G_2 \le e^{|\beta| H} \mathbb{E}_{s'} [V_{h+1}^k - V_{h+1}^\pi]"
+)
+
+_RANGE_DOMAINS = {
+    "seen": distributions(SHARE),
+    "kernel": distributions(SHARE, SHARE),
+    "bonus": reals(at_least=0),
+    "steps_left": integers(at_least=1),
+    "beta": reals(nonzero=True),
+}
+_RANGE = About(
+    title="Lemma 6",
+    place=PLACE,
+    latex=r"\min\{1, e^{\beta (H-h+1)}\} \le q_i \le \max\{1, e^{\beta (H-h+1)}\}, \quad i = 1, 2, 3",
+    reading="The pair has been visited. At each next state r + V is a share of the H - h + 1 steps left; "
+    "`seen` is its empirical law for V^k, and `kernel` its true joint law for V^k and V^pi.",
+    uses=("tradeoff.lemma-1", "tradeoff.clipping"),
+)
+
+
+def _moments_in_range(
+    seen: Distribution,
+    kernel: Distribution,
+    bonus: Number,
+    steps_left: Number,
+    beta: Number,
+    *,
+    top: Number = 1,
+) -> Relation:
+    """The clipped estimate q_1 and the true backups q_2 and q_3 lie between 1 and exp(beta (H - h + 1))."""
+    rate = beta * steps_left
+    moments = {
+        "q_3": kernel.expect(lambda _, played: exp(rate * played)),
+        "q_2": kernel.expect(lambda optimistic, _: exp(rate * optimistic)),
+        "q_1": clipped_estimate(beta, seen.expect(lambda share: exp(rate * share)), bonus, steps_left),
+    }
+    low, high = (1, exp(rate * top)) if beta > 0 else (exp(rate * top), 1)
+    return all_of(between(low, moment, high, name) for name, moment in moments.items())
+
+
+_REPEAT = replace(
+    _RANGE, title="Lemma 7", reading="Lemma 6 again, under a second number.", uses=("tradeoff.lemma-6",)
+)
+lemma_6 = claim("tradeoff.lemma-6", _RANGE, **_RANGE_DOMAINS)(_moments_in_range)
+lemma_7 = claim("tradeoff.lemma-7", _REPEAT, **_RANGE_DOMAINS)(_moments_in_range)
+
+
+def _errors_are_bounded(terms: Terms, size: float) -> Relation:
+    """Lemma 8 along one run, with `size` in the place of d."""
+    errors, is_visited = terms.estimation_errors, terms.visits > 0
+    bounds = terms.risk_factor * size * terms.widths / np.sqrt(terms.states)
+    relations = [
+        everywhere(0, errors, "G_1", is_visited),
+        everywhere(errors, terms.error_constant * bounds, "G_1", is_visited),
+        order_at_most(measured((errors / bounds)[is_visited].max()), 1, "G_1 over its bound"),
+    ]
+    for values in (terms.optimal_values, terms.played_values):
+        excess = terms.values - values
+        inherited = terms.backed_up(terms.values) - terms.backed_up(values)
+        is_covered = is_visited & (excess[:, 1:].min(axis=2) >= 0)[..., None, None]
+        relations.append(everywhere(0, inherited, "G_2", is_covered))
+        relations.append(everywhere(inherited, terms.growth * terms.mean_of_next(excess), "G_2", is_covered))
+    return all_of(relations)
+
+
+_LEMMA_8_STEPS = tuple(
+    f"tradeoff.lemma-8.{step}"
+    for step in ("decomposition", "deviation", "sampling-part", "inherited-part", "inherited-excess")
+)
+
+
+@claim(
+    "tradeoff.lemma-8",
+    About(
+        title="Lemma 8",
+        place=PLACE,
+        latex=rf"{_G1_LATEX} d \sqrt{{\iota / N}}; \quad {_G2_LATEX}",
+        reading="One event serves all visited pairs. The constants are c_gamma = 1/sqrt(2) and c_1 = 2 "
+        "c_gamma. Along runs, pi is the optimal policy and the played one.",
+        uses=_LEMMA_8_STEPS,
+    ),
+    **ALONG_RUNS,
+)
+def lemma_8(instance: Instance, beta: Number, *, share: float = 1) -> Relation:
+    """With probability 1 - delta/2, the sampling part G_1 of every visited pair's error is nonnegative and of
+    order d sqrt(iota/N) times the risk factor. The inherited part G_2 is controlled by the next step's
+    excess.
+    """
+    return along_runs(
+        instance, beta, lambda terms: _errors_are_bounded(terms, share * terms.states * terms.actions)
+    )
+
+
+@claim(
+    "tradeoff.lemma-8.root-s",
+    About(
+        title="Lemma 8 as it is used",
+        place=PROOF,
+        latex=rf"{_G1_LATEX} \sqrt{{S \iota / N}}",
+        reading="The lemma prints d = SA, which would put (SA)^(3/2) into Theorem 2. Its proof gives "
+        "sqrt(S), and that is what the theorem's recursion quotes.",
+        uses=_LEMMA_8_STEPS,
+    ),
+    **ALONG_RUNS,
+)
+def lemma_8_as_used(instance: Instance, beta: Number) -> Relation:
+    """Lemma 8 holds with sqrt(S) in the place of d."""
+    return along_runs(instance, beta, lambda terms: _errors_are_bounded(terms, terms.states**0.5))

@@ -1,0 +1,325 @@
+"""The steps of the proof of Theorem 2, from the recursion to the sums that it leaves."""
+
+from fractions import Fraction
+from math import comb
+
+import numpy as np
+
+from rsverify.arithmetic import Number, exp, log, rational, sqrt
+from rsverify.claims import (
+    About,
+    Distribution,
+    Fault,
+    Relation,
+    all_of,
+    assume,
+    at_most,
+    between,
+    claim,
+    distributions,
+    equal,
+    integers,
+    reals,
+    samples,
+    vacuous,
+)
+from rsverify.mdp import MDP
+from rsverify.mdp.strategies import betas, mdps
+from rsverify.papers.rsvi_terms import ALONG_RUNS, Terms, along_runs, everywhere, risk_factor
+from rsverify.papers.runs import DELTA, Instance, lottery
+from rsverify.planning import all_trajectories, policy_values
+
+PLACE = "Proof of Theorem 2"
+_ERROR_LATEX = r"c_1 \frac{e^{|\beta| H} - 1}{|\beta|} \sqrt{S \iota / N_h^k}"
+_NOISE_LATEX = r"\sum_{k,h} \zeta_{h+1}^k"
+
+
+@claim(
+    "tradeoff.theorem-2.unvisited",
+    About(
+        title="Recursion at an unvisited pair",
+        place=PLACE,
+        latex=r"H \le c_1 \frac{e^{|\beta| H} - 1}{|\beta|} \sqrt{S \iota}",
+        reading="The recursion is stated for every step, but Lemma 8 covers only visited pairs. This "
+        "fills the gap, with c_1 = sqrt(2); iota is always at least log 2.",
+    ),
+    beta=reals(nonzero=True),
+    horizon=integers(at_least=1),
+    states=integers(at_least=1),
+    log_term=reals(above=0),
+)
+def unvisited(beta: Number, horizon: Number, states: Number, log_term: Number) -> Relation:
+    """At a pair without visits, the recursion's first term already exceeds any possible excess."""
+    assume(at_most(log(2), log_term))
+    return at_most(horizon, risk_factor(beta, horizon) * sqrt(2 * states * log_term))
+
+
+@claim(
+    "tradeoff.theorem-2.recursion",
+    About(
+        title="Recursion",
+        place=PLACE,
+        latex=rf"\delta_h^k \le {_ERROR_LATEX} + e^{{|\beta| H}} (\delta_{{h+1}}^k + \zeta_{{h+1}}^k)",
+        reading="delta_h^k is the optimistic value minus the played policy's, at the state reached. c_1 "
+        "is sqrt(2).",
+        uses=("tradeoff.lemma-8.root-s", "tradeoff.lemma-10", "tradeoff.theorem-2.unvisited"),
+    ),
+    **ALONG_RUNS,
+)
+def recursion(instance: Instance, beta: Number) -> Relation:
+    """With probability 1 - delta/2, each step's excess is at most the bound on G_1 plus exp(|beta| H) times
+    the mean excess of the next step, and that mean is not negative.
+    """
+
+    def event(terms: Terms) -> Relation:
+        later = terms.excesses[:, 1:] + terms.noises
+        return all_of(
+            everywhere(terms.excesses[:, :-1], terms.error_bounds + terms.growth * later, "excess"),
+            everywhere(0, later[:, :-1], "mean later excess"),
+        )
+
+    return along_runs(instance, beta, event)
+
+
+@claim(
+    "tradeoff.theorem-2.unrolling",
+    About(
+        title="Unrolled recursion",
+        place=PLACE,
+        latex=rf"(V_1^* - V_1^{{\pi^k}})(s_1^k) \le \delta_1^k \le \sum_h e^{{|\beta| H h}} \zeta_{{h+1}}^k "
+        rf"+ \sum_h e^{{|\beta| H (h-1)}} {_ERROR_LATEX}",
+        uses=("tradeoff.theorem-2.recursion", "tradeoff.lemma-10"),
+    ),
+    **ALONG_RUNS,
+)
+def unrolling(instance: Instance, beta: Number) -> Relation:
+    """With probability 1 - delta/2, each episode's regret is at most its first excess, and that is at most a
+    weighted sum of its noise and of its bounds on G_1.
+    """
+
+    def event(terms: Terms) -> Relation:
+        unrolled = (terms.noises + terms.error_bounds / terms.growth) @ terms.weights
+        return all_of(
+            everywhere(terms.recording.regrets, terms.excesses[:, 0], "regret"),
+            everywhere(terms.excesses[:, 0], unrolled, "first excess"),
+        )
+
+    return along_runs(instance, beta, event)
+
+
+@claim(
+    "tradeoff.theorem-2.weights",
+    About(
+        title="Enlarging the weights of the noise",
+        place=PLACE,
+        latex=rf"\sum_{{k,h}} e^{{|\beta| H h}} \zeta_{{h+1}}^k \le e^{{|\beta| H^2}} {_NOISE_LATEX}",
+        reading="This is what takes the unrolled recursion to the next display, term by term. It is taken "
+        "at K = 1, where every estimate is at its cap and RSVI plays the first action, on each possible "
+        "trajectory.",
+        counterexample={"mdp": lottery(2, ("1/2", "1/2")), "beta": 1},
+        scope="Only this step, which here fails with probability 1/2: the noise has both signs, so a "
+        "larger weight can lower the sum. The display as a whole has room in its other term, and the "
+        "repair leaves the theorem's bound as it is.",
+        fault=Fault.PROOF,
+        repair="tradeoff.theorem-2.weights.repaired",
+    ),
+    mdp=mdps(),
+    beta=betas(),
+)
+def weights(mdp: MDP, beta: Number) -> Relation:
+    """Raising every weight of the noise terms to the largest, exp(|beta| H^2), does not lower their sum."""
+    horizon = mdp.horizon
+    policy = [[0] * len(mdp.states)] * horizon
+    values, growth = policy_values(mdp, policy, beta).values, exp(abs(beta) * horizon)
+
+    def noise(step: int, state: int, reached: int) -> Number:
+        # V^k is the same at every next state, and cancels.
+        mean = sum(chance * values[step + 1][target] for chance, target, _ in mdp.outcomes(step, state, 0))
+        return values[step + 1][reached] - mean
+
+    relations = []
+    for path in all_trajectories(mdp, policy):
+        noises = [noise(step, *path.states[step : step + 2]) for step in range(horizon)]
+        weighted = sum(growth**power * term for power, term in enumerate(noises, 1))
+        relations.append(at_most(weighted, growth**horizon * sum(noises), f"through states {path.states}"))
+    return all_of(relations)
+
+
+@claim(
+    "tradeoff.theorem-2.weights.displayed",
+    About(
+        title="The display with enlarged weights",
+        place=PLACE,
+        latex=rf"\sum_k \delta_1^k \le e^{{|\beta| H^2}} {_NOISE_LATEX} + e^{{|\beta| H^2}} \sum_{{k,h}} "
+        rf"{_ERROR_LATEX}",
+        reading="The display taken as a whole and as a high-probability statement, not term by term.",
+        uses=("tradeoff.theorem-2.unrolling", "tradeoff.theorem-2.weights"),
+    ),
+    **ALONG_RUNS,
+)
+def weights_displayed(instance: Instance, beta: Number) -> Relation:
+    """With probability 1 - delta/2, the first excesses add up to at most exp(|beta| H^2) times the sum of the
+    noise and of the bounds on G_1.
+    """
+
+    def event(terms: Terms) -> Relation:
+        bound = terms.weights[-1] * (terms.noises + terms.error_bounds).sum()
+        return everywhere(terms.excesses[:, 0].sum(), bound, "sum of the first excesses")
+
+    return along_runs(instance, beta, event)
+
+
+def _noise_is_small(terms: Terms, weights: np.ndarray) -> Relation:
+    bound = weights[-1] * terms.horizon * np.sqrt(2 * terms.noises.size * np.log(2 / float(DELTA)))
+    if (terms.greatest_noises @ weights).sum() <= bound:
+        return vacuous("even the least favourable transitions would have met the bound")
+    return everywhere((terms.noises @ weights).sum(), bound, "sum of the noise")
+
+
+@claim(
+    "tradeoff.theorem-2.weights.repaired",
+    About(
+        title="Azuma's inequality with the weights inside",
+        place=PLACE,
+        latex=r"\sum_{k,h} e^{|\beta| H h} \zeta_{h+1}^k \le e^{|\beta| H^2} \sqrt{2 T H^2 \log(2/\delta)}",
+        uses=("tradeoff.theorem-2.martingale", "tradeoff.theorem-2.azuma"),
+    ),
+    **ALONG_RUNS,
+)
+def weights_repaired(instance: Instance, beta: Number) -> Relation:
+    """The weighted noise is itself a martingale, so with probability 1 - delta/2 it meets the bound that the
+    proof goes on to use.
+    """
+    return along_runs(instance, beta, lambda terms: _noise_is_small(terms, terms.weights))
+
+
+@claim(
+    "tradeoff.theorem-2.martingale",
+    About(
+        title="The noise is a bounded martingale difference",
+        place=PLACE,
+        latex=r"\mathbb{E}[\zeta_{h+1}^k \mid s_h^k, a_h^k] = 0, \quad |\zeta_{h+1}^k| \le 2H",
+        reading="V^k and the policy are fixed before the episode. Their difference at the next state is a "
+        "share of H between -1 and 1, with the law `kernel`, and turns out to be `realised`.",
+        uses=("tradeoff.lemma-1", "tradeoff.clipping"),
+    ),
+    kernel=distributions(reals(at_least=-1, at_most=1)),
+    realised=reals(at_least=-1, at_most=1),
+    horizon=integers(at_least=1),
+)
+def martingale(kernel: Distribution, realised: Number, horizon: Number) -> Relation:
+    """Given the past, each noise term has mean 0 and a size of at most 2H."""
+    mean = kernel.expect(lambda share: horizon * share)
+    return all_of(
+        equal(kernel.expect(lambda share: mean - horizon * share), 0, "mean"),
+        between(-2 * horizon, mean - horizon * realised, 2 * horizon, "size"),
+    )
+
+
+@claim(
+    "tradeoff.theorem-2.azuma",
+    About(
+        title="Azuma step",
+        place=PLACE,
+        latex=rf"\mathbb{{P}}\left({_NOISE_LATEX} \ge t\right) \le \exp\left(-\frac{{t^2}}{{2 T H^2}}\right)",
+        reading="The constant 2 needs each term to range over an interval of length 2H, which it does; "
+        "the quoted bound |zeta| <= 2H alone gives 8. Tails are summed exactly, at every t, for the "
+        "widest such noise: an excess of -H with the given chance, and otherwise of H. H cancels.",
+        uses=("tradeoff.theorem-2.martingale",),
+    ),
+    steps=samples(1, 2, 5, 20, 100),
+    chance=samples(*map(Fraction, ("1/2", "1/3", "1/10", "9/10", "1/1000"))),
+)
+def azuma(steps: Number, chance: Number) -> Relation:
+    """The sum of the T noise terms reaches t with probability at most exp(-t^2/(2 T H^2))."""
+    count, p = int(steps), rational(chance)
+    relations, tail = [], Fraction(0)
+    for lows in range(count, int(count * p), -1):
+        tail += comb(count, lows) * p**lows * (1 - p) ** (count - lows)
+        level = 2 * (lows - count * p)
+        relations.append(at_most(tail, exp(-(level**2) / (2 * count)), f"t = {level} H"))
+    return all_of(relations)
+
+
+@claim(
+    "tradeoff.theorem-2.azuma-level",
+    About(
+        title="Level of the Azuma bound",
+        place=PLACE,
+        latex=r"t = \sqrt{2 T H^2 \log(2/\delta)} \Rightarrow e^{-t^2 / (2 T H^2)} = \delta/2, \quad t \le "
+        r"2 H \sqrt{T \iota}",
+    ),
+    steps=integers(at_least=1),
+    horizon=integers(at_least=1),
+    pairs=integers(at_least=1),
+    delta=reals(above=0, at_most=1),
+)
+def azuma_level(steps: Number, horizon: Number, pairs: Number, delta: Number) -> Relation:
+    """The level at which Azuma's bound is delta/2 is at most 2 H sqrt(T iota)."""
+    level = sqrt(2 * steps * horizon**2 * log(2 / delta))
+    return all_of(
+        equal(exp(-(level**2) / (2 * steps * horizon**2)), delta / 2),
+        at_most(level, 2 * horizon * sqrt(steps * log(2 * pairs * steps / delta))),
+    )
+
+
+@claim(
+    "tradeoff.theorem-2.noise",
+    About(
+        title="Sum of the noise",
+        place=PLACE,
+        latex=rf"{_NOISE_LATEX} \le \sqrt{{2 T H^2 \log(2/\delta)}}",
+        uses=("tradeoff.theorem-2.azuma", "tradeoff.theorem-2.azuma-level"),
+    ),
+    **ALONG_RUNS,
+)
+def noise_sum(instance: Instance, beta: Number) -> Relation:
+    """With probability 1 - delta/2, the noise of a whole run adds up to at most H sqrt(2 T log(2/delta))."""
+    return along_runs(instance, beta, lambda terms: _noise_is_small(terms, np.ones(terms.horizon)))
+
+
+@claim(
+    "tradeoff.theorem-2.cauchy-schwarz",
+    About(
+        title="Cauchy-Schwarz step",
+        place=PLACE,
+        latex=r"\sum_{k \le K} x_k \le \sqrt{K} \sqrt{\sum_{k \le K} x_k^2}",
+        reading="The inner sum is printed over k in [H] and is read over [K]. A sum is K times a mean "
+        "over the episodes.",
+    ),
+    terms=distributions(reals(above=0, at_most=1)),
+    episodes=integers(at_least=1),
+)
+def cauchy_schwarz(terms: Distribution, episodes: Number) -> Relation:
+    """The inverse square roots of the counts add up to at most sqrt(K) times the root of the inverse counts'
+    sum.
+    """
+    mean = terms.expect(lambda x: x)
+    terms.hint(lambda x: at_most(0, (x - mean) ** 2))
+    return at_most(episodes * mean, sqrt(episodes) * sqrt(episodes * terms.expect(lambda x: x**2)))
+
+
+@claim(
+    "tradeoff.theorem-2.bonus-sum",
+    About(
+        title="Sum of the bonuses",
+        place=PLACE,
+        latex=r"\sum_{k,h} \max\{N_h^k, 1\}^{-1/2} \le H \sqrt{2 d K \iota}",
+        uses=("tradeoff.lemma-18", "tradeoff.theorem-2.cauchy-schwarz"),
+    ),
+    **ALONG_RUNS,
+)
+def bonus_sum(instance: Instance, beta: Number) -> Relation:
+    """In every run, Lemma 18 holds at each step, and the inverse square roots of the counts of the pairs
+    played add up to at most H sqrt(2 d K iota).
+    """
+
+    def event(terms: Terms) -> Relation:
+        inverses = 1 / np.maximum(terms.on_path(terms.visits), 1)
+        most = 2 * terms.states * terms.actions * terms.log_term
+        return all_of(
+            everywhere(inverses.sum(axis=0), most, "Lemma 18"),
+            everywhere(np.sqrt(inverses).sum(), terms.horizon * np.sqrt(terms.episodes * most), "sum"),
+        )
+
+    return along_runs(instance, beta, event, probability=1)
