@@ -1,0 +1,62 @@
+"""A fault in a backup, a gap or a bonus makes `pytest proofs_check` fail."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+FAULTS = {
+    "backup drops the reward": (
+        "planning/bellman.py",
+        "next_values[state] + reward",
+        "next_values[state]",
+        "tradeoff.bellman",
+    ),
+    "backup ignores the sign": (
+        "planning/bellman.py",
+        "log(weight) / beta",
+        "log(weight) / abs(beta)",
+        "tradeoff.bellman",
+    ),
+    "gap drops the cascade": (
+        "planning/formulas.py",
+        "(reward_so_far + q_value)",
+        "q_value",
+        "cascaded.lemma-b.1",
+    ),
+    "gap has one step too few": (
+        "planning/formulas.py",
+        "-beta * horizon",
+        "-beta * (horizon - 1)",
+        "cascaded.lemma-d.1",
+    ),
+    "bonus decays too fast": (
+        "agents/rules.py",
+        "log_term / visits",
+        "log_term / visits**3",
+        "tradeoff.lemma-9.reference",
+    ),
+    "bonus has the sign of beta": (
+        "agents/rules.py",
+        "abs(expm1(beta * span))",
+        "expm1(beta * span)",
+        "tradeoff.lemma-9.reference",
+    ),
+}
+
+
+@pytest.mark.parametrize(("module", "right", "wrong", "claim"), FAULTS.values(), ids=FAULTS)
+def test_the_fault_changes_a_verdict(tmp_path, module, right, wrong, claim):
+    for folder in ("rsverify", "proofs_check"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    planted = tmp_path / "rsverify" / module
+    assert planted.read_text().count(right) == 1
+    planted.write_text(planted.read_text().replace(right, wrong))
+    test = f"proofs_check/test_verdicts.py::test_verdict[{claim}]"
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", test], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert f"AssertionError: {claim}: refuted" in run.stdout, run.stdout
