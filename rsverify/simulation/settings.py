@@ -131,18 +131,16 @@ def _check_limits(settings: Settings, horizon: int) -> None:
             f"{settings.played:.3g} episodes is past the limit of {MAX_PLAYED:.0e} that can be played; "
             "pass --stop-after N to play the first N of them"
         )
-    if settings.engine != "fast":
-        return
-    if abs(settings.agent_beta) * horizon > MAX_FAST_EXPONENT:
+    if settings.bonus_constant > MAX_BONUS_CONSTANT:
+        raise LimitError(
+            f"the bonus constant is {exact_text(settings.bonus_constant)}, past the limit of "
+            f"{MAX_BONUS_CONSTANT:.0e}; no estimate would leave the clip, so pass a lower one"
+        )
+    if settings.engine == "fast" and abs(settings.agent_beta) * horizon > MAX_FAST_EXPONENT:
         rescaled = "" if settings.reward_scale == 1 else " after rescaling"
         raise LimitError(
             f"|beta| H is {exact_text(abs(settings.agent_beta) * horizon)}{rescaled}, past the fast engine's "
             f"limit of {MAX_FAST_EXPONENT}; pass --engine reference or a beta nearer 0"
-        )
-    if settings.bonus_constant > MAX_BONUS_CONSTANT:
-        raise LimitError(
-            f"the bonus constant is {exact_text(settings.bonus_constant)}, past the fast engine's limit of "
-            f"{MAX_BONUS_CONSTANT:.0e}; pass --engine reference"
         )
 
 
