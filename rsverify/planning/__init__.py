@@ -4,6 +4,8 @@ from rsverify.planning.bayes import least_loss
 from rsverify.planning.bellman import backup, entropic_value, optimal_values, policy_values
 from rsverify.planning.distribution import return_distribution
 from rsverify.planning.enumeration import all_policies, all_trajectories, enumerated_optimum, enumerated_value
+from rsverify.planning.evar import EvarSolution, solve_evar
+from rsverify.planning.floating import FloatSolution, solve_float
 from rsverify.planning.formulas import (
     cascaded_gap,
     exponential_regret,
@@ -16,10 +18,15 @@ from rsverify.planning.formulas import (
     sign_normalised_gap,
 )
 from rsverify.planning.gaps import Gap, MinimalGap, minimal_gap
+from rsverify.planning.policy_file import load_policy, save_policy
 from rsverify.planning.solution import Evaluation, Solution, evaluate, solve
+from rsverify.planning.switches import Front, front
 
 __all__ = [
     "Evaluation",
+    "EvarSolution",
+    "FloatSolution",
+    "Front",
     "Gap",
     "MinimalGap",
     "Solution",
@@ -32,7 +39,9 @@ __all__ = [
     "enumerated_value",
     "evaluate",
     "exponential_regret",
+    "front",
     "least_loss",
+    "load_policy",
     "minimal_gap",
     "neutral_gap",
     "normaliser",
@@ -41,8 +50,11 @@ __all__ = [
     "policy_gap",
     "policy_values",
     "return_distribution",
+    "save_policy",
     "semi_normalised_gap",
     "semi_normaliser",
     "sign_normalised_gap",
     "solve",
+    "solve_evar",
+    "solve_float",
 ]

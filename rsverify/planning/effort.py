@@ -4,7 +4,6 @@ import math
 from fractions import Fraction
 
 from rsverify.mdp import MDP
-from rsverify.planning.kernel import is_dense
 
 MAX_DIGITS = 1000
 MAX_BITS = 1 << 18
@@ -20,7 +19,9 @@ class Size:
         self._mdp = mdp
         self._tables = {id(table): table for table in mdp.tables}
         counts = {key: sum(len(r) for rows in table for r in rows) for key, table in self._tables.items()}
-        self.dense = {key for key, table in self._tables.items() if counts[key] > 200 and is_dense(table)}
+        entries = len(mdp.states) ** 2 * len(mdp.actions)
+        self.dense = {key for key, count in counts.items() if count > max(200, entries // 8)}
+        """The tables, by id, for which one matrix product beats a Python loop over the outcomes."""
         self.stored = sum(counts.values())
         self.outcomes = sum(counts[id(table)] for table in mdp.tables)
         self._looped = sum(counts[id(table)] for table in mdp.tables if id(table) not in self.dense)
@@ -45,4 +46,4 @@ class Size:
 
 def guard_bits(beta: Fraction, horizon: int) -> int:
     """What the recursion and the final division by beta usually lose. Too few only costs another pass."""
-    return 40 + 2 * horizon.bit_length() + abs(beta.numerator.bit_length() - beta.denominator.bit_length())
+    return 40 + 2 * horizon.bit_length() + max(0, beta.denominator.bit_length() - beta.numerator.bit_length())

@@ -13,7 +13,7 @@ from rsverify.mdp import MDP, Outcome, Policy
 from rsverify.planning import bellman
 from rsverify.planning.effort import MAX_BITS, MAX_DIGITS, MAX_SECONDS, Size, guard_bits
 from rsverify.planning.kernel import Kernel, Weight, row_builder
-from rsverify.planning.returns import CERTAIN, Amount, Return, Returns, amount, to_fmpq
+from rsverify.planning.returns import CERTAIN, Amount, Return, Returns, amount, reward_factor, to_fmpq
 
 Progress: TypeAlias = Callable[[int, int], None] | None
 _CHEAP_BITS = 1000
@@ -26,14 +26,14 @@ class Engine:
     def __init__(self, mdp: MDP, beta: Fraction, digits: int) -> None:
         self.mdp, self.beta = mdp, beta
         self.digits = whole_number(digits, "digits", at_most=MAX_DIGITS)
-        self._size = Size(mdp)
-        self._is_exact = beta == 0 and self._size.has_short_means()
-        self.returns = Returns(beta, budget=5_000_000 + 20 * self._size.outcomes)
+        self.size = Size(mdp)
+        self._is_exact = beta == 0 and self.size.has_short_means()
+        self.returns = Returns(beta, budget=5_000_000 + 20 * self.size.outcomes)
         bits = max(ctx.prec, digits * 10 // 3) + guard_bits(beta, mdp.horizon)
-        if self._size.seconds(bits) > MAX_SECONDS:
+        if self.size.seconds(bits) > MAX_SECONDS:
             raise LimitError(
                 f"certified solving of {len(mdp.states):,} states over {mdp.horizon:,} steps to {digits} "
-                f"digits would take roughly {self._size.seconds(bits):,.0f} s, past the limit of "
+                f"digits would take roughly {self.size.seconds(bits):,.0f} s, past the limit of "
                 f"{MAX_SECONDS} s. Use the float engine: rsverify solve --engine float, or solve_float"
             )
         self._use(bits)
@@ -45,7 +45,7 @@ class Engine:
 
     def refine(self) -> None:
         bits = 2 * self.bits
-        if bits > MAX_BITS or self._size.seconds(bits) > MAX_SECONDS / 4:
+        if bits > MAX_BITS or self.size.seconds(bits) > MAX_SECONDS / 4:
             raise UndecidedError(
                 f"{self.bits:,} bits of precision did not settle a number that is extremely close to another "
                 "or to a rounding boundary. Ask for one more digit, or use the uncertified float engine "
@@ -57,7 +57,7 @@ class Engine:
         key = id(table := self.mdp.tables[step])
         if key not in self._kernels:
             with precision(self.bits):
-                as_matrix = key in self._size.dense and not self._is_exact
+                as_matrix = key in self.size.dense and not self._is_exact
                 self._kernels[key] = Kernel(table, self.build_row, as_matrix=as_matrix)
         return self._kernels[key]
 
@@ -77,13 +77,13 @@ class Engine:
 
     def combine(self, terms: "Sequence[Term]") -> Ball:
         """The signed sum of the weights of `terms`: exactly zero or of known sign, if the effort allows."""
-        total = sum(term.weight() for term in terms)
+        total: Weight = sum(term.weight() for term in terms)
         if isinstance(total, fmpq) or total.rel_accuracy_bits() > self.bits // 2:
             return Ball(total)
         combination = [(term.exact(), term.sign) for term in terms]
         if self.returns.cancels(combination, limit=self.bits):
             return Ball(0)
-        if self.bits < _CHEAP_BITS and self._size.outcomes > 1000:
+        if self.bits < _CHEAP_BITS and self.size.outcomes > 1000:
             return Ball(total)
         if self.beta == 0:
             return Ball(self.returns.mean(combination))
@@ -247,7 +247,7 @@ class Term(NamedTuple):
     def weight(self) -> Weight:
         weight, beta = self.prospect.weight(), self.prospect.plan.engine.beta
         if self.shift:
-            weight = weight * arb(to_fmpq(beta * self.shift)).exp() if beta else weight + to_fmpq(self.shift)
+            weight = weight * reward_factor(self.shift, beta) if beta else weight + to_fmpq(self.shift)
         return self.sign * weight
 
     def exact(self) -> Return:

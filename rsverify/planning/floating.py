@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from rsverify.arithmetic.exact import Exact, rational
@@ -129,7 +130,8 @@ def _induct(
 ) -> tuple["np.ndarray", "np.ndarray"]:
     import numpy as np
 
-    from rsverify.planning.floating_backup import Backup
+    from rsverify.planning.floating_stage import FloatStage
+    from rsverify.planning.floating_stretch import back_up
 
     horizon, states = len(steps), steps[0].state_count
     if horizon * states > MAX_VALUES:
@@ -137,17 +139,18 @@ def _induct(
             f"{horizon:,} steps times {states:,} states is past the limit of {MAX_VALUES:,} values"
         )
     values, policy = np.zeros((horizon + 1, states)), np.empty((horizon, states), np.int32)
-    backup, sum_error = None, 0.0
+    step, sum_error = horizon, 0.0
     # Underflow is expected and mended; overflow is caught by the backup's own check.
     with np.errstate(all="ignore"):
-        for step in reversed(range(horizon)):
-            if backup is None or backup.stage is not steps[step]:
-                with limits.naming(f"step {step}") if steps[0] is not steps[-1] else nullcontext():
-                    backup = Backup(steps[step], beta)
-                sum_error = max(sum_error, backup.sum_error)
-            backup(values[step + 1], values[step], policy[step])
-            if progress:
-                progress(horizon - step, horizon)
+        for given, repeats in groupby(reversed(steps)):
+            with limits.naming(f"step {step - 1}") if steps[0] is not steps[-1] else nullcontext():
+                stage = FloatStage(given)
+            sum_error = max(sum_error, stage.sum_error)
+            first = step - len(list(repeats))
+            for _ in back_up(stage, beta, values[first : step + 1], policy[first:step]):
+                step -= 1
+                if progress:
+                    progress(horizon - step, horizon)
     if sum_error > _ROUNDING_OF_SUMS:
         notify(f"renormalised probabilities to sum to 1; the furthest row was off by {sum_error:.2g}")
     values.flags.writeable = policy.flags.writeable = False

@@ -25,6 +25,7 @@ _LEVEL_FACTORS = np.array([math.nan, *np.exp(LEVEL * np.arange(-2, 3)), math.nan
 _SPARSE_BLOCK, _DENSE_BLOCK = 16, 256
 
 _compiled: Any = njit(cache=True, nogil=True, error_model="numpy", fastmath=False)
+_inlined: Any = njit(forceinline=True, error_model="numpy", fastmath=False)
 # Sums may be reordered, for vector instructions. NaN and infinity keep their meaning.
 _vectorised: Any = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
 
@@ -53,6 +54,20 @@ def _dense_dot(row: np.ndarray, weights: np.ndarray) -> float:
             total, excess, _block_dot(row, weights, first, min(first + _DENSE_BLOCK, len(row)))
         )
     return total
+
+
+@_inlined
+def _sparse_dot(data: np.ndarray, targets: np.ndarray, first: int, last: int, weights: np.ndarray) -> float:
+    entry, total, excess = uintp(first), 0.0, 0.0
+    while True:
+        block, end = 0.0, min(entry + uintp(_SPARSE_BLOCK), uintp(last))
+        # Unlike a range, this loop is not unrolled, which costs more than it saves on a few entries.
+        while entry < end:
+            block += data[entry] * weights[targets[entry]]
+            entry += uintp(1)
+        if entry == last:
+            return total + block
+        total, excess = _add(total, excess, block)
 
 
 @_compiled
@@ -111,18 +126,8 @@ def sparse_means(
 ) -> np.ndarray:
     means = np.empty(len(pairs))
     for position in range(len(pairs)):
-        pair, total, excess = pairs[position], 0.0, 0.0
-        entry, last = uintp(firsts[pair]), uintp(lasts[pair])
-        while True:
-            block, end = 0.0, min(entry + uintp(_SPARSE_BLOCK), last)
-            # Unlike a range, this loop is not unrolled, which costs more than it saves on a few entries.
-            while entry < end:
-                block += data[entry] * weights[targets[entry]]
-                entry += uintp(1)
-            if entry == last:
-                break
-            total, excess = _add(total, excess, block)
-        means[position] = (total + block) * scales[pair]
+        pair = pairs[position]
+        means[position] = _sparse_dot(data, targets, firsts[pair], lasts[pair], weights) * scales[pair]
     return means
 
 
@@ -251,3 +256,85 @@ def postpone(
     for position in range(len(pairs)):
         pair = pairs[position]
         due[pair] = clock + (values[states[pair]] - (rewards[pair] + risks[position]))
+
+
+@_compiled
+def half_exponents(
+    targets: np.ndarray,
+    firsts: np.ndarray,
+    lasts: np.ndarray,
+    states: np.ndarray,
+    rewards: np.ndarray,
+    payments: np.ndarray,
+    anchor: np.ndarray,
+    beta: float,
+) -> np.ndarray:
+    """For each entry, beta / 2 times its reward plus the rise in `anchor` along it."""
+    halves = np.zeros(len(targets))
+    for pair in range(len(firsts)):
+        own, entry = anchor[states[pair]], uintp(firsts[pair])
+        while entry < lasts[pair]:
+            reward = rewards[pair] + payments[entry] if len(payments) else rewards[pair]
+            halves[entry] = 0.5 * beta * ((anchor[targets[entry]] - own) + reward)
+            entry += uintp(1)
+    return halves
+
+
+@_compiled
+def weigh(
+    data: np.ndarray,
+    firsts: np.ndarray,
+    lasts: np.ndarray,
+    scales: np.ndarray,
+    roots: np.ndarray,
+    expm1s: np.ndarray,
+) -> np.ndarray:
+    """Turn `roots` into the weights p root**2, and return each pair's sum of weights less 1.
+
+    `expm1s`, if there are any, are root**2 - 1 without the cancellation.
+    """
+    offsets = np.empty(len(firsts))
+    for pair in range(len(firsts)):
+        total, excess = 0.0, 0.0
+        for entry in range(firsts[pair], lasts[pair]):
+            chance = data[entry] * scales[pair]
+            weight = chance * roots[entry] * roots[entry] if chance else 0.0
+            term = chance * expm1s[entry] if len(expm1s) and expm1s[entry] < 1 else weight - chance
+            total, excess = _add(total, excess, term)
+            roots[entry] = weight
+        offsets[pair] = total
+    return offsets
+
+
+@_compiled
+def advance(
+    weights: np.ndarray,
+    targets: np.ndarray,
+    firsts: np.ndarray,
+    lasts: np.ndarray,
+    offsets: np.ndarray,
+    ends: np.ndarray,
+    actions: np.ndarray,
+    sign: float,
+    later: np.ndarray,
+    policy: np.ndarray,
+) -> np.ndarray:
+    """Each state's first best offset + weights . later. Only a bad pair can overflow, and NaN never wins."""
+    growth, pair = np.empty(len(ends)), uintp(0)
+    for state in range(len(ends)):
+        best, chosen, end = -math.inf, pair, uintp(ends[state])
+        while pair < end:
+            score = sign * (offsets[pair] + _sparse_dot(weights, targets, firsts[pair], lasts[pair], later))
+            chosen, best = (pair if score > best else chosen), (score if score > best else best)
+            pair += uintp(1)
+        growth[state], policy[state] = sign * best, actions[chosen]
+    return growth
+
+
+@_compiled
+def restore(logs: np.ndarray, growth: np.ndarray, anchor: np.ndarray, shift: float, beta: float) -> None:
+    """Turn log(1 + growth) into values, putting back what that sum rounded off: log1p is slower."""
+    for state in range(len(logs)):
+        rounded = 1 + growth[state]
+        log1p = logs[state] + (growth[state] - (rounded - 1)) / rounded
+        logs[state] = anchor[state] + (shift + log1p / beta)

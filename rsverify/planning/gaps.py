@@ -9,18 +9,23 @@ the start to the state with positive probability.
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from rsverify.arithmetic import Ball, Exact, compare, minimum, rational
+from flint import arb
+
+from rsverify.arithmetic import Ball, Exact, minimum, precision, rational
 from rsverify.arithmetic.exact import exact_text
-from rsverify.errors import InputError, UndecidedError
+from rsverify.errors import InputError, LimitError, UndecidedError
 from rsverify.mdp import MDP
 from rsverify.planning import formulas
 from rsverify.planning.engine import Engine, Plan, Progress, Term, optimise
-from rsverify.planning.returns import Amount, amount
+from rsverify.planning.returns import Amount, amount, reward_factor
 
 Trajectories: TypeAlias = Literal["free", "reachable"]
+MAX_LISTED_GAPS = 200_000
 
 
 @dataclass(frozen=True)
@@ -103,19 +108,26 @@ def minimal_gap(
         for action in mdp.available(step, state)
         if action not in optimal[step][state]
     ]
+    if list_all and len(places) > MAX_LISTED_GAPS:
+        raise LimitError(
+            f"there are {len(places):,} gaps, past the limit of {MAX_LISTED_GAPS:,} on a full list"
+        )
     result = partial(MinimalGap, mdp, engine.beta, engine.digits, trajectories)
     gaps = tuple(_settled_gap(plan, place) for place in places) if list_all else None
     if not places:
         return result(None, None, True, gaps)
     contenders = _contenders(plan, places)
     try:
-        attained = _settled_gap(plan, _least(plan, contenders))
+        place = _least(plan, contenders)
     except UndecidedError:
         # The search may have used up the engine's budget, so the digits come from a fresh one.
-        fresh = Plan(Engine(mdp, engine.beta, digits), plan.policy)
-        close = [_settled_gap(fresh, place) for place in contenders]
-        value = fresh.engine.settle(lambda: minimum(_cascaded(fresh, place) for place in contenders))
-        return result(value, min(close, key=lambda gap: gap.cascaded.arb.mid()), False, gaps)
+        plan = Plan(Engine(mdp, engine.beta, digits), plan.policy)
+        value = plan.engine.settle(lambda: minimum(_cascaded(plan, place) for place in contenders))
+        near = (
+            place for place in contenders if _settled(plan, place).decimal(digits) == value.decimal(digits)
+        )
+        return result(value, _settled_gap(plan, next(near)), False, gaps)
+    attained = _settled_gap(plan, place)
     return result(attained.cascaded, attained, True, gaps)
 
 
@@ -153,6 +165,10 @@ def _cascaded(plan: Plan, place: _Place) -> Ball:
     return _gap(plan, place, formulas.cascaded_gap, horizon=plan.engine.mdp.horizon)
 
 
+def _settled(plan: Plan, place: _Place) -> Ball:
+    return plan.engine.settle(partial(_cascaded, plan, place))
+
+
 def _settled_gap(plan: Plan, place: _Place) -> Gap:
     engine, (step, state, action, reward) = plan.engine, place
     advantage = engine.settled_advantage(plan.at(step, state), plan.at(step, state, action))
@@ -160,7 +176,7 @@ def _settled_gap(plan: Plan, place: _Place) -> Gap:
     if engine.beta == 0:
         return gap(cascaded=advantage, semi_normalised=advantage, sign_normalised=Ball(0))
     return gap(
-        cascaded=engine.settle(partial(_cascaded, plan, place)),
+        cascaded=_settled(plan, place),
         semi_normalised=engine.settle(partial(_gap, plan, place, formulas.semi_normalised_gap)),
         sign_normalised=engine.settle(partial(_gap, plan, place, formulas.sign_normalised_gap)),
     )
@@ -173,11 +189,22 @@ def _terms(plan: Plan, place: _Place, sign: int) -> list[Term]:
 
 
 def _contenders(plan: Plan, places: list[_Place]) -> list[_Place]:
-    """The places whose gap is not certainly above another."""
-    engine = plan.engine
-    sizes = [abs(engine.nonzero_or_exact(_terms(plan, place, 1))) for place in places]
-    ceiling = minimum(sizes)
-    return [place for place, size in zip(places, sizes, strict=True) if compare(size, ceiling) != 1]
+    """The places whose gap is not certainly above another, judged roughly at first and then accurately."""
+    engine, sizes = plan.engine, []
+    with precision(engine.bits):
+        factor = cache(partial(reward_factor, beta=engine.beta))
+        for step, group in groupby(places, key=attrgetter("step")):
+            best, weights = plan.weights(step), engine.kernel(step).apply(plan.weights(step + 1))
+            sizes += [
+                (best[state] - weights[state][action]) * factor(paid) for _, state, action, paid in group
+            ]
+        places = _not_above_another(places, sizes)
+        return _not_above_another(places, [engine.nonzero_or_exact(_terms(plan, at, 1)).arb for at in places])
+
+
+def _not_above_another(places: list[_Place], sizes: list[arb]) -> list[_Place]:
+    ceiling = min(size.abs_upper() for size in sizes)
+    return [place for place, size in zip(places, sizes, strict=True) if not abs(size) > ceiling]
 
 
 def _least(plan: Plan, contenders: list[_Place]) -> _Place:

@@ -11,11 +11,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, arb_mat, fmpq
 
-from rsverify.arithmetic import Ball
 from rsverify.mdp import Outcome
 from rsverify.mdp.model import Table
-from rsverify.planning import bellman
-from rsverify.planning.returns import to_fmpq
+from rsverify.planning.returns import reward_factor, to_fmpq
 
 Weight: TypeAlias = Any
 """An arb, or an fmpq where means are computed exactly."""
@@ -34,14 +32,13 @@ class Row(NamedTuple):
 def row_builder(beta: Fraction, *, exact: bool) -> Callable[[Sequence[Outcome]], Row]:
     """Turns outcomes into a Row at the precision in force, with one exponential for each distinct reward."""
     factors: dict[tuple[int, int], arb] = {}
-    certified_beta = Ball(beta)
 
     def risk_sensitive(outcomes: Sequence[Outcome]) -> Row:
         coefficients = []
         for probability, _, reward in outcomes:
             factor = factors.get(key := reward.as_integer_ratio())
             if factor is None:
-                factor = factors[key] = bellman.to_exponential(Ball(fmpq(*key)), certified_beta).arb
+                factor = factors[key] = reward_factor(reward, beta)
             top, bottom = probability.as_integer_ratio()
             coefficients.append(factor * top / bottom)
         return Row([outcome.next_state for outcome in outcomes], coefficients, 0)
@@ -52,12 +49,6 @@ def row_builder(beta: Fraction, *, exact: bool) -> Callable[[Sequence[Outcome]],
         return Row([outcome.next_state for outcome in outcomes], chances, mean)
 
     return risk_sensitive if beta else neutral
-
-
-def is_dense(table: Table) -> bool:
-    """Whether one matrix product beats a Python loop over the outcomes."""
-    outcomes = sum(len(row) for choices in table for row in choices)
-    return outcomes > max(200, len(table) ** 2 * len(table[0]) // 8)
 
 
 class Kernel:

@@ -15,9 +15,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
+from rsverify.arithmetic import Ball, precision
 from rsverify.errors import UndecidedError
+from rsverify.planning import bellman
 
 Amount: TypeAlias = int | Fraction
 
@@ -29,6 +31,13 @@ def amount(value: Fraction) -> Amount:
 
 def to_fmpq(value: Amount) -> fmpq:
     return fmpq(*value.as_integer_ratio())
+
+
+def reward_factor(reward: Amount, beta: Fraction) -> arb:
+    """exp(beta reward), with the relative accuracy in force however large the exponent is."""
+    exact_reward, exact_beta = to_fmpq(reward), to_fmpq(beta)
+    with precision(ctx.prec + (exact_reward * exact_beta).floor().bit_length()):
+        return bellman.to_exponential(Ball(exact_reward), Ball(exact_beta)).arb
 
 
 def exact_cost(probability: fmpq, reward: Amount) -> int:
@@ -137,7 +146,7 @@ class Returns:
 
     def _factor(self, total: Amount) -> arb:
         if total not in self._factors:
-            self._factors[total] = arb(to_fmpq(self._beta * total)).exp()
+            self._factors[total] = reward_factor(total, self._beta)
             self._spend(1 + self._factors[total].bits() ** 2 // 1_000_000)
         return self._factors[total]
 
