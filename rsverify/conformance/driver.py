@@ -1,0 +1,99 @@
+"""Play an agent through a scenario and write down what it did."""
+
+import operator
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rsverify.agents import Spec
+from rsverify.conformance.checker import Move
+from rsverify.conformance.results import Deviation
+from rsverify.conformance.scenarios import Scenario
+from rsverify.conformance.user_code import Failure, call, protocol_failure, quiet_arithmetic, value_table
+
+Factory: TypeAlias = Callable[[Spec], Any]
+
+
+@dataclass(frozen=True)
+class Recording:
+    scenario: Scenario
+    moves: list[Move]
+    failure: Deviation | None
+    """What cut the run short."""
+
+
+def record(factory: Factory, scenario: Scenario) -> Recording:
+    moves: list[Move] = []
+    try:
+        with quiet_arithmetic():
+            for move in play(factory, scenario):
+                moves.append(move)  # The moves before a failure are kept
+    except Failure as failure:
+        return Recording(scenario, moves, failure.deviation)
+    return Recording(scenario, moves, None)
+
+
+def play(factory: Factory, scenario: Scenario) -> Iterator[Move]:
+    """The agent's own moves. A Failure says where it happened."""
+    spec, rewards = scenario.spec, scenario.rewards.tolist()
+    # A generator of its own, which the agent's draws and seeding cannot disturb.
+    draw, states = random.Random(scenario.seed).choices, range(spec.states)
+    starts, successors = scenario.start.cumsum().tolist(), scenario.transitions.cumsum(-1).tolist()
+    where: dict[str, Any] = {}
+    try:
+        agent = _create(factory, spec)
+        for episode in range(spec.episodes):
+            [state] = draw(states, cum_weights=starts)
+            for step in range(spec.horizon):
+                where = {"episode": episode, "step": step, "state": state}
+                action = where["action"] = _action(call("act", agent.act, step, state), spec)
+                q = _q_values(agent, spec) if step == 0 else None
+                reward = rewards[step][state][action]
+                [next_state] = draw(states, cum_weights=successors[step][state][action])
+                yield Move(episode, step, state, action, reward, next_state, q)
+                call("observe", agent.observe, step, state, action, reward, next_state)
+                state = next_state
+    except Failure as failure:
+        failure.deviation = replace(failure.deviation, scenario=str(scenario), beta=float(spec.beta), **where)
+        raise
+
+
+def _create(factory: Factory, spec: Spec) -> Any:
+    agent = call("the factory", factory, replace(spec))
+    for method in ("act", "observe"):
+        if not callable(getattr(agent, method, None)):
+            raise protocol_failure(
+                f"the factory returned a {type(agent).__name__}, which has no method {method}"
+            )
+    return agent
+
+
+def _action(answer: Any, spec: Spec) -> int:
+    try:
+        action = operator.index(answer)
+    except TypeError:
+        action = -1
+    if not 0 <= action < spec.actions:
+        raise protocol_failure(
+            f"act returned {answer!r:.80}, expected an integer from 0 to {spec.actions - 1}"
+        )
+    return action
+
+
+def _q_values(agent: Any, spec: Spec) -> np.ndarray | None:
+    answer = call("q_values", _ask_for_q, agent)
+    if answer is None:
+        return None
+    return value_table("q_values", answer, (spec.horizon, spec.states, spec.actions), "H, S, A")
+
+
+def _ask_for_q(agent: Any) -> Any:
+    # An attribute of that name is the agent's own table, with no promise about its shape or timing.
+    method = getattr(agent, "q_values", None)
+    try:
+        return method() if callable(method) else None
+    except NotImplementedError:
+        return None

@@ -1,0 +1,146 @@
+"""What a conformance check returns."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, TypeAlias
+
+Verdict: TypeAlias = Literal["conforms", "deviates", "inconclusive"]
+_PLACE = ("line", "episode", "step", "state", "action")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deviation:
+    """The first place at which the code departs from what it is checked against."""
+
+    kind: Literal["value", "action", "protocol", "exception", "optimism", "bounds"]
+    message: str
+    scenario: str = ""
+    beta: float | None = None
+    line: int | None = None
+    episode: int | None = None
+    step: int | None = None
+    state: int | None = None
+    action: int | None = None
+    got: float | None = None
+    """A value, or for kind "action" the action taken."""
+    expected: float | None = None
+    """The right value, or for kind "action" a greedy action."""
+    tolerance: float | None = None
+    equation: str | None = None
+    place: str | None = None
+    """The file, line and function at which the code raised an exception."""
+
+    def __str__(self) -> str:
+        position = [f"{name} {getattr(self, name)}" for name in _PLACE if getattr(self, name) is not None]
+        lines = [f"In {self.scenario}" + (f", at {', '.join(position)}:" if position else ":"), self.message]
+        if self.equation:
+            lines.append(f"Rule: {self.equation}")
+        if self.place:
+            lines.append(f"Raised at {self.place}")
+        return "\n  ".join(lines)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """One scenario, trace or solver case."""
+
+    name: str
+    verdict: Verdict
+    summary: str
+    """The evidence, or why there is none."""
+    counts: dict[str, int]
+    deviation: Deviation | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BetaError:
+    beta: float
+    error: float
+    """The largest absolute error in a value; infinite if the code raised or gave no finite number."""
+    accurate: bool
+    remark: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Accuracy:
+    """Error against beta. A range gives the least and greatest |beta| of the longest accurate stretch."""
+
+    measure: str
+    errors: tuple[BetaError, ...]
+
+    @property
+    def positive_range(self) -> tuple[float, float] | None:
+        return self._range(1)
+
+    @property
+    def negative_range(self) -> tuple[float, float] | None:
+        return self._range(-1)
+
+    def _range(self, sign: int) -> tuple[float, float] | None:
+        stretches: list[list[float]] = [[]]
+        for size, accurate in sorted((sign * p.beta, p.accurate) for p in self.errors if sign * p.beta > 0):
+            if accurate:
+                stretches[-1].append(size)
+            else:
+                stretches.append([])
+        longest = max(stretches, key=len)
+        return (longest[0], longest[-1]) if longest else None
+
+    def __str__(self) -> str:
+        ranges = [
+            f"for beta {side} 0, " + (f"|beta| from {span[0]:g} to {span[1]:g}" if span else "nowhere")
+            for side, sign in ((">", 1), ("<", -1))
+            for span in [self._range(sign)]
+            if any(sign * point.beta > 0 for point in self.errors)
+        ]
+        return f"Accurate ({self.measure}): {'; '.join(ranges)}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conformance:
+    """The verdict on an agent, a trace or a solver. `str()` gives the report."""
+
+    verdict: Verdict
+    against: str
+    checks: tuple[Check, ...]
+    """Smallest first."""
+    explanations: tuple[str, ...] = ()
+    """Known faults and other variants that account for the deviation."""
+    accuracy: Accuracy | None = None
+    regret: dict[str, dict[str, float]] | None = None
+    """For an agent of one's own design: the regret by instance and agent."""
+    notes: tuple[str, ...] = ()
+    seed: int | None = None
+
+    @property
+    def deviation(self) -> Deviation | None:
+        return next((check.deviation for check in self.checks if check.deviation), None)
+
+    def to_json(self) -> dict[str, Any]:
+        document: dict[str, Any] = asdict(self) | {"deviation": self.deviation and asdict(self.deviation)}
+        if self.accuracy:
+            document["accuracy"]["positive_range"] = self.accuracy.positive_range
+            document["accuracy"]["negative_range"] = self.accuracy.negative_range
+        return _json_ready(document)
+
+    def __str__(self) -> str:
+        passed = sum(check.verdict == "conforms" for check in self.checks)
+        lines = [f"{self.verdict}: against {self.against}, {passed} of {len(self.checks)} checks passed."]
+        lines += [str(part) for part in (self.deviation, self.accuracy) if part]
+        lines += [f"It {explanation}." for explanation in self.explanations]
+        return "\n".join([*lines, *self.notes])
+
+
+def overall(checks: tuple[Check, ...], *, is_conclusive: bool) -> Verdict:
+    if any(check.verdict == "deviates" for check in checks):
+        return "deviates"
+    return "conforms" if is_conclusive else "inconclusive"
+
+
+def _json_ready(value: Any) -> Any:
+    """JSON has no NaN or infinity, so those become text."""
+    if isinstance(value, dict):
+        return {key: _json_ready(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_json_ready(item) for item in value]
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
