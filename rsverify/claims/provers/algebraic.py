@@ -1,13 +1,11 @@
 """Rules that bring a goal closer to a question about the signs of polynomials."""
 
-import math
 from collections.abc import Iterator
-from itertools import combinations, pairwise, permutations
-
-from flint import arb
+from itertools import pairwise, permutations
 
 from rsverify.claims.provers.algebra import (
     ONE,
+    ZERO,
     Atom,
     Form,
     absolute,
@@ -121,26 +119,24 @@ def enumerate_integer(prover: Prover, goal: Fact, where: Region, depth: int) -> 
     return None
 
 
-def remove_root(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
-    """Put x = t^k for the variables that stand under a k-th root."""
-    degrees: dict[Atom, int] = {}
-    inner = (argument for part in goal.form.all_atoms for argument in part.arguments)
-    for form in (goal.form, *inner, *(fact.form for fact in where.facts)):
-        for part, n in (factor for monomial in form.terms for factor in monomial):
-            if part.kind == "variable" and n.denominator > 1:
-                degrees[part] = math.lcm(degrees.get(part, 1), n.denominator)
-    if not degrees:
-        return None
-    changes: list[object] = []
-    for x in by_name(degrees):
-        t = where.fresh(goal.form)
-        # With t known not to be negative, the roots of its powers are powers of t again.
-        values = {x: t.form ** degrees[x], absolute(t.form).atoms[0]: t.form}
-        goal = substituted(substituted(goal, values), values)
-        where = where.replaced(values).replaced(values).given(Fact(t.form))
-        changes += [x, values[x]]
-    step = prover.need(goal, where, depth)
-    return Step("put " + ", ".join(["{} = {}"] * len(degrees)), tuple(changes), (step,))
+def discriminant(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
+    """a*u^2 + b*u + c is never negative if a, c and 4*a*c - b^2 are not."""
+    for part in goal.form.atoms:
+        powers = goal.form.grouped({part}.__contains__)
+        a, b, c = (powers.pop(monomial, ZERO) for monomial in (((part, 2),), ((part, 1),), ()))
+        if (
+            powers
+            or not (a and b and c)
+            or part.kind != "variable"
+            or part in a.variables | b.variables | c.variables
+        ):
+            continue
+        premises = (Fact(a * c * 4 - b * b, goal.strict), Fact(a), Fact(c))
+        if any(premise.fails_at(point) for premise in premises for point in where.samples):
+            continue
+        steps = [prover.need(premise, where, depth) for premise in premises]
+        return Step("a quadratic in {} that does not change sign", (part,), tuple(steps))
+    return None
 
 
 def square(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
@@ -248,43 +244,3 @@ def order_variables(prover: Prover, goal: Fact, where: Region, depth: int) -> St
         return None
     orders = ([Fact(b.form - a.form) for a, b in pairwise(order)] for order in permutations(variables))
     return prover.cases(((facts, goal, where) for facts in orders), depth - 1)
-
-
-def name_atom(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
-    """A logarithm of several variables often matters only through its range."""
-    for part in goal.form.atoms:
-        side = where.box[part]
-        if part.kind == "log" and len(part.variables) > 1 and side.low >= 0:
-            t = where.fresh(goal.form)
-            least = Fact(t.form - min(side.low, arb(2**32)).floor().fmpq(), side.low > 0 and side.low < 1)
-            if step := prover.prove(substituted(goal, {part: t.form}), where.given(least), depth):
-                return Step("put {} = {}, so that {}", (t, part, least), (step,))
-    return None
-
-
-def name_argument(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
-    """Make the argument of an exponential, logarithm or root a variable of its own."""
-    arguments = (part.argument for part in goal.form.all_atoms if part.kind in ("exp", "log", "base"))
-    ratios = (a / b for a, b in combinations([p.argument for p in goal.form.atoms if p.kind == "log"], 2))
-    t = where.fresh(goal.form)
-    for argument in dict.fromkeys((*arguments, *ratios)):
-        for x in by_name(argument.variables) if len(argument.variables) > 1 else ():
-            line = linear(argument, x)
-            if line and all(map(_is_plain, line)) and prover.sign(line[0], where, 0, strict=True):
-                values = {x: (t.form - line[1]) / line[0]}
-                changed = substituted(goal, values)
-                if _tangle(changed.form) < _tangle(goal.form) or len(argument.terms) == 1 < len(
-                    argument.atoms
-                ):
-                    if step := attempt(prover.need, changed, where.replaced(values), depth - 1):
-                        return Step("put {} = {}", (t, argument), (step,))
-    return None
-
-
-def _is_plain(form: Form) -> bool:
-    return all(part.kind == "variable" for part in form.atoms)
-
-
-def _tangle(form: Form) -> int:
-    """How often variables occur inside other atoms."""
-    return sum(len(part.variables) for part in form.all_atoms if part.kind != "variable")

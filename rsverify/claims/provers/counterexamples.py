@@ -31,10 +31,17 @@ _INFEASIBLE = 2.0
 
 @cache
 def exact_at(form: Form, values: tuple[tuple[Atom, Fraction], ...]) -> Form | None:
+    """The value as an exact constant, or None if there is none."""
     try:
-        return replace(form, {x: constant(value) for x, value in values})
+        form = replace(form, {x: constant(value) for x, value in values})
+        while part := next((part for part in form.all_atoms if part.kind == "abs"), None):
+            inner = Point().value(part.argument)
+            if inner.contains(0) or not inner.is_finite():
+                break
+            form = replace(form, {part: part.argument if inner > 0 else -part.argument})
     except (UndefinedError, TooLargeError):
         return None
+    return form
 
 
 def _point(values: Values) -> Point:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import sympy
 
 from rsverify.arithmetic import precision
-from rsverify.claims.provers import algebraic, analytic, cover, reductions, tangents
+from rsverify.claims.provers import algebraic, analytic, cover, reductions, substitutions, tangents
 from rsverify.claims.provers.algebra import ONE, ZERO, TooLargeError, variable
 from rsverify.claims.provers.counterexamples import Search, Values, exact_at
 from rsverify.claims.provers.factoring import factors
@@ -36,23 +36,25 @@ _REDUCTIONS = (
     reductions.open_piecewise,
     reductions.tidy_facts,
     algebraic.clear_quickly,
-    algebraic.name_atom,
+    substitutions.name_atom,
     reductions.simplify,
 )
 _RULES = (
+    (0, substitutions.remove_roots),
+    (1, algebraic.discriminant),
+    (1, algebraic.order_variables),
     (1, tangents.tangent),
     (1, analytic.monotone),
     (1, analytic.concave),
     (1, algebraic.factorise),
-    (1, algebraic.remove_root),
+    (1, substitutions.name_square),
     (1, algebraic.square),
     (1, algebraic.subtract_fact),
-    (1, algebraic.order_variables),
     (1, algebraic.enumerate_integer),
     (1, cover.cover_line),
     (1, algebraic.take_logarithms),
     (2, analytic.split_at_turn),
-    (2, algebraic.name_argument),
+    (2, substitutions.name_argument),
     (2, algebraic.contrapose),
     (2, cover.cover_box),
 )
@@ -127,7 +129,7 @@ class _Problem:
     ):
         self.deadline, self.seconds = time.process_time() + seconds, seconds
         self.seed, self.may_search = seed, search
-        symbols = {s for item in (*wanted, *given) for s in item.left.free_symbols | item.right.free_symbols}
+        symbols = {s for item in (*wanted, *given) for s in item.symbols}
         self.names = sorted({symbol.name for symbol in symbols})
         if len(self.names) < len(symbols):
             raise InputError("two different symbols have the same name; give each its own")

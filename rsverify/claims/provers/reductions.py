@@ -134,13 +134,13 @@ def tidy_facts(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | 
     for fact in where.facts:
         pieces = [piece for piece, _ in factors(fact.form)[1]]
         if len(pieces) > 1 and (len(fact.form.variables) == 1 or fact in where.equations):
-            piece = next((p for p in pieces if not _evident_sign(where.without(fact))(p, True)), None)
-            if piece is not None and not _evident_sign(where)(piece, True):
+            piece = next((p for p in pieces if not evident_sign(where.without(fact))(p, True)), None)
+            if piece is not None and not evident_sign(where)(piece, True):
                 return prover.cases(((facts, goal, where) for facts in three_ways(piece)), depth)
     return None
 
 
-def _evident_sign(where: Region) -> SignOf:
+def evident_sign(where: Region) -> SignOf:
     return lambda form, strict: next((s for s in (1, -1) if evident(Fact(form * s, strict), where)), 0)
 
 
@@ -149,7 +149,7 @@ def _tidied(where: Region) -> Region:
     """The same region, with each fact rid of the factors whose sign the others fix."""
     for fact in where.facts:
         others = where.without(fact)
-        sign_of = _evident_sign(others)
+        sign_of = evident_sign(others)
         scale, pieces = factors(simplified(fact.form, sign_of))
         kept, nonzero = [constant(scale)], []
         for piece, n in pieces:

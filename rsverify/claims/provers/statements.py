@@ -46,6 +46,10 @@ class Comparison(NamedTuple):
     operator: str
     right: Any
 
+    @property
+    def symbols(self) -> set[Any]:
+        return set(self.left.free_symbols | self.right.free_symbols)
+
     def __str__(self) -> str:
         return f"{text_of(self.left)} {self.operator} {text_of(self.right)}"
 
@@ -86,6 +90,14 @@ def truth_at(comparison: Comparison, point: Assignment) -> bool | None:
         except UndecidedError:
             continue
     return None
+
+
+def sides_at(comparison: Comparison, point: Assignment) -> tuple[str, str]:
+    """Both sides as text, with enough digits to tell them apart if they differ."""
+    with precision(_PRECISIONS[-1]):
+        left, right = (value_at(side, point) for side in (comparison.left, comparison.right))
+        digits = next((n for n in (20, 40, 80, 300, 1000) if left.decimal(n) != right.decimal(n)), 20)
+        return (str(left), str(right)) if digits == 20 else (left.decimal(digits), right.decimal(digits))
 
 
 def assumed(symbol: Any) -> list[Comparison]:

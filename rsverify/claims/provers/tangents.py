@@ -1,6 +1,8 @@
 """Replace logarithms and exponentials by the tangents and chords that bound them."""
 
 from collections.abc import Iterator
+from fractions import Fraction
+from itertools import chain
 from typing import NamedTuple
 
 from rsverify.claims.provers.algebra import Form, as_exponent, log, product, term, total
@@ -28,9 +30,10 @@ def tangent(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | Non
     def is_usable(estimate: Estimate) -> bool:
         return prover.prove(Fact(estimate.weight * estimate.side), where, min(depth - 1, 1)) is not None
 
-    logarithms = list(filter(is_usable, _logarithms(goal.form)))
-    singles = [[estimate] for estimate in (*logarithms, *filter(is_usable, _exponentials(goal.form)))]
-    for estimates in [logarithms] * (len(logarithms) > 1) + singles:
+    has_roots = any(n.denominator == 2 and a.kind != "exp" for m in goal.form.terms for a, n in m)
+    families = [list(filter(is_usable, _logarithms(goal.form, root))) for root in (1, 2)[: 1 + has_roots]]
+    singles = [[estimate] for estimate in chain(*families, filter(is_usable, _exponentials(goal.form)))]
+    for estimates in [family for family in families if len(family) > 1] + singles:
         lowered = Fact(goal.form - total(estimate.loss for estimate in estimates), goal.strict)
         if step := prover.prove(lowered, where, depth - 1):
             laws = " and ".join(f"{{}} {'>=' if estimate.side > 0 else '<='} {{}}" for estimate in estimates)
@@ -39,7 +42,7 @@ def tangent(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | Non
     return None
 
 
-def _logarithms(form: Form) -> Iterator[Estimate]:
+def _logarithms(form: Form, root: int) -> Iterator[Estimate]:
     """Logarithms whose coefficients are small multiples of each other are taken as that of one ratio."""
     families: dict[Form, list[tuple[Form, int]]] = {}
     for monomial, weight in form.grouped(lambda part: part.kind == "log").items():
@@ -54,11 +57,9 @@ def _logarithms(form: Form) -> Iterator[Estimate]:
             )
     for weight, members in families.items():
         part = total(logarithm * k for logarithm, k in members)
-        ratios = [
-            product(member.atoms[0].argument ** (k * side) for member, k in members) for side in (1, -1)
-        ]
-        if part.variables:
-            yield from (Estimate(weight, part, ratios[0] - 1, -1), Estimate(weight, part, 1 - ratios[1], 1))
+        for side in (1, -1) if part.variables else ():
+            ratio = product(member.atoms[0].argument ** Fraction(k * side, root) for member, k in members)
+            yield Estimate(weight, part, (ratio - 1) * (side * root), -side)
 
 
 def _exponentials(form: Form) -> Iterator[Estimate]:

@@ -6,6 +6,7 @@ The limit is on processor time, so that a busy machine gives the same answers as
 import multiprocessing
 import os
 import signal
+import sys
 import traceback
 import warnings
 from collections.abc import Callable
@@ -66,6 +67,8 @@ def _answer(sender: Any, seconds: float, function: Callable[..., Any], arguments
         # The default action ends the process even inside a long call into C.
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, max(seconds, 1e-3))
+    # Python limits the digits of an integer to bound the time, which the timer now does.
+    sys.set_int_max_str_digits(0)
     try:
         sender.send((True, function(*arguments)))
     except Exception as error:

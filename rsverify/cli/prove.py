@@ -1,0 +1,49 @@
+"""`rsverify prove`."""
+
+import re
+
+import click
+
+from rsverify.cli.output import json_option, print_json
+
+_OPTION = re.compile(r"-h|--|--[a-z][a-z-]*(=[^=].*)?", re.DOTALL)
+
+
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A leading space keeps a statement such as -log(x) >= 1 - x from being read as options.
+        spaced = [
+            f" {text}" if text.startswith("-") and not _OPTION.fullmatch(text) else text for text in args
+        ]
+        return super().parse_args(ctx, spaced)
+
+
+@click.command("prove", cls=_Command)
+@click.argument("statement")
+@click.option("--given", multiple=True, metavar="TEXT", help='Hypotheses, such as "0 < x <= 1, n integer".')
+@click.option(
+    "--integer", "integers", multiple=True, metavar="NAMES", help="Variables that are whole numbers."
+)
+@click.option("--seconds", default="8", show_default=True, metavar="N", help="Processor time to allow.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Seed of the last round of the search.")
+@json_option
+def command(
+    statement: str, given: tuple[str, ...], integers: tuple[str, ...], seconds: str, seed: int, as_json: bool
+) -> None:
+    """Prove or refute an inequality or identity of your own.
+
+    \b
+    rsverify prove "log(1+x) >= x/2" --given "0 <= x <= 1"
+
+    A statement compares expressions in + - * / ^, exp, log, sqrt, abs, min, max, floor, ceil, e and pi.
+    Exit code: 0 proved, 1 refuted, 2 bad input or undefined somewhere, 3 undecided.
+    """
+    from rsverify.claims import prove
+    from rsverify.cli.results import exit_code, print_result
+
+    result = prove(statement, given=given, integers=integers, seconds=seconds, seed=seed)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        print_result(result)
+    click.get_current_context().exit(exit_code([result]))
