@@ -1,6 +1,5 @@
 """What a check returns: a verdict, and the evidence that produced it."""
 
-import html
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import StrEnum
@@ -9,6 +8,7 @@ from typing import Any
 
 from rsverify.arithmetic.exact import exact_text
 from rsverify.mdp import MDP, mdp_to_json
+from rsverify.notebook import html_table
 
 
 class Verdict(StrEnum):
@@ -114,9 +114,17 @@ class Result:
         return f"<Result {self}>"
 
     def _repr_html_(self) -> str:
-        lines = [self.statement, self.evidence.summary, *self.evidence.steps]
-        body = "".join(f"<div>{html.escape(line)}</div>" for line in lines)
-        return f"<div><b>{self.verdict}</b> <code>{html.escape(self.id)}</code>{body}</div>"
+        rows = {
+            "Statement": self.statement,
+            "Domain": self.evidence.domain,
+            "Evidence": self.evidence.summary,
+            "Proof": "\n".join(self.evidence.steps),
+            "Counterexample": describe_inputs(self.counterexample or {}),
+            "Tightest case": self.evidence.case if self.verdict.holds else None,
+            "Scope": self.about.scope,
+            "Repair": self.about.repair,
+        }
+        return html_table(f"{self.id}: {self.verdict}", (row for row in rows.items() if row[1]))
 
 
 def describe_inputs(inputs: Mapping[str, Any]) -> str:

@@ -1,7 +1,6 @@
 """The command line. Command modules import their work only when run, so that --help answers at once."""
 
 import importlib
-import importlib.util
 import os
 import warnings
 from typing import Any
@@ -21,7 +20,7 @@ _COMMANDS = (
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in _COMMANDS if importlib.util.find_spec(f"rsverify.cli.{name}")]
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return importlib.import_module(f"rsverify.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
