@@ -12,6 +12,6 @@ for beta in (1, -1):
         runs = [run(mdp, agent, beta=beta, episodes=200_000, seed=seed) for seed in range(5)]
         regrets = [each.regret for each in runs]
         print(
-            f"beta {beta:>2}  {agent:<14} regret {mean(regrets):>6.0f} (standard deviation {stdev(regrets):.0f})"
+            f"beta {beta:>2}  {agent:<14} regret {mean(regrets):>6.0f} (deviation {stdev(regrets):.0f})"
         )
     print(f"beta {beta:>2}  {'worst policy':<14} regret {runs[0].worst_regret:>6.0f}")

@@ -10,5 +10,5 @@ for agent in ("rsq2", "rsq2-repaired"):
     for each in lost[:3]:
         fall = each.first_v_violation
         print(
-            f"  seed {each.seed}: by {fall.shortfall:.1e} at episode {fall.episode}, step {fall.step}, state {fall.state}"
+            f"  seed {each.seed}: by {fall.shortfall:.1e} at episode {fall.episode}, step {fall.step}"
         )

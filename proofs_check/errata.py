@@ -12,9 +12,10 @@ PAGE = Path(__file__).parents[1] / "docs" / "errata.md"
 INTRODUCTION = """\
 # Errata
 
-The statements that are refuted as printed. `tradeoff` is the slides and `cascaded` the paper; a verdict concerns that
-text alone. `rsverify explain ID` gives the reading taken, the counterexample with both sides' values, and the exact scope.
-*Touches* lists the numbered results whose printed proofs lean on the statement, which does not refute them.
+The statements that are refuted as printed. `tradeoff` is the slides and `cascaded` the paper; a verdict
+concerns that text alone. `rsverify explain ID` gives the reading taken, the counterexample with both sides'
+values, and the exact scope. *Touches* lists the numbered results whose printed proofs lean on the statement,
+which does not refute them.
 
 `python -m proofs_check.errata` writes this page from the ledger.
 """

@@ -1,7 +1,7 @@
 """Run the commands and snippets of the manual, a page at a time, in a scratch folder.
 
-A comment before a block changes what happens to it: `<!-- file: NAME -->` saves it, `<!-- exit: N -->` expects that
-exit code, and `<!-- not run -->` skips it. A page's Python blocks share one namespace.
+A comment before a block changes what happens to it: `<!-- file: NAME -->` saves it, `<!-- exit: N -->`
+expects that exit code, and `<!-- not run -->` skips it. A page's Python blocks share one namespace.
 """
 
 import os
@@ -19,7 +19,9 @@ BLOCK = re.compile(r"^(?:<!-- (?P<note>[^>]*) -->\n+)?```(?P<language>\w*)\n(?P<
 
 
 def runnable_blocks(page):
-    blocks = ((found["note"] or "", found["language"], found["code"]) for found in BLOCK.finditer(page.read_text()))
+    blocks = (
+        (found["note"] or "", found["language"], found["code"]) for found in BLOCK.finditer(page.read_text())
+    )
     return [
         (note, language, code)
         for note, language, code in blocks
@@ -49,7 +51,9 @@ def test_page_runs(page, tmp_path, cases, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+\.\w+|[^)#\s]+/)(?:#[^)]*)?\)", BLOCK.sub("", page.read_text()))
+    targets = re.findall(
+        r"\]\((?!https?:|#)([^)#\s]+\.\w+|[^)#\s]+/)(?:#[^)]*)?\)", BLOCK.sub("", page.read_text())
+    )
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 

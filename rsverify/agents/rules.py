@@ -8,6 +8,19 @@ from collections.abc import Iterable
 
 from rsverify.arithmetic import Number, exp, expm1, log, maximum, minimum, sqrt
 
+__all__ = [
+    "best",
+    "bonus",
+    "cap",
+    "clip",
+    "learning_rate",
+    "log_term",
+    "moving_average",
+    "optimistic",
+    "sample_mean",
+    "target",
+]
+
 
 def cap(beta: Number, steps_left: Number) -> Number:
     """G when every remaining reward is 1; `steps_left` is the sources' H - h + 1."""

@@ -23,7 +23,7 @@ _symbolic_mode: ContextVar[Callable[..., Number] | None] = ContextVar("symbolic_
 
 @contextmanager
 def symbolically(apply: Callable[..., Number]) -> Iterator[None]:
-    """Inside the block, hand every call to `apply(sympy_name, *arguments)`, so that even log(2) stays exact."""
+    """Inside the block, hand every call to `apply(sympy_name, *arguments)`, so that log(2) stays exact."""
     token = _symbolic_mode.set(apply)
     try:
         yield

@@ -44,8 +44,8 @@ def judge_runs(run: Callable[[int], Finding], *, allowed: Fraction, runs: int, t
     )
     if tail <= _SUSPICIOUS:
         note = (
-            f"{len(failed)} of {len(findings)} runs failed; if each failed with probability at most {allowed}, "
-            f"so many would have probability at most {Ball(tail).decimal(2)}"
+            f"{len(failed)} of {len(findings)} runs failed; if each failed with probability "
+            f"at most {allowed}, so many would have probability at most {Ball(tail).decimal(2)}"
         )
         status = Status.VIOLATED if tail <= level else Status.OPEN
         return replace(failed[0], status=status, note=note, is_statistical=True, counts=counts)

@@ -30,7 +30,7 @@ class _OutOfTime(BaseException):
 
 
 def check(claim: Claim, *, effort: str = "standard", seed: int = 0, seconds: float | None = None) -> Result:
-    """Prove, test or refute `claim`. After `seconds`, whose default grows with the effort, it is undecided."""
+    """Prove, test or refute `claim`. It is undecided after `seconds`, by default set by the effort."""
     if not isinstance(claim, Claim):
         raise InputError(f"{claim!r} is not a claim; decorate the function with @claim(...)")
     if effort not in EFFORTS:

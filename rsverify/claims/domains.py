@@ -81,7 +81,7 @@ class Interval(Domain):
 
     @cached_property
     def _landmarks(self) -> list[Fraction]:
-        """Simple rationals, simplest first, that crowd the ends and zero and span many orders of magnitude."""
+        """Simple rationals, simplest first, that crowd the ends and zero and span many scales."""
         ends = [end for end in (self.low, self.high) if end is not None]
         steps = {Fraction(top, bottom) for bottom in (1, 2, 3, 4, 5, 8, 10) for top in range(5 * bottom)}
         steps |= {Fraction(10) ** power * figure for power in range(-9, 4) for figure in (1, 3)}

@@ -73,7 +73,7 @@ def _with_provers(judge: Judge, tally: Tally, searched: Result) -> Result:
         searched = _searched(judge, tally)
     if ratio is not None and tally.tightest and (family := diverging_family(claim, tally.tightest[0])):
         inputs = {**tally.tightest[0], family[0]: f"towards {family[1]}"}
-        summary = f"The ratio of the sides tends to infinity along {describe_inputs(inputs)}, so no constant serves."
+        summary = f"No constant serves: the ratio of the sides diverges along {describe_inputs(inputs)}."
         evidence = Evidence(
             method="divergence", summary=summary, domain=describe_domains(claim), seed=judge.seed
         )
@@ -127,9 +127,10 @@ def _searched(judge: Judge, tally: Tally) -> Result:
     counts = {"informative": tally.informative}
     counts |= {name: tally.statuses[status] for status, name in _COUNTED.items() if tally.statuses[status]}
     ratio = tally.tightest[1].ratio if tally.tightest else None
+    cases = f"{tally.informative} case{'s' * (tally.informative != 1)}"
     evidence = Evidence(
         method="search",
-        summary=f"No violation in {tally.informative} case{'s' * (tally.informative != 1)} that could have shown one"
+        summary=f"No violation in {cases} that could have shown one"
         + (f" ({tally.counts['runs']:,} runs)" if tally.counts else "")
         + ("." if ratio is None else f"; the hidden constant is at least {_figure(ratio)}."),
         domain=describe_domains(judge.claim),

@@ -133,7 +133,8 @@ def _case_fields(result: "Result") -> dict[str, str]:
 def _transitions(mdp: Any, most: int = 30) -> list[str]:
     is_stationary = len(set(mdp.tables)) == 1
     lines = [
-        f"  {'' if is_stationary else f'step {step}, '}state {mdp.states[state]}, action {mdp.actions[action]}: "
+        ("  " if is_stationary else f"  step {step}, ")
+        + f"state {mdp.states[state]}, action {mdp.actions[action]}: "
         + "; ".join(
             f"to {mdp.states[to]} w.p. {chance}, reward {reward}"
             for chance, to, reward in mdp.outcomes(step, state, action)

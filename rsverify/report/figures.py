@@ -64,8 +64,9 @@ def _lost_optimism(axes: Any, seed: int) -> str:
     axes.set(xlabel="episode", ylabel="estimate of V at step 1, state 0")
     axes.ticklabel_format(axis="y", useOffset=False)
     return (
-        "Losing optimism. At the clip, printed RSQ2 forgets its bonus, so one rare bad transition takes its estimate "
-        f"below V*. The clip trap at beta = 1/2 with seed {shown}, the first from {seed} on which this happens."
+        "Losing optimism. At the clip, printed RSQ2 forgets its bonus, so one rare bad transition takes "
+        f"its estimate below V*. The clip trap at beta = 1/2 with seed {shown}, the first from {seed} on "
+        "which this happens."
     )
 
 
@@ -90,8 +91,8 @@ def _regret_and_bound(axes: Any, seed: int) -> str:
     axes.loglog(counts, [each.regret for each in runs], "o-", color=_BLUE, markersize=3, label="rsvi2")
     axes.set(xlabel="episodes K", ylabel="regret", ylim=(1, 1e11))
     return (
-        "Regret against the bound. In the shaded region even the worst policy meets Theorem 6.1, so a run there "
-        "tests nothing. A two-armed bandit at beta = 1 and H = 2, with one run for each K."
+        "Regret against the bound. In the shaded region even the worst policy meets Theorem 6.1, so a "
+        "run there tests nothing. A two-armed bandit at beta = 1 and H = 2, with one run for each K."
     )
 
 
@@ -108,8 +109,8 @@ def _minimal_gap(axes: Any, seed: int) -> str:
         axes.axhline(neutral, color=colour, linestyle=":")
     axes.set(xlabel="beta", ylabel="minimal gap")
     return (
-        "Gaps as beta tends to 0; the dotted lines are the risk-neutral minimal gaps. Where two optimal actions tie "
-        "in the mean alone, the minimal cascaded gap tends to 0 instead."
+        "Gaps as beta tends to 0; the dotted lines are the risk-neutral minimal gaps. Where two optimal "
+        "actions tie in the mean alone, the minimal cascaded gap tends to 0 instead."
     )
 
 

@@ -9,7 +9,7 @@ _MAX_LENGTH = 2000
 
 @cache
 def typeset(latex: str) -> list[tuple[str, str | None]]:
-    """The formula's pieces, split at wide spaces so that they can wrap: each as (LaTeX, image URL or None)."""
+    """The formula's pieces, split at wide spaces so that they wrap: each as (LaTeX, image URL or None)."""
     pieces = [piece.strip() for piece in re.split(r"\\qquad(?![a-zA-Z])", latex)]
     if r"\begin" in latex or any(piece.count("{") != piece.count("}") for piece in pieces):
         pieces = [latex]
