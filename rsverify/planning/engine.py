@@ -202,15 +202,17 @@ class Prospect(NamedTuple):
         return row and row.apply(plan.weights(step + 1))
 
     def certain(self) -> Amount | None:
-        following, common = self.plan.certain(self.step + 1), None
-        for _, state, reward in self.outcomes:
-            if (rest := following[state]) is None:
+        following, outcomes = self.plan.certain(self.step + 1), self.outcomes
+        _, state, first_reward = outcomes[0]
+        if (first_rest := following[state]) is None:
+            return None
+        total = first_rest + amount(first_reward)
+        for _, state, reward in outcomes:
+            # Most rows repeat one reward, and adding Fractions is slow.
+            is_same = (rest := following[state]) is first_rest and reward is first_reward
+            if not is_same and (rest is None or rest + amount(reward) != total):
                 return None
-            total = rest + amount(reward)
-            if common is not None and total != common:
-                return None
-            common = total
-        return common
+        return total
 
     def exact(self) -> Return:
         branches = []

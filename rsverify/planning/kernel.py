@@ -7,6 +7,7 @@ so nothing cancels, and Arb's exponents are unbounded, so nothing overflows.
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, arb_mat, fmpq
@@ -34,13 +35,11 @@ def row_builder(beta: Fraction, *, exact: bool) -> Callable[[Sequence[Outcome]],
     factors: dict[tuple[int, int], arb] = {}
 
     def risk_sensitive(outcomes: Sequence[Outcome]) -> Row:
-        coefficients = []
-        for probability, _, reward in outcomes:
-            factor = factors.get(key := reward.as_integer_ratio())
-            if factor is None:
+        coefficients: list[arb] = []
+        for reward, group in groupby(outcomes, key=operator.attrgetter("reward")):
+            if (factor := factors.get(key := reward.as_integer_ratio())) is None:
                 factor = factors[key] = reward_factor(reward, beta)
-            top, bottom = probability.as_integer_ratio()
-            coefficients.append(factor * top / bottom)
+            coefficients += [factor * fmpq(*probability.as_integer_ratio()) for probability, _, _ in group]
         return Row([outcome.next_state for outcome in outcomes], coefficients, 0)
 
     def neutral(outcomes: Sequence[Outcome]) -> Row:
