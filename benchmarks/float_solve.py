@@ -1,6 +1,7 @@
 """The float solver against QuantEcon's risk-neutral backward induction, on one core.
 
 Needs `pip install quantecon`. Our time includes checking the arrays; QuantEcon's leaves out its own checks.
+Exits with 1 if any ratio is above its target.
 """
 
 import os
@@ -19,7 +20,7 @@ from scipy import sparse
 from rsverify.planning.floating import solve_float
 
 HORIZON = 100
-BETAS = (-50, -1, 1e-6, 1, 50)
+BETAS = (-50, -1, 0, 1e-6, 1, 50)
 REPEATS = 7
 
 
@@ -37,7 +38,7 @@ def sparse_random(generator, *, states=10_000, actions=4, successors=5):
 
 
 def sparse_grid(_generator, *, side=100):
-    """A slippery grid whose reward rises towards one corner. Few actions can be skipped."""
+    """A slippery grid whose reward rises towards one corner. Its values drift far apart."""
     row, column = np.divmod(np.arange(side**2), side)
     moves = ((0, 1), (1, 0), (0, -1), (-1, 0), (0, 0))
     targets = np.stack(
@@ -76,8 +77,8 @@ def main():
         ("dense random, S=500, A=10", dense_random, 1.2),
         ("dense, all actions tied", partial(dense_random, tied=True), 1.2),
         ("sparse random, S=1e4, A=4", sparse_random, 1.5),
-        ("sparse 100 x 100 grid, A=4", sparse_grid, None),
-        ("sparse random, S=1e4, A=2", partial(sparse_random, actions=2, successors=3), None),
+        ("sparse 100 x 100 grid, A=4", sparse_grid, 1.5),
+        ("sparse random, S=1e4, A=2", partial(sparse_random, actions=2, successors=3), 1.5),
     ]
     print(f"Time as a multiple of QuantEcon's, H={HORIZON}")
     print(f"{'':28}{'QuantEcon':>10}" + "".join(f"{f'beta={beta:g}':>12}" for beta in BETAS) + "  target")
@@ -89,8 +90,8 @@ def main():
         np.testing.assert_allclose(ours(0).values, theirs()[0], rtol=0, atol=1e-11)
         baseline, *seconds = best_seconds([theirs, *(partial(ours, beta) for beta in BETAS)])
         ratios = "".join(f"{taken / baseline:12.2f}" for taken in seconds)
-        print(f"{name:28}{1000 * baseline:7.1f} ms{ratios}{target or '-':>8}")
-        all_met &= target is None or max(seconds) <= target * baseline
+        print(f"{name:28}{1000 * baseline:7.1f} ms{ratios}{target:8}")
+        all_met &= max(seconds) <= target * baseline
     return 0 if all_met else 1
 
 

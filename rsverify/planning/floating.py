@@ -138,7 +138,8 @@ def _induct(
         raise LimitError(
             f"{horizon:,} steps times {states:,} states is past the limit of {MAX_VALUES:,} values"
         )
-    values, policy = np.zeros((horizon + 1, states)), np.empty((horizon, states), np.int32)
+    values, policy = np.empty((horizon + 1, states)), np.empty((horizon, states), np.int32)
+    values[-1] = 0
     step, sum_error = horizon, 0.0
     # Underflow is expected and mended; overflow is caught by the backup's own check.
     with np.errstate(all="ignore"):

@@ -1,4 +1,4 @@
-"""The entropic Bellman backup of one stage, in floats.
+"""A single entropic Bellman backup, in floats, for any stage and any beta.
 
 Two things make it about as cheap as a risk-neutral one. The next values are shifted and exponentiated once,
 so each pair costs a dot product. And pairs are skipped: the entropic risk is monotone and commutes with

@@ -22,7 +22,7 @@ _LEVEL_FACTORS = np.array([math.nan, *np.exp(LEVEL * np.arange(-2, 3)), math.nan
 
 # A plain sum of a long row errs the same way at every step. So short blocks are summed plainly, for speed,
 # and the blocks with compensation. A dense block is shared among the lanes of vector instructions.
-_SPARSE_BLOCK, _DENSE_BLOCK = 16, 256
+SPARSE_BLOCK, _DENSE_BLOCK = 16, 256
 
 _compiled: Any = njit(cache=True, nogil=True, error_model="numpy", fastmath=False)
 _inlined: Any = njit(forceinline=True, error_model="numpy", fastmath=False)
@@ -57,17 +57,24 @@ def _dense_dot(row: np.ndarray, weights: np.ndarray) -> float:
 
 
 @_inlined
+def _short_dot(data: np.ndarray, targets: np.ndarray, first: int, last: int, weights: np.ndarray) -> float:
+    entry, total = uintp(first), 0.0
+    # Unlike a range, this loop is not unrolled, which costs more than it saves on a few entries.
+    while entry < uintp(last):
+        total += data[entry] * weights[targets[entry]]
+        entry += uintp(1)
+    return total
+
+
+@_inlined
 def _sparse_dot(data: np.ndarray, targets: np.ndarray, first: int, last: int, weights: np.ndarray) -> float:
-    entry, total, excess = uintp(first), 0.0, 0.0
-    while True:
-        block, end = 0.0, min(entry + uintp(_SPARSE_BLOCK), uintp(last))
-        # Unlike a range, this loop is not unrolled, which costs more than it saves on a few entries.
-        while entry < end:
-            block += data[entry] * weights[targets[entry]]
-            entry += uintp(1)
-        if entry == last:
-            return total + block
+    if last - first <= SPARSE_BLOCK:
+        return _short_dot(data, targets, first, last, weights)
+    total, excess = 0.0, 0.0
+    for begin in range(first, last, SPARSE_BLOCK):
+        block = _short_dot(data, targets, begin, min(begin + SPARSE_BLOCK, last), weights)
         total, excess = _add(total, excess, block)
+    return total
 
 
 @_compiled
@@ -291,15 +298,19 @@ def weigh(
 ) -> np.ndarray:
     """Turn `roots` into the weights p root**2, and return each pair's sum of weights less 1.
 
-    `expm1s`, if there are any, are root**2 - 1 without the cancellation.
+    `expm1s`, if there are any, are root**2 - 1 to full precision, and serve where they are small.
     """
     offsets = np.empty(len(firsts))
     for pair in range(len(firsts)):
-        total, excess = 0.0, 0.0
-        for entry in range(firsts[pair], lasts[pair]):
-            chance = data[entry] * scales[pair]
-            weight = chance * roots[entry] * roots[entry] if chance else 0.0
-            term = chance * expm1s[entry] if len(expm1s) and expm1s[entry] < 1 else weight - chance
+        total, excess, scale = 0.0, 0.0, scales[pair]
+        for entry in range(uintp(firsts[pair]), uintp(lasts[pair])):
+            chance = data[entry] * scale
+            if len(expm1s) and abs(expm1s[entry]) < 0.5:
+                term = chance * expm1s[entry]
+                weight = chance + term
+            else:
+                weight = chance * roots[entry] * roots[entry] if chance else 0.0
+                term = weight - chance
             total, excess = _add(total, excess, term)
             roots[entry] = weight
         offsets[pair] = total
@@ -313,21 +324,31 @@ def advance(
     firsts: np.ndarray,
     lasts: np.ndarray,
     offsets: np.ndarray,
+    has_long_rows: bool,
     ends: np.ndarray,
     actions: np.ndarray,
     sign: float,
     later: np.ndarray,
+    exponentials: np.ndarray,
     policy: np.ndarray,
 ) -> np.ndarray:
-    """Each state's first best offset + weights . later. Only a bad pair can overflow, and NaN never wins."""
+    """Each state's growth, the first best offset + weights . later; `exponentials` get 1 + growth.
+
+    Only a pair that is far from best can overflow, and its NaN loses every comparison.
+    """
     growth, pair = np.empty(len(ends)), uintp(0)
     for state in range(len(ends)):
         best, chosen, end = -math.inf, pair, uintp(ends[state])
         while pair < end:
-            score = sign * (offsets[pair] + _sparse_dot(weights, targets, firsts[pair], lasts[pair], later))
+            # The compiler lifts this test out of the loops, as it cannot a test of each row's length.
+            if has_long_rows:
+                total = _sparse_dot(weights, targets, firsts[pair], lasts[pair], later)
+            else:
+                total = _short_dot(weights, targets, firsts[pair], lasts[pair], later)
+            score = sign * (offsets[pair] + total)
             chosen, best = (pair if score > best else chosen), (score if score > best else best)
             pair += uintp(1)
-        growth[state], policy[state] = sign * best, actions[chosen]
+        growth[state], exponentials[state], policy[state] = sign * best, 1 + sign * best, actions[chosen]
     return growth
 
 

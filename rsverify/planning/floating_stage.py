@@ -1,5 +1,6 @@
 """A stage's numbers, checked and put in the form that the float solver's loops take."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,17 @@ class FloatStage:
         self._check(stage, errors)
         self.sum_error = float(errors.max())
         self.scales = 1 / totals
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """Each pair's number of entries, in a sparse stage."""
+        _, _, firsts, lasts = self.matrix
+        return lasts - firsts
+
+    @cached_property
+    def ends(self) -> np.ndarray:
+        """Where each state's pairs end."""
+        return np.bincount(self.states).cumsum().astype(np.uint32)
 
     def _check(self, stage: Stage, errors: np.ndarray) -> None:
         """Find suspect pairs quickly, and let the exact reader's rules judge them and word the refusal."""

@@ -23,8 +23,8 @@ from rsverify.planning.floating_stage import FloatStage
 
 _LARGEST_EXPONENT = 650.0
 """A weight that underflows, below exp(-708), is negligible even times a growth of exp(650)."""
-_SHORTEST_STRETCH = 4
-"""Fewer steps do not repay the exp of each weight."""
+_SHORTEST_STRETCH, _LONGEST_STRETCH = 4, 50
+"""Fewer steps do not repay the exp of each weight. Over more, the growth gets large, and its errors with it."""
 _LONGEST_MEAN_ROW = 12
 """With longer rows the logs weigh little, and skipping pairs saves more."""
 
@@ -49,8 +49,8 @@ def _stretch_beta(stage: FloatStage, beta: float, later: np.ndarray, steps: int)
     """None if stretches do not suit the stage. A negligible beta, 0 included, gives way to another."""
     if stage.is_dense or steps <= _SHORTEST_STRETCH:
         return None
-    data, _, firsts, lasts = stage.matrix
-    if not stage.by_outcome and (lasts - firsts).mean() > _LONGEST_MEAN_ROW:
+    data = stage.matrix[0]
+    if not stage.by_outcome and stage.lengths.mean() > _LONGEST_MEAN_ROW:
         return None
     rewards = stage.payments[(data != 0) & np.isfinite(stage.payments)] if stage.by_outcome else stage.rewards
     largest_return = np.abs(later).max() + steps * np.abs(rewards).max()
@@ -64,9 +64,11 @@ def _stretch_beta(stage: FloatStage, beta: float, later: np.ndarray, steps: int)
 def _plan(anchor: np.ndarray, later: np.ndarray, beta: float, steps: int) -> tuple[int, float] | None:
     """How many of the `steps` a stretch can take from this anchor, and its drift; None if too few."""
     changes = anchor - later
-    margin = ROUNDING * max(np.abs(anchor).max(), np.abs(later).max())
-    least, greatest = changes.min() - margin, changes.max() + margin
-    length = int(min(steps, _LARGEST_EXPONENT / (abs(beta) * (greatest - least))))
+    least, greatest = changes.min(), changes.max()
+    rounding = ROUNDING * max(np.abs(anchor).max(), np.abs(later).max())
+    # Errors in the changes move the exponent too, and it must stay above -1.
+    rate = abs(beta) * max((greatest - least) / _LARGEST_EXPONENT, rounding)
+    length = int(min(steps, _LONGEST_STRETCH, 1 / rate))
     return (length, least if beta > 0 else greatest) if length >= _SHORTEST_STRETCH else None
 
 
@@ -75,11 +77,11 @@ def _stretch(
 ) -> Iterator[None]:
     anchor, growth = values[-1], np.zeros_like(values[-1])
     weights, offsets = _affine_form(stage, beta, anchor, drift)
-    ends = np.bincount(stage.states).cumsum()
-    form = weights, *stage.matrix[1:], offsets, ends, stage.actions, math.copysign(1, beta)
+    has_long_rows, ends = bool(stage.lengths.max() > kernels.SPARSE_BLOCK), stage.ends
+    form = weights, *stage.matrix[1:], offsets, has_long_rows, ends, stage.actions, math.copysign(1, beta)
     for count, (row, choices) in enumerate(zip(values[-2::-1], policy[::-1], strict=True), 1):
-        growth = kernels.advance(*form, growth, choices)
-        np.log(np.add(growth, 1, out=row), out=row)
+        growth = kernels.advance(*form, growth, row, choices)
+        np.log(row, out=row)
         kernels.restore(row, growth, anchor, count * drift, beta)
         yield
 
