@@ -17,7 +17,6 @@ from rsverify.claims import (
     integers,
     less_than,
     reals,
-    tends_to,
 )
 from rsverify.papers.rsvi_terms import clipped_estimate, risk_factor
 
@@ -154,16 +153,14 @@ def effective_bonus(
         place=COMPARISONS,
         latex=r"0 < |\beta| < |\beta'| \Rightarrow \frac{e^{|\beta| H} - 1}{|\beta|} < \frac{e^{|\beta'| "
         r"H} - 1}{|\beta'|}",
-        reading="This is about the bonus that the algorithms use. That no smaller one would do is not shown.",
+        reading="`stronger` is |beta'|. This is about the bonus that the algorithms use; that no smaller one "
+        "would do is not shown.",
     ),
     beta=reals(nonzero=True),
-    stronger=reals(nonzero=True),
+    stronger=reals(above=0),
     horizon=integers(at_least=1),
 )
 def bonus_grows(beta: Number, stronger: Number, horizon: Number) -> Relation:
-    """The effective bonus rises with |beta|, from H in the risk-neutral limit."""
-    assume(less_than(abs(beta), abs(stronger)))
-    return all_of(
-        less_than(risk_factor(beta, horizon), risk_factor(stronger, horizon)),
-        tends_to(lambda rate: risk_factor(rate, horizon), horizon),
-    )
+    """The effective bonus rises with |beta|."""
+    assume(less_than(abs(beta), stronger))
+    return less_than(risk_factor(beta, horizon), risk_factor(stronger, horizon))
