@@ -1,6 +1,8 @@
 """Random statements, many of them tight, and an evaluator that shares no code with the provers."""
 
 import ast
+import operator
+import re
 from fractions import Fraction
 from itertools import pairwise
 
@@ -10,21 +12,10 @@ MP = mpmath.MPContext()
 MP.dps = 120
 TINY = MP.mpf(10) ** -70
 NUMBERS = ["0", "1", "2", "3", "1/2", "1/3", "-1", "-2", "-1/2"]
-SHAPES = [
-    *("({})+({})", "({})-({})", "({})*({})", "({})/({})") * 2,
-    *(
-        "exp({})",
-        "log({})",
-        "sqrt({})",
-        "abs({})",
-        "({})**2",
-        "({})**3",
-        "1/({})",
-        "log(1+({})**2)",
-        "exp(-({}))",
-    ),
-    *("max({},{})", "min({},{})", "({})**({})", "floor({})", "sqrt(({})**2)", "log(abs({}))", "({})**(1/3)"),
-]
+SHAPES = ["({})+({})", "({})-({})", "({})*({})", "({})/({})"] * 3
+SHAPES += ["exp({})", "log({})", "sqrt({})", "abs({})", "({})**2", "({})**3", "1/({})", "({})**(1/3)"]
+SHAPES += ["log(1+({})**2)", "exp(-({}))", "sqrt(({})**2)", "log(abs({}))", "({})**({})", "tanh({})"]
+SHAPES += ["max({},{})", "min({},{})", "floor({})", "ceil({})", "sign({})"]
 # Each holds under conditions that the random parts meet only sometimes.
 LAWS = [
     "exp({0}) >= 1+({0})",
@@ -48,7 +39,9 @@ LAWS = [
 ]
 DOMAINS = ["{0} > 0", "{0} >= 0", "{0} >= 1", "{0} < 0", "0 < {0} < 1", "0 <= {0} <= 1", "-1 <= {0} <= 2"]
 DOMAINS += ["{0} != 0", "{0} > -1", "1/2 < {0} <= 3", "{0}**2 >= 1", "{0} > 1"]
-LINKS = ["x <= y", "x > y", "x*y >= 1", "x+y == 1", "y >= exp(x)", "x**2+y**2 <= 4", "x != y", "y <= sqrt(x)"]
+# The second variable is t, the name that the provers give to their own.
+LINKS = ["x <= t", "x > t", "x*t >= 1", "x+t == 1", "t >= exp(x)", "x**2+t**2 <= 4", "x != t", "t <= sqrt(x)"]
+LINKS += ["x > (t-1)**2", "x < 1/t", "x*log(x) > t", "x**2 == t"]
 
 
 class NoValueError(Exception):
@@ -68,17 +61,17 @@ def expression(generator, names, depth):
 
 def statement(generator):
     """The text, its hypotheses, its variables and those of them that are integers."""
-    names = ["x", "y"][: generator.choice((1, 1, 2))]
+    names = ["x", "t"][: generator.choice((1, 1, 2))]
     if generator.random() < 0.5:
         text = generator.choice(LAWS).format(
             *(expression(generator, names, generator.randrange(3)) for _ in "ab")
         )
     else:
-        operator = generator.choice(("<=", "<=", "<", ">=", ">", "!="))
-        text = f" {operator} ".join(expression(generator, names, generator.randrange(1, 4)) for _ in "ab")
+        relation = generator.choice(("<=", "<=", "<", ">=", ">", "!="))
+        text = f" {relation} ".join(expression(generator, names, generator.randrange(1, 4)) for _ in "ab")
     given = [generator.choice(DOMAINS).format(name) for name in names if generator.random() < 0.9]
     given += [generator.choice(LINKS)] if len(names) == 2 and generator.random() < 0.5 else []
-    used = [name for name in names if name in (text + "".join(given)).replace("exp", "").replace("max", "")]
+    used = [name for name in names if name in re.findall(r"\w+", " ".join([text, *given]))]
     return text, given, names, [name for name in used if generator.random() < 0.1]
 
 
@@ -126,16 +119,11 @@ def _exp(value):
     return Fraction(1) if isinstance(value, Fraction) and not value else MP.exp(_inexact(value))
 
 
-OPERATIONS = {
-    **{
-        "Add": lambda a, b: a + b,
-        "Sub": lambda a, b: a - b,
-        "Mult": lambda a, b: a * b,
-        "USub": lambda a: -a,
-    },
-    **{"Div": lambda a, b: a * _power(b, Fraction(-1)), "max": max, "min": min},
-    **{"exp": _exp, "log": _log, "sqrt": lambda a: _power(a, Fraction(1, 2)), "abs": abs, "floor": _floor},
-}
+OPERATIONS = {"Add": operator.add, "Sub": operator.sub, "Mult": operator.mul, "USub": operator.neg}
+OPERATIONS |= {"Div": lambda a, b: a * _power(b, Fraction(-1)), "max": max, "min": min, "abs": abs}
+OPERATIONS |= {"exp": _exp, "log": _log, "sqrt": lambda a: _power(a, Fraction(1, 2))}
+OPERATIONS |= {"floor": _floor, "ceil": lambda a: -_floor(-a), "sign": lambda a: Fraction(_sign(a))}
+OPERATIONS |= {"tanh": lambda a: 1 - 2 / (_exp(2 * a) + 1)}
 SIGNS = {"LtE": (-1, 0), "Lt": (-1,), "GtE": (0, 1), "Gt": (1,), "Eq": (0,), "NotEq": (-1, 1)}
 
 
@@ -168,7 +156,7 @@ def truth(text, point):
     try:
         sides = [_value(side, point) for side in (tree.left, *tree.comparators)]
         links = zip(pairwise(sides), tree.ops, strict=True)
-        return all(_sign(_apply("Sub", pair)) in SIGNS[type(operator).__name__] for pair, operator in links)
+        return all(_sign(_apply("Sub", pair)) in SIGNS[type(link).__name__] for pair, link in links)
     except NoValueError:
         return "undefined"
     except UnclearError:

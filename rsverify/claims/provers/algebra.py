@@ -377,5 +377,7 @@ def derivative(form: Form, x: Atom) -> Form:
 def _inner_derivative(part: Atom, x: Atom) -> Form:
     if part is x:
         return ONE
+    if part.kind not in ("exp", "log", "base"):
+        raise UndefinedError(f"{part.kind} has no derivative everywhere")
     outer = {"exp": lambda: part.form, "log": lambda: part.argument**-1, "base": lambda: ONE}[part.kind]
     return outer() * derivative(part.argument, x)

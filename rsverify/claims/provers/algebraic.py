@@ -8,6 +8,7 @@ from rsverify.claims.provers.algebra import (
     ZERO,
     Atom,
     Form,
+    Monomial,
     absolute,
     log,
     product,
@@ -76,7 +77,7 @@ def shift(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
     slacks: set[Atom] = set()
     while move := next(_slack_moves(where, slacks), None):
         x, fact, (slope, intercept) = move
-        t = where.fresh(goal.form + total(slack.form for slack in slacks))
+        t = where.fresh(goal.form)
         value = (t.form - intercept) / slope
         goal = substituted(goal, {x: value})
         where = where.without(fact).replaced({x: value}).given(Fact(t.form, fact.strict))
@@ -181,30 +182,24 @@ def take_logarithms(prover: Prover, goal: Fact, where: Region, depth: int) -> St
     groups = goal.form.grouped(lambda part: part.kind == "exp" and bool(part.variables))
     for monomial, coefficient in list(groups.items())[:4]:
         side = prover.sign(coefficient, where, depth - 1, strict=True) if monomial else 0
-        if not side:
-            continue
-        other = (term(monomial) * coefficient - goal.form) * side
-
-        def logarithms(
-            size: Form = term(monomial),
-            weight: Form = coefficient * side,
-            other: Form = other,
-            side: int = side,
-        ) -> Step:
-            logs = Fact((log(size) + log(weight) - log(other)) * side, goal.strict)
-            if side > 0:
-                # Where the other side is not positive, there is nothing to show.
-                parts = [prover.case(logs, where.given(Fact(other, True)), depth - 1)]
-            else:
-                parts = [
-                    prover.need(Fact(other, True), where, depth - 1),
-                    prover.need(logs, where, depth - 1),
-                ]
-            return Step("take logarithms where both sides are positive", parts=tuple(parts))
-
-        if step := attempt(logarithms):
+        if side and (
+            step := attempt(_logarithms, prover, goal, where, depth - 1, monomial, coefficient, side)
+        ):
             return step
     return None
+
+
+def _logarithms(
+    prover: Prover, goal: Fact, where: Region, depth: int, monomial: Monomial, coefficient: Form, side: int
+) -> Step:
+    other = (term(monomial) * coefficient - goal.form) * side
+    logs = Fact((log(term(monomial)) + log(coefficient * side) - log(other)) * side, goal.strict)
+    if side > 0:
+        # Where the other side is not positive, there is nothing to show.
+        parts = [prover.case(logs, where.given(Fact(other, True)), depth)]
+    else:
+        parts = [prover.need(Fact(other, True), where, depth), prover.need(logs, where, depth)]
+    return Step("take logarithms where both sides are positive", parts=tuple(parts))
 
 
 def subtract_fact(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:

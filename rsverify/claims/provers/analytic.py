@@ -62,12 +62,13 @@ def fibres(prover: Prover, where: Region, x: Atom) -> Fibres:
     return cast(Fibres, prover.memory[where, x])
 
 
-def _choices(full: Fibres, side: int) -> Iterator[Fibres]:
-    """Keeping one of several bounds saves comparing them."""
-    ends = full.ends(side)
-    if len(ends) > 1:
-        yield from (full._replace(bounds=(end, *full.ends(-side))) for end in ends)
-    yield full
+def _choices(full: Fibres) -> Iterator[tuple[int, Fibres]]:
+    """Each side with its bounds. Keeping one of several saves comparing them."""
+    for side in (1, -1):
+        ends = full.ends(side)
+        if len(ends) > 1:
+            yield from ((side, full._replace(bounds=(end, *full.ends(-side)))) for end in ends)
+        yield side, full
 
 
 def monotone(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
@@ -75,7 +76,7 @@ def monotone(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | No
         full = fibres(prover, where, x)
         for divisor in _divisors(prover, goal.form, x, where, depth - 1):
             scaled = Fact(goal.form / divisor, goal.strict)
-            for side, ranges in ((side, ranges) for side in (1, -1) for ranges in _choices(full, side)):
+            for side, ranges in _choices(full):
                 if step := attempt(_monotone, prover, scaled, ranges, side, depth):
                     divided = Step(
                         "divide by {}, which is positive", (divisor,), (step._replace(shows=scaled),)
@@ -155,7 +156,7 @@ def _at_ends(prover: Prover, goal: Fact, ranges: Fibres, side: int, depth: int) 
 def _in_the_limit(
     prover: Prover, goal: Fact, x: Atom, end: Form | None, side: int, base: Region, depth: int
 ) -> Step:
-    t = base.given(Fact(x.form)).fresh(goal.form)
+    t = base.fresh(goal.form, x.form, end or ZERO)
     near = t.form**-1 * -side if end is None else end + t.form * side
     approach = Approach(t, lambda fact: prover.case(fact, base, depth))
     limit, diverges = approach.limit(replace(goal.form, {x: near}))

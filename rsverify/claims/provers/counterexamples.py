@@ -5,7 +5,7 @@ import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from flint import arb, fmpq
@@ -13,6 +13,7 @@ from flint import arb, fmpq
 from rsverify.arithmetic import precision
 from rsverify.arithmetic.exact import simplest_between
 from rsverify.claims.provers.algebra import Atom, Form, TooLargeError, constant, replace
+from rsverify.claims.provers.descent import descend
 from rsverify.claims.provers.goals import OutOfTimeError
 from rsverify.claims.provers.intervals import Point
 from rsverify.claims.provers.regions import Fact, Region, by_name, linear
@@ -20,6 +21,8 @@ from rsverify.claims.provers.rounding import Values, simplest, total_length
 from rsverify.errors import UndefinedError
 
 Ends = tuple[Fraction | None, Fraction | None]
+End = tuple[int, Fraction | None]
+"""1 and a lower bound, or -1 and an upper bound."""
 
 _BITS = 768
 _SIMPLE = [Fraction(text) for text in ("0", "1", "-1", "2", "1/2", "-2", "-1/2", "3", "10", "-10", "1/10")]
@@ -53,6 +56,24 @@ def _fraction(ball: Any) -> Fraction | None:
         return None
     number = ball.mid().fmpq()
     return Fraction(int(number.p), int(number.q))
+
+
+@cache
+def _box_ends(where: Region, x: Atom) -> tuple[End, End]:
+    return (1, _fraction(where.box[x].low)), (-1, _fraction(where.box[x].high))
+
+
+@lru_cache(maxsize=256)
+def _end(form: Form, x: Atom, others: tuple[tuple[Atom, Fraction], ...]) -> End:
+    """Where a form that is linear in x turns negative."""
+    if not (line := linear(form, x)):
+        return 1, None
+    slope, intercept = map(_point(dict(others)).value, line)
+    if (end := _fraction(-intercept / slope)) is None:
+        return 1, None
+    # Rounding error hides a rational end, and the simplest number within it is that end.
+    error = abs(end) / 2 ** (_BITS // 2)
+    return 1 if slope > 0 else -1, simplest_between(end - error, end + error)
 
 
 class Search:
@@ -127,16 +148,12 @@ class Search:
 
     def _ends(self, x: Atom, values: Values) -> Ends:
         """The range of x, given the variables already chosen."""
-        side = self._where.box[x]
-        lows, highs = [_fraction(side.low)], [_fraction(side.high)]
+        found = [*_box_ends(self._where, x)]
         for fact in self._where.facts:
-            if fact.form.variables <= {x, *values} and (line := linear(fact.form, x)):
-                slope, intercept = map(_point(values).value, line)
-                if (end := _fraction(-intercept / slope)) is not None:
-                    # Rounding error hides a rational end, and the simplest number within it is that end.
-                    error = abs(end) / 2 ** (_BITS // 2)
-                    (lows if slope > 0 else highs).append(simplest_between(end - error, end + error))
-        low, high = ([end for end in ends if end is not None] for ends in (lows, highs))
+            if x in fact.form.variables and fact.form.variables <= {x, *values}:
+                others = tuple(item for item in values.items() if item[0] in fact.form.variables)
+                found.append(_end(fact.form, x, others))
+        low, high = ([end for side, end in found if side == wanted and end is not None] for wanted in (1, -1))
         return max(low, default=None), min(high, default=None)
 
     def _build(self, order: Sequence[Atom], choose: Callable[[Atom, Ends, Values], Fraction]) -> Values:
@@ -174,8 +191,6 @@ class Search:
                 )  # type: ignore[misc]
 
     def _descents(self, generator: random.Random, reach: float) -> Iterator[Values]:
-        from scipy.optimize import minimize
-
         order = generator.sample(self._variables, len(self._variables))
 
         def place(coordinates: Sequence[float]) -> Values:
@@ -185,24 +200,10 @@ class Search:
         def slack(coordinates: Sequence[float]) -> float:
             return self._slack(place(coordinates))
 
-        def stop_if_negative(intermediate_result: Any) -> None:
-            if intermediate_result.fun < 0:
-                raise StopIteration
-
         starts = [[generator.uniform(-reach, reach) for _ in order] for _ in range(40)]
         ranked = sorted(starts, key=slack)
         for start in (ranked[0], ranked[4], ranked[15]):
-            simplex = [start] + [
-                [u + (i == j) * reach / 6 for j, u in enumerate(start)] for i in range(len(start))
-            ]
-            options = {
-                "initial_simplex": simplex,
-                "maxfev": 110 * len(order),
-                "xatol": 1e-13,
-                "fatol": math.inf,
-            }
-            best = minimize(slack, start, method="Nelder-Mead", options=options, callback=stop_if_negative)
-            values = place(best.x)
+            values = place(descend(slack, start, reach / 6))
             yield values
             # Equality, which breaks a strict goal, needs the exact point.
             yield {x: value.limit_denominator(10**5) for x, value in values.items()}

@@ -238,6 +238,8 @@ def _by_slopes(goal: Fact, sides: dict[Atom, Interval]) -> bool:
     if not all(box.enclose(f).exceeds_zero(strict) for f, strict in conditions(goal.form, None, smooth=True)):
         return False
     centre = Point({x: _middle(side) for x, side in sides.items()})
+    if not all(side.low <= centre[x] <= side.high for x, side in sides.items()):
+        return False
     value = between(centre.value(goal.form), centre.value(goal.form))
     for x, side in sides.items():
         steps = between(side.low - centre[x], side.high - centre[x])

@@ -1,4 +1,4 @@
-"""Decide whether hypotheses imply conclusions: check that they have values, then prove and refute by turns."""
+"""Decide whether hypotheses imply conclusions: see that they are defined, then prove and refute by turns."""
 
 import itertools
 import math
@@ -75,7 +75,7 @@ class Decision:
     violated: int | None = None
     """The position of the conclusion that the counterexample breaks."""
     undefined_at: dict[str, Fraction] | None = None
-    """A point that meets the hypotheses and at which a conclusion has no value. It leaves things undecided."""
+    """A point that meets the hypotheses and at which a conclusion has no value. The outcome is undecided."""
     reason: str = ""
 
 
@@ -168,7 +168,7 @@ class _Problem:
         )
 
     def _turns(self) -> list[tuple[int, float]]:
-        """The depth and the time of each turn at proving. A search follows each, and a turn resumes the last."""
+        """The depth and the time of each turn at proving, which resumes the last. A search follows each."""
         middle = [(_MAX_DEPTH, _FIRST_TURN * 2**index) for index in range(_SEARCH_ROUNDS) if self.may_search]
         return [(0, _FIRST_TURN), *middle, (_MAX_DEPTH, math.inf)]
 
@@ -202,7 +202,7 @@ class _Problem:
             yield next(filter(_is_found, rounds), None)
 
     def _check_defined(self, need: Requirement) -> Decision | str | None:
-        """None if the part provably has a value; a decision if it certainly lacks one; otherwise the doubt."""
+        """None if the part provably has a value; a decision if it certainly lacks one; else the doubt."""
 
         def lacks_value(values: Values) -> bool:
             return self._meets_hypotheses(values) and _is_undefined(need, self._named(values), values)

@@ -204,14 +204,14 @@ class Box(dict[Atom, Interval]):
         return plain
 
     def _vanishing(self, monomial: Monomial) -> Interval:
-        """Enclose t**a log(t)**b exp(-c/t**k) times other factors near t = 0, where it is 0 times infinity."""
+        """Enclose t**a log(t)**b exp(-c/t**k) times other factors near t = 0, where 0 meets infinity."""
         t = monomial[0][0]
         if t.kind != "variable" or not (self[t].low == 0 and 0 < self[t].high < 1):
             return LINE
         scale, rest = split_scale(monomial, t)
         if not scale or growth(scale, t) >= FLAT or any(n > 0 for part, n in scale if part.kind == "exp"):
             return LINE
-        # The size rises with t if t times its logarithmic derivative is positive; that is least at the far end.
+        # The size rises with t if t times its logarithmic derivative, least at the far end, is positive.
         end = Point({t: self[t].high})
         rate = _ZERO
         for part, n in scale:

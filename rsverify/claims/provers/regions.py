@@ -93,9 +93,11 @@ class Region:
         facts = (Fact(replace(fact.form, values), fact.strict) for fact in self.facts)
         return region(facts, self.integers.difference(values))
 
-    def fresh(self, form: Form) -> Atom:
-        names = (variable(f"t{index or ''}") for index in range(len(self.variables | form.variables) + 1))
-        return next(t for t in names if t not in self.variables | form.variables)
+    def fresh(self, *forms: Form) -> Atom:
+        """A variable that is new to the region and to `forms`, which must be all that it will meet."""
+        taken = self.variables.union(*(form.variables for form in forms))
+        names = (variable(f"t{index or ''}") for index in range(len(taken) + 1))
+        return next(t for t in names if t not in taken)
 
     def about(self, variables: frozenset[Atom]) -> "Region":
         """Only the facts that bear on `variables`, directly or through others."""
@@ -209,6 +211,7 @@ def is_whole(form: Form, integers: frozenset[Atom]) -> bool:
     )
 
 
+@cache
 def _tightened(fact: Fact, integers: frozenset[Atom]) -> Fact:
     """A whole number above c is at least floor(c) + 1."""
     offset = fact.form.terms.get((), ZERO.rational)

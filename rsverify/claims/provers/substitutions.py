@@ -109,7 +109,7 @@ def _is_plain(form: Form) -> bool:
 
 
 def _tangle(form: Form) -> int:
-    """How often variables meet inside an atom, or in the exponent of one term, and how many atoms there are."""
+    """Grows with the number of atoms, and with the variables that meet in one or in a term's exponent."""
     exponents = (term(monomial) for monomial in form.grouped(lambda part: part.kind == "exp"))
     inner = (part for part in form.all_atoms if part.kind != "variable")
     return sum(len(each.variables) ** 2 for each in (*inner, *exponents))

@@ -3,8 +3,10 @@
 The limit is on processor time, so that a busy machine gives the same answers as an idle one.
 """
 
+import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import traceback
@@ -12,12 +14,15 @@ import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import sympy
+
 from rsverify.errors import RsverifyError, UndecidedError
 
 Answer = TypeVar("Answer")
 
 _PATIENCE = 20
 """How many times its processor allowance a child may take on the wall clock."""
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 def within(seconds: float, function: Callable[..., Answer], *arguments: Any) -> Answer:
@@ -42,7 +47,7 @@ def within(seconds: float, function: Callable[..., Answer], *arguments: Any) -> 
 def _start(*job: Any) -> Callable[[], None]:
     """Start the child and return what ends it. A bare fork is quick, and is allowed in a pool's worker."""
     if not hasattr(os, "fork"):
-        process = multiprocessing.Process(target=_answer, args=job)
+        process = multiprocessing.Process(target=_answer_pickled, args=(job[0], pickle.dumps(job[1:])))
         process.start()
         return process.kill
     with warnings.catch_warnings():
@@ -62,11 +67,21 @@ def _start(*job: Any) -> Callable[[], None]:
     return stop
 
 
+def _answer_pickled(sender: Any, job: bytes) -> None:
+    # Unpickling would otherwise simplify x/x to 1, which has a value at 0.
+    with sympy.evaluate(False):
+        unpickled = pickle.loads(job)
+    _answer(sender, *unpickled)
+
+
 def _answer(sender: Any, seconds: float, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
     if hasattr(signal, "setitimer"):
         # The default action ends the process even inside a long call into C.
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, max(seconds, 1e-3))
+    # Collecting the parent's objects would copy every page that holds one.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     # Python limits the digits of an integer to bound the time, which the timer now does.
     sys.set_int_max_str_digits(0)
     try:
