@@ -12,11 +12,11 @@ from rsverify.claims import (
     all_of,
     assume,
     at_most,
+    between,
     claim,
     equal,
     integers,
     less_than,
-    order_at_most,
     reals,
     tends_to,
 )
@@ -41,7 +41,7 @@ def _iota(
     return log(2 * horizon * states * actions * episodes / delta)
 
 
-def _assembly_claim(number: int, powers: str) -> Claim:
+def _assembly_claim(number: int, powers: str, largest_term: int) -> Claim:
     theorem = f"cascaded.theorem-6.{number}"
 
     def lemmas_give_the_printed_order(share: Number, **sizes: Number) -> Relation:
@@ -49,13 +49,14 @@ def _assembly_claim(number: int, powers: str) -> Claim:
         gives a bound of the printed order."""
         values = _with_gap(share, sizes)
         in_iota = find_bound(f"cascaded.lemma-6.{number + 5}")
+        derivation = derive(theorem)
+        terms = [term.at(**values, bonus_constant=1) for term in derivation.terms]
         return all_of(
-            order_at_most(
-                derive(theorem).explicit.at(**values, bonus_constant=1), in_iota.at(**values), "series"
-            ),
-            order_at_most(
+            equal(derivation.explicit.at(**values, bonus_constant=1), sum(terms), "terms"),
+            (at_most(term / in_iota.at(**values), largest_term, "a term") for term in terms),
+            at_most(
                 in_iota.at(**values | {"log_term": _iota(**sizes)}),
-                find_bound(theorem).at(**values),
+                4 * find_bound(theorem).at(**values),
                 "logarithm",
             ),
         )
@@ -72,8 +73,8 @@ def _assembly_claim(number: int, powers: str) -> Claim:
 
 
 ASSEMBLIES = [
-    _assembly_claim(1, r"H^3 S^2 A \log^2(HSAK/\delta)"),
-    _assembly_claim(2, r"H^4 S A \log(HSAK/\delta)"),
+    _assembly_claim(1, r"H^3 S^2 A \log^2(HSAK/\delta)", 51),
+    _assembly_claim(2, r"H^4 S A \log(HSAK/\delta)", 4800),
 ]
 
 
@@ -94,11 +95,40 @@ def deviation_term_is_absorbed(share: Number, **sizes: Number) -> Relation:
     values = _with_gap(share, sizes)
     scale = sizes["value_range"] * sizes["horizon"]
     return all_of(
-        at_most(find_bound("cascaded.lemma-6.5").at(**values), scale * _iota(**sizes), "logarithm"),
+        between(
+            find_bound("cascaded.lemma-6.5").at(**values) / scale,
+            log(sizes["episodes"] / sizes["delta"]),
+            _iota(**sizes),
+        ),
         (
             at_most(scale * sizes["log_term"], find_bound(f"cascaded.lemma-6.{number}").at(**values))
             for number in (6, 7)
         ),
+    )
+
+
+@claim(
+    "cascaded.theorem-6.1.bad-event",
+    About(
+        title="The cost of the bad event",
+        place="Appendices B.2.1 and B.3.1",
+        latex=r"\delta = \frac{1}{HK} \Rightarrow \frac{\delta}{2} H K D \lesssim D^2 / \Delta_{\min}, \quad "
+        r"\log(2HSAK/\delta) \lesssim \log(HSAK)",
+        reading="An MDP with a gap has two actions or more. The same step serves both theorems.",
+    ),
+    value_range=_POSITIVE,
+    share=_SHARE,
+    **{name: domain for name, domain in _WITH_CHOICE.items() if name != "delta"},
+)
+def bad_event_is_cheap(share: Number, **sizes: Number) -> Relation:
+    """At delta = 1/(HK), the runs outside the good event add at most the order of the bounds on the expected
+    regret, and the logarithm grows at most threefold."""
+    steps = sizes["horizon"] * sizes["episodes"]
+    delta, logarithm = 1 / steps, log(steps * sizes["states"] * sizes["actions"])
+    cost, values = delta / 2 * steps * sizes["value_range"], _with_gap(share, sizes)
+    return all_of(
+        between(1, _iota(**sizes, delta=delta), 3 * logarithm, "logarithm"),
+        (at_most(cost, find_bound(f"{theorem}.expected").at(**values) * 2) for theorem in _COROLLARY_OF),
     )
 
 
@@ -176,8 +206,8 @@ def range_increases_with_risk(x: Number, lower: Number, higher: Number) -> Relat
         title="Replacing D by H",
         place="Proof of Corollary 6.3",
         latex=r"|\beta| \le 1/H \Rightarrow D^2 \le (e - 1)^2 H^2",
-        reading="The text has (e - 1) x <= x, a slip for an inequality up to a constant. (e - 1)^2 is under "
-        "3.",
+        reading="The text has (e - 1) x <= x, a slip for an inequality up to a constant. "
+        "(e - 1)^2 is under 3.",
     ),
     beta=BETA,
     gap=_POSITIVE,

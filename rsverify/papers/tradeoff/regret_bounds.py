@@ -3,7 +3,7 @@ comparisons."""
 
 from typing import Any
 
-from rsverify.arithmetic import Number, exp, log, sqrt
+from rsverify.arithmetic import Number, exp, expm1, log, sqrt
 from rsverify.bounds import derive, find_bound
 from rsverify.claims import (
     About,
@@ -90,7 +90,12 @@ def terms_merge_into_the_bound(beta: Number, horizon: Number, **sizes: Number) -
     return all_of(
         at_most(horizon, span, "lambda_0"),
         at_most(1, sqrt(2 * pairs * horizon * sizes["states"] * iota), "noise"),
-        at_most(3 * span * exp(exponent), horizon * _risk_factor(exponent), "risk factor"),
+        between(
+            3 * span,
+            3 * expm1(exponent) / (abs(beta) * horizon),
+            horizon * _risk_factor(exponent) / exp(exponent),
+            "risk factor",
+        ),
     )
 
 
@@ -110,7 +115,7 @@ def terms_merge_into_the_bound(beta: Number, horizon: Number, **sizes: Number) -
     **{name: SIZES[name] for name in ("horizon", "states", "actions", "episodes")},
     excess=reals(at_least=0),
     spare=reals(at_least=0),
-    log_term=reals(above=0),
+    log_term=reals(at_least="1/2"),
 )
 def lemmas_give_the_printed_bound(excess: Number, spare: Number, **sizes: Number) -> Relation:
     """Unrolling the recursion of Lemma 8 and summing by Lemma 18 gives, with Lemma 1, the bound of Theorem 2
@@ -121,10 +126,21 @@ def lemmas_give_the_printed_bound(excess: Number, spare: Number, **sizes: Number
     values = {**sizes, "value_range": span, "risk_factor": factor, "bonus_constant": "3/4"}
     printed = find_bound(_THEOREM).at(**values)
     if iota >= 6:
-        return at_most(derive(_THEOREM).explicit.at(**values), printed, "derived bound")
-    assume(at_most(2 * sizes["episodes"], exp(iota)))
-    return between(
-        find_bound("tradeoff.lemma-1").at(**values), 3 * iota * sqrt(sizes["episodes"]) * horizon, printed
+        derivation = derive(_THEOREM)
+        noise, bonuses = (
+            term.at(**values) for term in sorted(derivation.terms, key=lambda term: len(term.parameters))
+        )
+        return all_of(
+            equal(derivation.explicit.at(**values), noise + bonuses, "terms"),
+            at_most(noise / printed, 1 / 4, "noise"),
+            at_most(bonuses / printed, 3 / 4, "bonuses"),
+        )
+    episodes = sizes["episodes"]
+    assume(at_most(2 * episodes, exp(iota)))
+    # With the hypothesis, these give (KH)^2 <= 9 iota^2 K H^2 <= printed^2.
+    return all_of(
+        at_most(exp(iota), 18 * iota**2, "few episodes"),
+        at_most(3 * iota * sqrt(episodes) * horizon, printed, "printed bound"),
     )
 
 

@@ -1,0 +1,121 @@
+"""Corollary 6.3 and equation (6.1): what the paper draws from Theorems 6.1 and 6.2."""
+
+from fractions import Fraction
+
+from rsverify.arithmetic import Number, log, minimum, sqrt
+from rsverify.bounds import find_bound
+from rsverify.claims import About, Fault, Relation, all_of, claim, equal, one_of, reals, samples
+from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, within_bound
+from rsverify.papers.sizes import BETA, SIZES, value_range
+from rsverify.papers.traps import TRAP_IN_WORDS, TRAP_INPUTS, TRAP_WITNESS, clip_trap
+
+_PLACE = "Section 6.1"
+_COROLLARY_LATEX = (
+    r"\mathcal{R}(K) \lesssim \frac{H^5 S^2 A}{\Delta_{\min}} \log^2(HSAK/\delta), \quad "
+    r"\mathcal{R}(K) \lesssim \frac{H^6 S A}{\Delta_{\min}} \log(HSAK/\delta)"
+)
+_EQUATION_LATEX = r"\mathcal{R}(K) \lesssim D \min\{D / \Delta_{\min}, \sqrt{K}\} \, \mathrm{poly}"
+_THEOREMS = ("cascaded.theorem-6.1", "cascaded.theorem-6.2")
+_STEPS = ("cascaded.corollary-6.3.monotone", "cascaded.corollary-6.3.substitution")
+
+
+@claim(
+    "cascaded.corollary-6.3",
+    About(
+        title="Corollary 6.3",
+        place=_PLACE,
+        latex=_COROLLARY_LATEX,
+        reading="For both algorithms as printed. The witness concerns RSQ2, on an MDP with H = 3.",
+        uses=(*_THEOREMS, *_STEPS),
+        counterexample=TRAP_WITNESS | {"beta": "1/3"},
+        scope=f"Only the half about RSQ2 fails, and only as Theorem 6.2 does: the deduction is sound. "
+        f"{TRAP_IN_WORDS}",
+        fault=Fault.RESULT,
+        repair="cascaded.corollary-6.3.repaired",
+    ),
+    **TRAP_INPUTS | {"beta": reals(at_least="-1/3", at_most="1/3", nonzero=True)},
+)
+def small_beta_gives_polynomial_regret(**inputs: Number) -> Relation:
+    """If |beta| <= 1/H then, with probability 1 - delta, the regret is of order H^5 S^2 A log^2(HSAK/delta)
+    over Delta_min for RSVI2, and H^6 S A log(HSAK/delta) over Delta_min for RSQ2."""
+    return clip_trap("rsq2", **inputs).within("cascaded.corollary-6.3.rsq2")
+
+
+@claim(
+    "cascaded.corollary-6.3.repaired",
+    About(
+        title="Corollary 6.3, repaired",
+        place=_PLACE,
+        latex=_COROLLARY_LATEX,
+        reading=LONG_RUNS_IN_WORDS,
+        uses=("cascaded.theorem-6.1", "cascaded.theorem-6.2.repaired", *_STEPS),
+    ),
+    agent=one_of("rsvi2", "rsq2-repaired"),
+    **LONG_RUNS | {"beta": samples(Fraction(1, 3), Fraction(-1, 3))},
+)
+def polynomial_bounds_after_repair(agent: str, **case: Number) -> Relation:
+    """Corollary 6.3 holds for RSVI2 as printed, and for RSQ2 with an optimistic start and an unclipped
+    accumulator."""
+    id = f"cascaded.corollary-6.3.{agent.removesuffix('-repaired')}"
+    return within_bound(agent, id, **case)
+
+
+@claim(
+    "cascaded.equation-6.1",
+    About(
+        title="Equation (6.1)",
+        place=_PLACE,
+        latex=_EQUATION_LATEX,
+        reading="For both algorithms as printed, as the text draws on both theorems. The witness concerns "
+        "RSQ2. The unnamed polynomial and logarithmic factors are left out: H, S and A are fixed, the ratio "
+        "grows almost like K, and the stored one would pass 1e12 even with 14 factors of log(HSAK/delta).",
+        uses=_THEOREMS,
+        counterexample=TRAP_WITNESS | {"beta": "1/3"},
+        scope="Only for RSQ2, and only as Theorem 6.2 fails. Read as a statement about RSVI2, or about the "
+        f"better of the two algorithms, it is not refuted. {TRAP_IN_WORDS}",
+        fault=Fault.RESULT,
+        repair="cascaded.equation-6.1.repaired",
+    ),
+    **TRAP_INPUTS,
+)
+def regret_meets_both_bounds(**inputs: Number) -> Relation:
+    """With D = (e^(|beta| H) - 1)/|beta|, the regret is of order D min(D/Delta_min, sqrt(K)), up to
+    polynomial factors in H, S and A and logarithms."""
+    return clip_trap("rsq2", **inputs).within("cascaded.equation-6.1")
+
+
+@claim(
+    "cascaded.equation-6.1.repaired",
+    About(
+        title="Equation (6.1), for algorithms that meet both bounds",
+        place=_PLACE,
+        latex=_EQUATION_LATEX,
+        reading="D is (exp(|beta| H) - 1)/|beta|. This is the algebra alone. The square-root bound is quoted "
+        "from earlier work and is not checked, and the theorems have their own claims.",
+    ),
+    beta=BETA,
+    gap=reals(above=0),
+    **SIZES,
+)
+def two_bounds_give_their_minimum(*, power: int = 1, **sizes: Number) -> Relation:
+    """A regret that meets the bound of Theorem 6.1 or 6.2, and also D sqrt(K) times the same polynomial and
+    logarithmic factors, meets the bound (6.1)."""
+    horizon, states, actions, episodes = (
+        sizes[name] for name in ("horizon", "states", "actions", "episodes")
+    )
+    span, logarithm = (
+        value_range(sizes["beta"], horizon),
+        log(horizon * states * actions * episodes / sizes["delta"]),
+    )
+    factors = {
+        1: horizon**3 * states**2 * actions * logarithm**2,
+        2: horizon**4 * states * actions * logarithm,
+    }
+    with_gap = span * span**power / sizes["gap"]
+    return all_of(
+        (
+            equal(find_bound(f"cascaded.theorem-6.{number}").at(**sizes), with_gap * factor)
+            for number, factor in factors.items()
+        ),
+        equal(find_bound("cascaded.equation-6.1").at(**sizes), minimum(with_gap, span * sqrt(episodes))),
+    )

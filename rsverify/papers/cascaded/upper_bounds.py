@@ -1,0 +1,251 @@
+"""Theorems 6.1 and 6.2, and the bounds on the sum of the gaps behind them: Lemmas 6.6 and 6.7."""
+
+from dataclasses import replace
+
+from rsverify.arithmetic import Number, exp
+from rsverify.claims import About, Fault, Relation, all_of, claim, reals
+from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, mean_within_bound, within_bound
+from rsverify.papers.cascaded.optimism import REPAIR_IN_WORDS
+from rsverify.papers.sizes import BETA
+from rsverify.papers.stalls import START_IN_WORDS, START_INPUTS, START_WITNESS, endless_bonus, zero_start
+from rsverify.papers.traps import (
+    AVERSE_TRAP_WITNESS,
+    TRAP_IN_WORDS,
+    TRAP_INPUTS,
+    TRAP_WITNESS,
+    clip_trap,
+)
+
+_GAPS = r"\sum_{k, h} \Delta_h(s_h^k, a_h^k; \tau_{h-1}^k)"
+_RISK = r"\frac{(e^{|\beta| H} - 1)^2}{\beta^2 \Delta_{\min}}"
+_RSVI2_ORDER, _RSQ2_ORDER = rf"\lesssim {_RISK} H^3 S^2 A \log^2", rf"\lesssim {_RISK} H^4 S A \log"
+_RSVI2_RUNS = f"c is 1/sqrt(2), and Delta_min is taken over free trajectories. {LONG_RUNS_IN_WORDS}"
+_IN_THE_MEAN = (
+    "For the expected regret the agent is run at delta = 1/(HK), as in the proof; the statement leaves delta "
+    "open. Its bound is asked of the regret with probability 1 - 1/(HK), so the other runs add at most 1."
+)
+_SAME_GAP = "The free and the reachable minimal gap are the same here."
+
+_THEOREM_6_1 = About(
+    title="Theorem 6.1",
+    place="Section 6.1",
+    latex=rf"\mathcal{{R}}(K) {_RSVI2_ORDER}(HSAK/\delta), \quad \mathbb{{E}}\mathcal{{R}}(K) "
+    rf"{_RSVI2_ORDER}(HSAK)",
+    reading=f"{_RSVI2_RUNS} {_IN_THE_MEAN}",
+    uses=(
+        "cascaded.lemma-6.5",
+        "cascaded.lemma-6.6",
+        *(f"cascaded.theorem-6.1.{step}" for step in ("absorption", "assembly", "expected")),
+    ),
+)
+_THEOREM_6_2 = About(
+    title="Theorem 6.2",
+    place="Section 6.1",
+    latex=rf"\mathcal{{R}}(K) {_RSQ2_ORDER}(HSAK/\delta), \quad \mathbb{{E}}\mathcal{{R}}(K) "
+    rf"{_RSQ2_ORDER}(HSAK)",
+    reading="Algorithm 2 is taken as printed: (5.4) averages the clipped G, and line 1 starts at 0 for beta "
+    "< 0. The hidden constant and c are universal, and K need not be large.",
+    uses=(
+        "cascaded.lemma-6.5",
+        "cascaded.lemma-6.7",
+        "cascaded.theorem-6.1.absorption",
+        "cascaded.theorem-6.2.assembly",
+    ),
+    counterexample=TRAP_WITNESS,
+    scope=f"{TRAP_IN_WORDS} The regret is then of order K/(c^2 log K), against a bound of order c^2 log^2 K. "
+    f"{_SAME_GAP} The MDP depends on K, which the theorem allows. It is the printed update that fails, not "
+    "the gap-dependent analysis.",
+    fault=Fault.RESULT,
+    repair="cascaded.theorem-6.2.repaired",
+)
+_LEMMA_6_7 = replace(
+    _THEOREM_6_2,
+    title="Lemma 6.7",
+    place="Section 6.3",
+    latex=rf"{_GAPS} {_RSQ2_ORDER}(2HSAK/\delta)",
+    uses=(
+        "cascaded.lemma-b.3",
+        "cascaded.optimism-gap",
+        "cascaded.lemma-6.6.peeling",
+        "cascaded.lemma-6.6.series",
+    ),
+    scope=f"{TRAP_IN_WORDS} The worse action is then played in K/8 episodes or more. {_SAME_GAP}",
+    repair="cascaded.lemma-6.7.repaired",
+)
+
+
+def _averse(about: About) -> About:
+    return replace(
+        about, title=f"{about.title} for beta < 0", counterexample=START_WITNESS, scope=START_IN_WORDS
+    )
+
+
+def _repaired(about: About, *uses: str, reading: str = "") -> About:
+    return About(
+        title=f"{about.title} for the repaired RSQ2",
+        place=about.place,
+        latex=about.latex,
+        reading=f"{REPAIR_IN_WORDS} {LONG_RUNS_IN_WORDS} {reading}".strip(),
+        uses=uses,
+    )
+
+
+@claim("cascaded.theorem-6.1", _THEOREM_6_1, **LONG_RUNS)
+def theorem_6_1(**case: Number) -> Relation:
+    """RSVI2's regret is of order D^2 H^3 S^2 A log^2(HSAK/delta)/Delta_min with probability 1 - delta, and of
+    that order without delta in expectation. D is (exp(|beta| H) - 1)/|beta|."""
+    return all_of(within_bound("rsvi2", "cascaded.theorem-6.1", **case), expected_theorem_6_1(**case))
+
+
+@claim(
+    "cascaded.theorem-6.1.expected",
+    replace(
+        _THEOREM_6_1,
+        title="Theorem 6.1 in expectation",
+        latex=rf"\mathbb{{E}}\mathcal{{R}}(K) {_RSVI2_ORDER}(HSAK)",
+        reading=f"{_THEOREM_6_1.reading} The proof cites Lemma B.3 for B.2, and drops its expectation signs.",
+        uses=("cascaded.lemma-6.5.expected", "cascaded.lemma-b.2", "cascaded.theorem-6.1.bad-event"),
+    ),
+    **LONG_RUNS,
+)
+def expected_theorem_6_1(**case: Number) -> Relation:
+    """RSVI2's expected regret is of order D^2 H^3 S^2 A log^2(HSAK)/Delta_min."""
+    return mean_within_bound("rsvi2", "cascaded.theorem-6.1.expected", **case)
+
+
+@claim(
+    "cascaded.theorem-6.1.any-delta",
+    About(
+        title="The expected regret at any delta",
+        place="Section 6.1",
+        latex=rf"\mathbb{{E}}\mathcal{{R}}(K) {_RSVI2_ORDER}(HSAK) \text{{ for all }} \delta",
+        reading="The theorem opens with any delta and gives the expected regret a bound without it. Here "
+        "that is taken literally, with delta = exp(-`confidence`). The proof means delta = 1/(HK).",
+        counterexample={"beta": "1/2", "bonus_constant": 1, "episodes": 10**20, "confidence": 10**20},
+        scope="Only a delta that is exponentially small in K is covered. The bonus then keeps every estimate "
+        "at the cap, so with ties going to the first action nothing is learnt. The MDP has H = S = 1 and two "
+        "actions that pay 0 and 1. The theorem stands with the proof's delta.",
+        fault=Fault.SLIP,
+        repair="cascaded.theorem-6.1.expected",
+    ),
+    **START_INPUTS | {"beta": BETA},
+    confidence=reals(at_least=0),
+)
+def expected_theorem_6_1_at_any_delta(confidence: Number, **inputs: Number) -> Relation:
+    """Whatever delta RSVI2 is given, its expected regret meets the second bound of Theorem 6.1."""
+    return endless_bonus("rsvi2", delta=exp(-confidence), **inputs).mean_within(
+        "cascaded.theorem-6.1.expected"
+    )
+
+
+@claim(
+    "cascaded.lemma-6.6",
+    About(
+        title="Lemma 6.6",
+        place="Section 6.3",
+        latex=rf"{_GAPS} {_RSVI2_ORDER}(2HSAK/\delta)",
+        reading=_RSVI2_RUNS,
+        uses=(
+            "cascaded.lemma-b.2",
+            "cascaded.policy-gap",
+            "cascaded.lemma-6.6.peeling",
+            "cascaded.lemma-6.6.series",
+        ),
+    ),
+    **LONG_RUNS,
+)
+def lemma_6_6(**case: Number) -> Relation:
+    """With probability 1 - delta/2, the gaps that RSVI2 meets add up to the order of Theorem 6.1."""
+    return within_bound("rsvi2", "cascaded.lemma-6.6", of_gaps=True, **case)
+
+
+@claim("cascaded.theorem-6.2", _THEOREM_6_2, **TRAP_INPUTS)
+def theorem_6_2(**inputs: Number) -> Relation:
+    """RSQ2's regret is of order D^2 H^4 S A log(HSAK/delta)/Delta_min with probability 1 - delta, and of that
+    order without delta in expectation. D is (exp(|beta| H) - 1)/|beta|."""
+    return clip_trap("rsq2", **inputs).within("cascaded.theorem-6.2")
+
+
+@claim("cascaded.theorem-6.2.averse", _averse(_THEOREM_6_2), **START_INPUTS)
+def averse_theorem_6_2(**inputs: Number) -> Relation:
+    """The bound of Theorem 6.2 holds with probability 1 - delta when RSQ2 avoids risk."""
+    return zero_start("rsq2", **inputs).within("cascaded.theorem-6.2")
+
+
+@claim(
+    "cascaded.theorem-6.2.optimistic-start",
+    replace(
+        _THEOREM_6_2,
+        title="Theorem 6.2 with only the start mended",
+        reading="The start at 0 for beta < 0 is read as a slip for H - h + 1. The agent is rsq2-optimistic.",
+        counterexample=AVERSE_TRAP_WITNESS,
+    ),
+    **TRAP_INPUTS,
+)
+def theorem_6_2_with_optimistic_start(**inputs: Number) -> Relation:
+    """If it starts at H - h + 1 for both signs, RSQ2 meets the bound of Theorem 6.2."""
+    return clip_trap("rsq2-optimistic", **inputs).within("cascaded.theorem-6.2")
+
+
+@claim(
+    "cascaded.theorem-6.2.expected",
+    replace(
+        _THEOREM_6_2,
+        title="Theorem 6.2 in expectation",
+        latex=rf"\mathbb{{E}}\mathcal{{R}}(K) {_RSQ2_ORDER}(HSAK)",
+        reading="The agent is run at delta = 1/(HK), as in the proof.",
+        uses=("cascaded.lemma-6.5.expected", "cascaded.lemma-6.7", "cascaded.theorem-6.1.bad-event"),
+    ),
+    **TRAP_INPUTS,
+)
+def expected_theorem_6_2(episodes: Number, **inputs: Number) -> Relation:
+    """RSQ2's expected regret is of order D^2 H^4 S A log(HSAK)/Delta_min."""
+    trap = clip_trap("rsq2", episodes=episodes, delta=1 / (3 * episodes), **inputs)
+    return trap.mean_within("cascaded.theorem-6.2.expected")
+
+
+@claim(
+    "cascaded.theorem-6.2.repaired",
+    _repaired(
+        _THEOREM_6_2,
+        "cascaded.lemma-6.5.repaired",
+        "cascaded.lemma-6.7.repaired",
+        "cascaded.theorem-6.2.assembly",
+        reading=_IN_THE_MEAN,
+    ),
+    **LONG_RUNS,
+)
+def repaired_theorem_6_2(**case: Number) -> Relation:
+    """The repaired RSQ2 meets both bounds of Theorem 6.2."""
+    return all_of(
+        within_bound("rsq2-repaired", "cascaded.theorem-6.2", **case),
+        mean_within_bound("rsq2-repaired", "cascaded.theorem-6.2.expected", **case),
+    )
+
+
+@claim("cascaded.lemma-6.7", _LEMMA_6_7, **TRAP_INPUTS)
+def lemma_6_7(**inputs: Number) -> Relation:
+    """With probability 1 - delta/2, the gaps that RSQ2 meets add up to the order of Theorem 6.2."""
+    return clip_trap("rsq2", **inputs).within("cascaded.lemma-6.7", of_gaps=True)
+
+
+@claim("cascaded.lemma-6.7.averse", _averse(_LEMMA_6_7), **START_INPUTS)
+def averse_lemma_6_7(**inputs: Number) -> Relation:
+    """The bound of Lemma 6.7 holds when RSQ2 avoids risk."""
+    return zero_start("rsq2", **inputs).within("cascaded.lemma-6.7", of_gaps=True)
+
+
+@claim(
+    "cascaded.lemma-6.7.repaired",
+    _repaired(
+        _LEMMA_6_7,
+        "cascaded.lemma-b.3.repaired",
+        "cascaded.optimism-gap.repaired",
+        "cascaded.lemma-6.6.peeling.repaired",
+        "cascaded.lemma-6.6.series",
+    ),
+    **LONG_RUNS,
+)
+def repaired_lemma_6_7(**case: Number) -> Relation:
+    """The repaired RSQ2 meets the bound of Lemma 6.7 with probability 1 - delta/2."""
+    return within_bound("rsq2-repaired", "cascaded.lemma-6.7", of_gaps=True, **case)

@@ -1,0 +1,93 @@
+"""What a certificate of an agent's failure is made of. `traps` and `stalls` hold the certificates.
+
+The runs in question have up to 1e60 episodes, so nothing is simulated. Each certificate is the short argument
+in its docstring, with every number in it computed in ball arithmetic from the agents' own rules.
+
+The arguments measure a value v by its height (exp(beta v) - 1)/beta, which increases with v for either sign
+of beta. In heights, a Q-learning agent's visit t to an entry reads
+
+    X <- min(cap, (1 - alpha_t) X + alpha_t (target + B/sqrt(t))),
+
+where B is the first bonus over |beta|. Dropping the clip can only raise X, and the learning rates give
+1/sqrt(i) a weighted mean of at most 2/sqrt(t) (tradeoff.learning-rate.roots). So after t >= 1 visits,
+
+    (*)  X <= the weighted mean of the targets + 2 B/sqrt(t).
+"""
+
+from dataclasses import dataclass
+
+from rsverify.agents import VARIANTS, Variant, rules
+from rsverify.arithmetic import Ball, Number, expm1, floor
+from rsverify.claims import Relation, assume, greater_than, order_at_most
+from rsverify.mdp import MDP
+from rsverify.papers.bounded_runs import printed_bound
+from rsverify.papers.runs import DELTA
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner:
+    """An agent with its settings, on an MDP."""
+
+    variant: Variant
+    mdp: MDP
+    beta: Ball
+    bonus_constant: Ball
+    episodes: Ball
+    delta: Ball
+
+    @classmethod
+    def of(cls, agent: str, mdp: MDP, **settings: Number) -> "Learner":
+        numbers = {name: Ball(value) for name, value in ({"delta": DELTA} | settings).items()}
+        return cls(variant=VARIANTS[agent], mdp=mdp, **numbers)
+
+    def height(self, value: Number) -> Number:
+        return expm1(self.beta * value) / self.beta
+
+    def bonus(self, step: int, visits: Number) -> Number:
+        """B/sqrt(visits)."""
+        variant, horizon, states = self.variant, self.mdp.horizon, len(self.mdp.states)
+        log_term = rules.log_term(
+            multiplier=variant.log_multiplier,
+            pairs=states * len(self.mdp.actions),
+            total_steps=self.episodes * horizon,
+            delta=self.delta,
+        )
+        bonus = rules.bonus(
+            self.beta,
+            constant=self.bonus_constant,
+            span=horizon - step if variant.bonus_decays else horizon,
+            size=states if variant.replans else horizon,
+            log_term=log_term,
+            visits=visits,
+        )
+        return bonus / abs(self.beta)
+
+    @property
+    def starts_at_zero(self) -> bool:
+        return self.variant.starts_at_zero_if_averse and self.beta < 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    """With at least this probability, a run's regret and its sum of cascaded gaps are at least these."""
+
+    learner: Learner
+    probability: Ball
+    regret: Ball
+    gap_sum: Ball
+
+    def within(self, bound: str, *, of_gaps: bool = False) -> Relation:
+        """What a bound that holds with probability 1 - DELTA (or more) implies about this failure."""
+        assume(greater_than(self.probability, DELTA), self.learner.delta == DELTA)
+        name, size = ("gap sum", self.gap_sum) if of_gaps else ("regret", self.regret)
+        label = f"a {name} reached with probability {floor(100 * self.probability)}% or more"
+        return order_at_most(size, self._printed(bound), label)
+
+    def mean_within(self, bound: str) -> Relation:
+        """What a bound on the expected regret implies, since no regret is negative."""
+        mean = self.probability * self.regret
+        return order_at_most(mean, self._printed(bound), "the expected regret, from below")
+
+    def _printed(self, bound: str) -> Number:
+        learner = self.learner
+        return printed_bound(bound, learner.mdp, beta=learner.beta, episodes=learner.episodes)

@@ -1,0 +1,148 @@
+"""The quantities in the paper's Appendices B.2 and B.3, along a recorded run of RSVI2 or RSQ2."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rsverify import simulation
+from rsverify.agents import VARIANTS
+from rsverify.arithmetic import Exact, Number, rational
+from rsverify.claims import Relation, by_effort, vacuous, with_probability
+from rsverify.papers.rsvi_terms import Terms, everywhere
+from rsverify.papers.runs import DELTA, Instance
+
+
+def along_learner_runs(
+    agent: str,
+    instance: Instance,
+    beta: Number,
+    event: Callable[["LearnerTerms"], Relation],
+    *,
+    failure: Exact = DELTA / 2,
+    episodes: int | None = None,
+) -> Relation:
+    """`event` fails with at most this probability, judged on the runs whose estimates leave the clip."""
+    options: dict[str, Any] = {
+        "beta": rational(beta),
+        "delta": DELTA,
+        "starts": instance.starts,
+        "record": True,
+    }
+
+    def judged(seed: int) -> Relation:
+        length = episodes or by_effort(2_000, 5_000, 30_000)
+        terms = LearnerTerms(
+            instance, simulation.run(instance.mdp, agent, episodes=length, seed=seed, **options)
+        )
+        noisy_steps = terms.is_off_clip[:, : max(terms.horizon - 1, 1)]
+        return event(terms) if noisy_steps.any() else vacuous("the estimates sat at the clip")
+
+    runs = by_effort(9, 9, 20) if rational(failure) < DELTA else by_effort(12, 12, 24)
+    return with_probability(judged, at_least=1 - rational(failure), runs=runs)
+
+
+class LearnerTerms(Terms):
+    """Arrays by episode and step. Exponential values are signed so that they increase with the value."""
+
+    def rising(self, values: np.ndarray) -> np.ndarray:
+        """sign(beta) exp(beta v)."""
+        return np.sign(self.beta) * np.exp(self.beta * values)
+
+    @cached_property
+    def reward_weights(self) -> np.ndarray:
+        """psi-bar exp(beta R), where R is the reward before the step."""
+        rewards = self.recording.rewards
+        return np.exp(self.beta * (rewards.cumsum(axis=1) - rewards)) * (self.growth if self.beta < 0 else 1)
+
+    def gaps(self, higher: np.ndarray, lower: np.ndarray) -> np.ndarray:
+        """The difference of two values, normalised like a cascaded gap."""
+        return self.reward_weights * (self.rising(higher) - self.rising(lower)) / abs(self.beta)
+
+    def at_states(self, values: np.ndarray) -> np.ndarray:
+        """The entries of the states that were met, with one past the last step."""
+        values = np.broadcast_to(values, (self.episodes, *values.shape[1:]))
+        return np.take_along_axis(values, self.recording.states[..., None], axis=2)[..., 0]
+
+    @cached_property
+    def estimates(self) -> np.ndarray:
+        """Q^k of the pair played."""
+        return self.on_path(self.q_values)
+
+    @cached_property
+    def worths(self) -> np.ndarray:
+        """Q* of the pair played."""
+        return self.on_path(np.broadcast_to(self.recording.optimal_q_values, self.q_values.shape))
+
+    @cached_property
+    def best_worths(self) -> np.ndarray:
+        """V* of the state met."""
+        return self.at_states(self.optimal_values)[:, :-1]
+
+    @cached_property
+    def policy_gaps(self) -> np.ndarray:
+        return self.gaps(self.best_worths, self.at_states(self.played_values)[:, :-1])
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """The middle of Lemma D.3."""
+        return self.rising(self.estimates) - self.rising(self.worths)
+
+    @cached_property
+    def _episodes_by_entry(self) -> list[tuple[np.ndarray, int]]:
+        pairs = self.recording.states[:, :-1] * self.actions + self.recording.actions
+        return [
+            (np.flatnonzero(pairs[:, step] == pair), step)
+            for step in range(self.horizon)
+            for pair in np.unique(pairs[:, step])
+        ]
+
+    @cached_property
+    def earlier_visits(self) -> np.ndarray:
+        """N_h^k of the pair played."""
+        counts = np.zeros(self.estimates.shape)
+        for episodes, step in self._episodes_by_entry:
+            counts[episodes, step] = np.arange(len(episodes))
+        return counts
+
+    def bonuses(self, visits: np.ndarray) -> np.ndarray:
+        """(5.2) or (5.5), written out again so that a fault in the agent's bonus shows."""
+        size = self.states if VARIANTS[self.run.agent].replans else self.horizon
+        spans = abs(np.expm1(self.beta * self.steps_left.ravel()))
+        return float(self.run.bonus_constant) * spans * np.sqrt(size * self.log_term / visits)
+
+    def weighted_past(self, samples: np.ndarray) -> np.ndarray:
+        """The sum of alpha_t^i times the samples from the t earlier visits to the pair played."""
+        sums = np.zeros(samples.shape)
+        for episodes, step in self._episodes_by_entry:
+            rates = (self.horizon + 1) / (self.horizon + np.arange(1, len(episodes) + 1))
+            kept = np.cumprod(np.append(1, 1 - rates[1:]))
+            sums[episodes[1:], step] = (kept * np.cumsum(rates * samples[episodes, step] / kept))[:-1]
+        return sums
+
+    @cached_property
+    def later_errors(self) -> np.ndarray:
+        """The error of V at the next state."""
+        return self.at_states(self.rising(self.values) - self.rising(self.optimal_values))[:, 1:]
+
+    def error_is_bounded(self, *, gammas: float = 2) -> Relation:
+        """The upper bound of Lemma D.3."""
+        gamma = 2 * self.weighted_past(self.bonuses(self.earlier_visits + 1))
+        bound = gammas * gamma + np.exp(max(self.beta, 0)) * self.weighted_past(self.later_errors)
+        return everywhere(self.errors, bound, "upper bound", self.earlier_visits > 0)
+
+    @cached_property
+    def _excess_table(self) -> np.ndarray:
+        return self.rising(self.values) - self.rising(self.played_values)
+
+    @cached_property
+    def exponential_excesses(self) -> np.ndarray:
+        """exp(beta V^k) - exp(beta V^pi) at the state met, with a zero past the last step."""
+        return self.at_states(self._excess_table)
+
+    @cached_property
+    def exponential_noises(self) -> np.ndarray:
+        """The paper's zeta_{h+1}^k."""
+        mean = self.on_path(self.mean_of_next(self._excess_table))
+        return np.exp(self.beta * self.recording.rewards) * (mean - self.exponential_excesses[:, 1:])

@@ -1,0 +1,68 @@
+"""Corollaries 3 and 12: the regret of RSVI and RSQ near beta = 0."""
+
+from fractions import Fraction
+
+from rsverify.arithmetic import Number
+from rsverify.claims import About, Fault, Relation, claim, reals, samples
+from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, within_bound
+from rsverify.papers.traps import TRAP_IN_WORDS, TRAP_INPUTS, TRAP_WITNESS, clip_trap
+
+_NEAR_ZERO = LONG_RUNS | {"beta": samples(Fraction(1, 10**9), Fraction(-1, 10**9))}
+_Q_LEARNING_LATEX = r"\mathrm{Regret}(K) \lesssim \sqrt{H^4 S A T \log(SAT/\delta)}"
+
+
+@claim(
+    "tradeoff.corollary-3",
+    About(
+        title="Corollary 3",
+        place="Slide 'Regret upper bounds for RSVI'",
+        latex=r"\mathrm{Regret}(K) \lesssim \sqrt{H^3 S^2 A T \log^2(2SAT/\delta)}",
+        reading=f"The slide's Theorem 1 is a slip for Theorem 2. {LONG_RUNS_IN_WORDS}",
+        uses=("tradeoff.theorem-2", "tradeoff.corollary-3.limit"),
+    ),
+    **_NEAR_ZERO,
+)
+def rsvi_near_neutral(**case: Number) -> Relation:
+    """As beta tends to 0, with probability 1 - delta RSVI's regret is of order sqrt(H^3 S^2 A T) iota."""
+    return within_bound("rsvi", "tradeoff.corollary-3", **case)
+
+
+@claim(
+    "tradeoff.corollary-12",
+    About(
+        title="Corollary 12",
+        place="Slide 'Regret upper bounds for RSQ'",
+        latex=_Q_LEARNING_LATEX,
+        reading="For RSQ as printed and every small enough beta, where large T means past a threshold that "
+        "does not depend on the MDP's probabilities. The witness has beta = 1e-9, and nothing in it "
+        "degrades as beta falls.",
+        uses=("tradeoff.theorem-11", "tradeoff.corollary-12.limit"),
+        counterexample=TRAP_WITNESS | {"beta": "1e-9"},
+        scope=f"The limit is taken correctly; the corollary inherits the fault of Theorem 11. "
+        f"{TRAP_IN_WORDS} The MDP depends on K, so a threshold on T that depends on the MDP is not refuted "
+        "(tradeoff.theorem-11.fixed-mdp).",
+        fault=Fault.RESULT,
+        repair="tradeoff.corollary-12.repaired",
+    ),
+    **TRAP_INPUTS | {"beta": reals(at_least="-1e-6", at_most="1e-6", nonzero=True)},
+)
+def rsq_near_neutral(**inputs: Number) -> Relation:
+    """As beta tends to 0, with probability 1 - delta and for large T, RSQ's regret is of order
+    sqrt(H^4 S A T log(SAT/delta))."""
+    return clip_trap("rsq", **inputs).within("tradeoff.corollary-12")
+
+
+@claim(
+    "tradeoff.corollary-12.repaired",
+    About(
+        title="Corollary 12, repaired",
+        place="Slide 'Regret upper bounds for RSQ'",
+        latex=_Q_LEARNING_LATEX,
+        reading=LONG_RUNS_IN_WORDS,
+        uses=("tradeoff.theorem-11.repaired", "tradeoff.corollary-12.limit"),
+    ),
+    **_NEAR_ZERO,
+)
+def repaired_rsq_near_neutral(**case: Number) -> Relation:
+    """The bound of Corollary 12 holds for RSQ with an unclipped accumulator."""
+    return within_bound("rsq-repaired", "tradeoff.corollary-12", **case)

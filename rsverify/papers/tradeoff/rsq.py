@@ -1,0 +1,128 @@
+"""RSQ: its optimism and Theorem 11."""
+
+from dataclasses import replace
+
+from rsverify.arithmetic import Exact, Number
+from rsverify.claims import About, Fault, Relation, claim
+from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, within_bound
+from rsverify.papers.optimistic_runs import HARD_RUNS, RATE_CLAIMS, escapes_the_trap, stays_optimistic
+from rsverify.papers.runs import Instance
+from rsverify.papers.traps import (
+    AVERSE_TRAP_INPUTS,
+    AVERSE_TRAP_WITNESS,
+    TRAP_IN_WORDS,
+    TRAP_INPUTS,
+    TRAP_WITNESS,
+    clip_trap,
+)
+
+_REPAIR = "The repaired agent averages an unclipped accumulator, and clips only when it reads Q. c is 1."
+_OPTIMISM = About(
+    title="Optimism of RSQ",
+    place="Algorithm 2 and slide 'Mechanism of RSQ'",
+    latex=r"P(Q_h^k \ge Q_h^*, V_h^k \ge V_h^* \text{ for all } k, h, s, a) \ge 1 - \delta",
+    uses=RATE_CLAIMS,
+)
+_LOST_OPTIMISM = replace(
+    _OPTIMISM,
+    reading="The slides present RSQ as optimistic in the face of uncertainty and state no lemma. We take the "
+    "usual meaning: for a large enough universal c, Q stays above Q* throughout a run. Line 9 averages "
+    "exp(beta Q), which line 10 has clipped.",
+    counterexample=TRAP_WITNESS,
+    scope=f"{TRAP_IN_WORDS} Ordinary MDPs seldom show the fault.",
+    fault=Fault.RESULT,
+    repair="tradeoff.rsq-optimism.repaired",
+)
+_THEOREM = About(
+    title="Theorem 11",
+    place="Slide 'Regret upper bounds for RSQ'",
+    latex=r"\mathrm{Regret}(K) \lesssim \lambda(|\beta| H^2) \sqrt{H^4 S A T \log(SAT/\delta)}",
+)
+_UNIFORM_THEOREM = replace(
+    _THEOREM,
+    reading="T is KH. How large T must be may depend on S, A, H, beta and delta, but not on the transition "
+    "probabilities, as is usual for a worst-case bound. The slides give no proof.",
+    uses=("tradeoff.rsq-optimism", "tradeoff.learning-rate.reuse"),
+    counterexample=TRAP_WITNESS,
+    scope=f"{TRAP_IN_WORDS} The regret is then of order K/(c^2 log K). The MDP depends on K, so this leaves "
+    "standing the reading in which T is large for a fixed MDP (tradeoff.theorem-11.fixed-mdp). It concerns "
+    "Algorithm 2 as the slides print it.",
+    fault=Fault.RESULT,
+    repair="tradeoff.theorem-11.repaired",
+)
+
+
+@claim("tradeoff.rsq-optimism", _LOST_OPTIMISM, **TRAP_INPUTS)
+def rsq_is_optimistic(**inputs: Number) -> Relation:
+    """With probability 1 - delta, RSQ's Q and V never fall below the optimal ones."""
+    return escapes_the_trap("rsq", **inputs)
+
+
+@claim(
+    "tradeoff.rsq-optimism.averse",
+    replace(_LOST_OPTIMISM, title="Optimism of RSQ for beta < 0", counterexample=AVERSE_TRAP_WITNESS),
+    **AVERSE_TRAP_INPUTS,
+)
+def averse_rsq_is_optimistic(**inputs: Number) -> Relation:
+    """RSQ is optimistic when it avoids risk."""
+    return escapes_the_trap("rsq", **inputs)
+
+
+@claim(
+    "tradeoff.rsq-optimism.repaired",
+    replace(_OPTIMISM, title="Optimism of the repaired RSQ", reading=_REPAIR),
+    **HARD_RUNS,
+)
+def repaired_rsq_is_optimistic(
+    instance: Instance, beta: Number, *, bonus_constant: Exact | None = None
+) -> Relation:
+    """With an unclipped accumulator, Q >= Q* and V >= V* throughout, with probability 1 - delta."""
+    return stays_optimistic("rsq-repaired", instance, beta, bonus_constant=bonus_constant)
+
+
+@claim("tradeoff.theorem-11", _UNIFORM_THEOREM, **TRAP_INPUTS)
+def theorem_11(**inputs: Number) -> Relation:
+    """For large T, with probability 1 - delta, RSQ's regret is of order
+    lambda(|beta| H^2) sqrt(H^4 S A T log(SAT/delta))."""
+    return clip_trap("rsq", **inputs).within("tradeoff.theorem-11")
+
+
+@claim(
+    "tradeoff.theorem-11.averse",
+    replace(_UNIFORM_THEOREM, title="Theorem 11 for beta < 0", counterexample=AVERSE_TRAP_WITNESS),
+    **AVERSE_TRAP_INPUTS,
+)
+def averse_theorem_11(**inputs: Number) -> Relation:
+    """The bound of Theorem 11 holds when RSQ avoids risk."""
+    return theorem_11(**inputs)
+
+
+@claim(
+    "tradeoff.theorem-11.fixed-mdp",
+    replace(
+        _THEOREM,
+        title="Theorem 11 on a fixed MDP",
+        reading="How large T must be may depend on the MDP. The bonus grows with log T, so on a fixed MDP it "
+        "comes to outweigh any rare transition. Finite runs can only support this reading. "
+        f"{LONG_RUNS_IN_WORDS}",
+    ),
+    **LONG_RUNS,
+)
+def theorem_11_on_a_fixed_mdp(**case: Number) -> Relation:
+    """On a fixed MDP and for large T, the printed RSQ meets the bound of Theorem 11."""
+    return within_bound("rsq", "tradeoff.theorem-11", **case)
+
+
+@claim(
+    "tradeoff.theorem-11.repaired",
+    replace(
+        _THEOREM,
+        title="Theorem 11 for the repaired RSQ",
+        reading=f"{_REPAIR} {LONG_RUNS_IN_WORDS}",
+        uses=("tradeoff.rsq-optimism.repaired", "tradeoff.learning-rate.reuse"),
+    ),
+    **LONG_RUNS,
+)
+def repaired_theorem_11(**case: Number) -> Relation:
+    """With an unclipped accumulator, RSQ meets the bound of Theorem 11 with probability 1 - delta."""
+    return within_bound("rsq-repaired", "tradeoff.theorem-11", **case)
