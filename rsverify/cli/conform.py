@@ -68,26 +68,17 @@ def _work(
     work: Any
     takes: Any
     if solver is not None:
-        subject, work, takes = (
-            "a solver",
-            partial(conformance.conform_solver, solver),
-            conformance.solver_checks,
-        )
+        subject, takes = "a solver", conformance.solver_checks
+        work = partial(conformance.conform_solver, solver)
     elif traces:
-        subject, work, takes = (
-            "a trace",
-            partial(conformance.conform_trace, *traces),
-            conformance.conform_trace,
-        )
+        subject, takes = "a trace", conformance.conform_trace
+        work = partial(takes, *traces)
     elif factory is not None and "variant" in options:
-        subject, work, takes = (
-            "an agent",
-            partial(conformance.conform_agent, factory),
-            conformance.agent_checks,
-        )
+        subject, takes = "an agent", conformance.agent_checks
+        work = partial(conformance.conform_agent, factory)
     else:
-        takes = conformance.conform_own_design
-        subject, work = "an agent without --as", partial(takes, factory)
+        subject, takes = "an agent without --as", conformance.conform_own_design
+        work = partial(takes, factory)
     for name in sorted(options.keys() - inspect.signature(takes).parameters.keys()):
         flag = "as" if name == "variant" else name.replace("_", "-")
         raise InputError(f"--{flag} does not apply to {subject}; leave it out")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Literal, TypeAlias, TypedDict, Unpack
 
 from rsverify.agents import Spec
@@ -72,12 +73,9 @@ def agent_checks(
         opposite_beta=opposite_beta,
         tie_tolerance=tie_tolerance,
     )
-    chosen = scenarios(replans=rule.variant.replans, seed=whole_number(seed, "the seed", at_least=0))
-    return [
-        AgentCheck(rule, _with_constant(scenario, bonus_constant))
-        for scenario in chosen
-        if any(sign * scenario.spec.beta > 0 for sign in signs(only))
-    ]
+    seed = whole_number(seed, "the seed", at_least=0)
+    chosen = scenarios(replans=rule.variant.replans, seed=seed, signs=signs(only))
+    return [AgentCheck(rule, _with_constant(scenario, bonus_constant)) for scenario in chosen]
 
 
 def conform_agent(
@@ -110,6 +108,13 @@ def signs(only: Side | None) -> tuple[int, ...]:
     return (1, -1) if only is None else (1,) if only == "positive" else (-1,)
 
 
+def checked_constant(bonus_constant: Exact) -> Fraction:
+    constant = rational(bonus_constant, "the bonus constant")
+    if not 0 <= constant <= _MAX_BONUS_CONSTANT:
+        raise InputError(f"the bonus constant is {bonus_constant}; it must lie between 0 and 1e12")
+    return constant
+
+
 def conclude(
     rule: Rule, checks: tuple[Check, ...], specs: Sequence[Spec], runs: Sequence[Run]
 ) -> Conformance:
@@ -122,9 +127,9 @@ def conclude(
     if result.deviation and runs:
         ordered = sorted(zip(checks, runs, strict=True), key=lambda pair: pair[0].deviation is None)
         return replace(result, explanations=explain(rule, [run for _, run in ordered], result.deviation))
-    return (
-        result if result.deviation else replace(result, notes=_notes(rule, result, is_averse=not all(sides)))
-    )
+    if result.deviation:
+        return result
+    return replace(result, notes=_notes(rule, result, is_averse=not all(sides)))
 
 
 def _notes(rule: Rule, result: Conformance, *, is_averse: bool) -> tuple[str, ...]:
@@ -172,7 +177,5 @@ def _check(rule: Rule, recording: Recording) -> Check:
 def _with_constant(scenario: Scenario, bonus_constant: Exact | None) -> Scenario:
     if bonus_constant is None:
         return scenario
-    constant = rational(bonus_constant, "the bonus constant")
-    if not 0 <= constant <= _MAX_BONUS_CONSTANT:
-        raise InputError(f"the bonus constant is {bonus_constant}; it must lie between 0 and 1e12")
-    return replace(scenario, spec=replace(scenario.spec, bonus_constant=float(constant)))
+    constant = float(checked_constant(bonus_constant))
+    return replace(scenario, spec=replace(scenario.spec, bonus_constant=constant))

@@ -16,6 +16,8 @@ from rsverify.conformance.rule import Rule
 
 # A comparison whose tolerance in Q is wider than this is no evidence.
 _RESOLUTION = 0.01
+# Room for Q that was printed or rounded to twelve digits.
+_PRINTING = 1e-11
 
 
 class Move(NamedTuple):
@@ -65,9 +67,8 @@ class _Checker:
 
     def follow(self, move: Move) -> Deviation | None:
         self.counts["steps"] += 1
-        deviation = (None if move.q is None else self._compare_values(move, move.q)) or self._judge_action(
-            move
-        )
+        deviation = None if move.q is None else self._compare_values(move, move.q)
+        deviation = deviation or self._judge_action(move)
         self._replay.observe(move.step, move.state, move.action, move.reward, move.next_state)
         return deviation
 
@@ -77,6 +78,7 @@ class _Checker:
         estimates = tables.estimates[row]
         expected = np.log(estimates) / tables.beta
         tolerance = -np.log1p(-np.minimum(tables.errors[row] / estimates, 1)) / abs(tables.beta)
+        tolerance += _PRINTING * (1 + abs(expected))
         caps = tables.caps[move.step] if row else np.array(tables.caps)[:, None, None]
         is_right = (abs(got - expected) <= tolerance) & np.isfinite(got)
         if is_right.all():

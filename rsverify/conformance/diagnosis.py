@@ -14,6 +14,8 @@ Run: TypeAlias = tuple[Spec, Callable[[], Iterable[Move]]]
 """A run whose moves can be read again."""
 
 _MOST_EXPLANATIONS = 3
+# Not a round number, which could be the very fault.
+_NUDGE = 2.0**-10
 _SCALES = {
     2: "twice as large",
     0.5: "half as large",
@@ -128,20 +130,20 @@ def _fitted_scale(rule: Rule, run: Run, deviation: Deviation) -> Iterator[tuple[
     """The first wrong exp(beta Q) is affine in the size of the bonus, so a second replay gives that size."""
     if deviation.kind != "value":
         return
-    nudged = _first_deviation(_scaled(rule, 0.999), run)
+    nudged = _first_deviation(_scaled(rule, 1 - _NUDGE), run)
     if not nudged or nudged.kind != "value" or nudged.got != deviation.got:
         return
     values: Any = deviation.got, deviation.expected, nudged.expected
     try:
         got, printed, lowered = (math.exp(rule.beta(run[0]) * value) for value in values)
-        scale = float(f"{1 + 0.001 * (got - printed) / (printed - lowered):.7g}")
+        scale = float(f"{1 + _NUDGE * (got - printed) / (printed - lowered):.7g}")
     except ArithmeticError:
         return
     yield f"with a bonus {scale:.7g} times as large", _scaled(rule, scale)
 
 
 def _rounding(rule: Rule) -> Iterator[tuple[str, Rule]]:
-    words = "to about seven digits (for 32-bit floats or rounded output, declare --precision float32)"
+    words = "within the rounding of 32-bit floats (if the code uses them, declare --precision float32)"
     yield words, replace(rule, precision="float32")
 
 

@@ -1,16 +1,17 @@
 """Check an agent that follows no published rule: optimism, value bounds and exact regret."""
 
 import math
+import operator
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from rsverify.agents import VARIANTS, Spec
-from rsverify.arithmetic import Exact, rational
+from rsverify.agents import VARIANTS, Agent, Spec
+from rsverify.arithmetic import Exact
 from rsverify.arithmetic.exact import whole_number
-from rsverify.conformance.agents import Progress, Side, signs
+from rsverify.conformance.agents import Progress, Side, checked_constant, signs
 from rsverify.conformance.driver import Factory, play
 from rsverify.conformance.results import Check, Conformance, Deviation, Verdict, overall
 from rsverify.conformance.rule import Precision, known_precision
@@ -24,7 +25,8 @@ from rsverify.simulation import episodes
 DELTA = Fraction(1, 10)
 # An agent that fails with probability at most DELTA fails 14 of 20 runs with probability under 2e-10.
 RUNS, REFUTING_RUNS = 20, 14
-REGRET_EPISODES = 150
+# At c = 1 so short a run would never leave the clip, and its regret would show only how ties are broken.
+REGRET_EPISODES, REGRET_CONSTANT = 150, Fraction(1, 20)
 
 
 class _Instance(NamedTuple):
@@ -34,10 +36,23 @@ class _Instance(NamedTuple):
     episodes: int
 
 
+class _Player:
+    """Regret needs only the actions, whatever shape of Q the agent offers."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+
+    def act(self, step: int, state: int) -> int:
+        return operator.index(self._agent.act(step, state))
+
+    def observe(self, step: int, state: int, action: int, reward: float, next_state: int) -> None:
+        self._agent.observe(step, state, action, reward, next_state)
+
+
 def conform_own_design(
     factory: Factory | str,
     *,
-    bonus_constant: Exact = 1,
+    bonus_constant: Exact | None = None,
     precision: Precision = "float64",
     opposite_beta: bool = False,
     only: Side | None = None,
@@ -46,13 +61,14 @@ def conform_own_design(
 ) -> Conformance:
     """Test that 0 <= Q <= steps left always, and that Q >= Q* throughout a run with probability 9/10.
 
-    The exact regret stands beside that of the built-in agents, and has no part in the verdict.
+    The exact regret stands beside that of the built-in agents, and has no part in the verdict. Unless
+    `bonus_constant` is given, it is 1 for the verdict and 1/20 for the regret.
     """
     make, tolerance = resolve(factory), TOLERANCES[known_precision(precision)]
-    seed, constant = (
-        whole_number(seed, "the seed", at_least=0),
-        rational(bonus_constant, "the bonus constant"),
-    )
+    seed = whole_number(seed, "the seed", at_least=0)
+    constant, regret_constant = Fraction(1), REGRET_CONSTANT
+    if bonus_constant is not None:
+        constant = regret_constant = checked_constant(bonus_constant)
     sign = -1 if opposite_beta else 1
 
     def translated(spec: Spec) -> object:
@@ -70,11 +86,15 @@ def conform_own_design(
         for done, instance in enumerate(chosen, start=1):
             checks.append(_check(translated, instance, _scenario(instance, constant), tolerance, seed))
             try:
-                regret |= _regrets(translated, instance, constant, seed)
+                regret |= _regrets(translated, instance, regret_constant, seed)
             except Failure as failure:
                 notes[f"Regret could not be measured: {failure}"] = None
             if progress:
                 progress(done, len(chosen))
+    if regret:
+        notes[f"Regret is over one run of {REGRET_EPISODES} episodes at c = {float(regret_constant):g}."] = (
+            None
+        )
     is_unsettled = any(check.counts["runs_not_optimistic"] for check in checks)
     is_conclusive = not is_unsettled and any(check.verdict == "conforms" for check in checks)
     verdict = overall(tuple(checks), is_conclusive=is_conclusive)
@@ -91,11 +111,14 @@ def conform_own_design(
 
 
 def _instances() -> list[_Instance]:
+    """The bandits' second arm is the better one, so that always taking the first action has a cost."""
+    rare_win = instances.tradeoff_bandit(3, base="1/16", gap="1/32", swapped=True)
+    rare_loss = instances.cascaded_bandit(4, base="1/16", averse=True, second=True)
     return [
         _Instance("normalisation-example", instances.normalisation_example(2), 0.5, 400),
         _Instance("risky-choice", instances.risky_choice(), 1.0, 1000),
-        _Instance("rare-win", instances.tradeoff_bandit(3, base="1/16", gap="1/32"), 0.5, 1000),
-        _Instance("rare-loss", instances.cascaded_bandit(4, base="1/16", averse=True), 0.25, 1000),
+        _Instance("rare-win", rare_win, 0.5, 1000),
+        _Instance("rare-loss", rare_loss, 0.25, 1000),
         _Instance("riverswim", instances.riverswim(4, states=3), 0.25, 1000),
         _Instance("clip-trap", instances.clip_trap(), 0.5, 8000),
     ]
@@ -200,6 +223,6 @@ def _regrets(
         played = episodes(instance.mdp, agent, bonus_constant=constant, **settings)  # type: ignore[arg-type]
         return math.fsum(float(episode.regret) for episode in played)
 
-    yours = call("copying and asking the agent", regret, factory)
+    yours = call("copying and asking the agent", regret, lambda spec: _Player(factory(spec)))
     sound = [name for name, variant in VARIANTS.items() if not variant.averages_clipped]
     return {instance.name: {"yours": yours} | {name: regret(name) for name in sound}}

@@ -15,6 +15,8 @@ from rsverify.conformance.rule import EPSILONS, Rule
 
 # Units in the last place granted to one update: about a dozen operations, here and in the agent.
 _ULPS = 16
+# Down to this beta H, an agent may keep G - 1, which rounds at the size of 1 however small G is.
+_LOWEST_OFFSET_EXPONENT = -10
 
 
 def replay(rule: Rule, spec: Spec) -> "Replay":
@@ -28,12 +30,14 @@ class Replay(ABC):
         variant, steps = rule.variant, range(spec.horizon)
         # An agent that stores Q and not G rounds the exponent, which costs a factor of |beta| H.
         self._epsilon = EPSILONS[rule.precision] * (1 + abs(self.beta) * spec.horizon)
+        may_be_offset = _LOWEST_OFFSET_EXPONENT <= self.beta * spec.horizon < 0
+        self._offset_error = _ULPS / 4 * EPSILONS[rule.precision] * may_be_offset
         self.caps = [math.exp(self.beta * rule.ceiling(spec.horizon, step)) for step in steps]
         at_zero = variant.starts_at_zero_if_averse and self.beta < 0
         starts = [0 if at_zero else rule.start(spec.horizon, step) for step in steps]
         shape = (spec.horizon, spec.states, spec.actions)
         self.estimates = np.exp(self.beta * np.array(starts))[:, None, None] * np.ones(shape)
-        self.errors = _ULPS * self._epsilon * self.estimates
+        self.errors = _ULPS * self._epsilon * self.estimates + self._offset_error
         self.visits = np.zeros(shape, dtype=np.int64)
 
         size = spec.states if variant.replans else spec.horizon
@@ -58,13 +62,10 @@ class _ValueIteration(Replay):
         super().__init__(rule, spec)
         shape = self.estimates.shape
         self._gains = np.zeros((*shape, spec.states))
-        self._shares = np.zeros(shape)
+        self._shares, self._limits = np.zeros(shape), self.estimates.copy()
         # An unvisited pair has no gains, so a "bonus" equal to its start keeps it there.
-        self._bonuses, self._rounding, self._bonus_errors = (
-            self.estimates.copy(),
-            np.zeros(shape),
-            0 * self.errors,
-        )
+        self._bonuses = self.estimates.copy()
+        self._rounding, self._bonus_errors = np.zeros(shape), np.zeros(shape)
         self._values = np.zeros((spec.horizon + 1, spec.states, 2))
         self._values[:-1, :, 0], self._values[-1, :, 0] = self.estimates[:, :, 0], 1
         self._episode: list[tuple] = []
@@ -86,20 +87,21 @@ class _ValueIteration(Replay):
     def _record(self, entry: tuple[int, int, int], gain: float, next_state: int, visits: int) -> None:
         decay = self.rule.bonus_decay(visits)
         self._gains[entry][next_state] += gain
-        self._shares[entry] = 1 / visits
+        self._shares[entry], self._limits[entry] = 1 / visits, self.caps[entry[0]]
         self._bonuses[entry] = self._first_bonus[entry[0]] * decay
         # Summing the samples one by one may round once for each.
         self._rounding[entry] = (_ULPS + visits) * self._epsilon
         self._bonus_errors[entry] = _ULPS * self._epsilon * self._bonus_operand[entry[0]] * decay
 
     def _back_up(self, step: int) -> None:
-        cap, seeks = self.caps[step], self.beta > 0
+        cap, seeks = self._limits[step], self.beta > 0
         sums = self._gains[step] @ self._values[step + 1]
         mean, inherited = sums[..., 0] * self._shares[step], sums[..., 1] * self._shares[step]
         raw = mean + self._bonuses[step]
         estimates = (np.minimum if seeks else np.maximum)(raw, cap, out=self.estimates[step])
         errors = inherited + mean * self._rounding[step] + self._bonus_errors[step] - abs(raw - estimates)
         errors = np.maximum(errors, _ULPS * self._epsilon * estimates, out=self.errors[step])
+        errors += self._offset_error
         self._values[step, :, 0] = estimates.max(1) if seeks else estimates.min(1)
         self._values[step, :, 1] = errors.max(1)
 
@@ -123,7 +125,8 @@ class _QLearning(Replay):
         error = abs(1 - rate) * self._average_errors.item(entry) + rate * inherited
         # `previous` counts in full, because G += rate * (target - G) rounds at its size even when rate is 1.
         error += unit * (abs(previous) + rate * (target + self._bonus_operand[step] * decay))
+        error += self._offset_error
         self._averages[entry], self._average_errors[entry] = raw, error
         estimate = min(raw, self.caps[step]) if self.beta > 0 else max(raw, self.caps[step])
         self.estimates[entry] = estimate
-        self.errors[entry] = max(error - abs(raw - estimate), unit * estimate)
+        self.errors[entry] = max(error - abs(raw - estimate), unit * estimate + self._offset_error)

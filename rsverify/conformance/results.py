@@ -1,8 +1,11 @@
 """What a conformance check returns."""
 
 import math
+from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypeAlias
+
+from rsverify.notebook import html_table
 
 Verdict: TypeAlias = Literal["conforms", "deviates", "inconclusive"]
 _PLACE = ("line", "episode", "step", "state", "action")
@@ -124,11 +127,23 @@ class Conformance:
         return _json_ready(document)
 
     def __str__(self) -> str:
-        passed = sum(check.verdict == "conforms" for check in self.checks)
-        lines = [f"{self.verdict}: against {self.against}, {passed} of {len(self.checks)} checks passed."]
-        lines += [str(part) for part in (self.deviation, self.accuracy) if part]
-        lines += [f"It {explanation}." for explanation in self.explanations]
-        return "\n".join([*lines, *self.notes])
+        return "\n".join([f"{self._headline()}.", *self._findings()])
+
+    def __repr__(self) -> str:
+        return f"<Conformance {self._headline()}>"
+
+    def _repr_html_(self) -> str:
+        return html_table(self._headline(), ([finding] for finding in self._findings()))
+
+    def _headline(self) -> str:
+        tally = Counter(check.verdict for check in self.checks)
+        passed = f"{tally['conforms']} of {len(self.checks)} checks passed"
+        unsettled = f", {tally['inconclusive']} inconclusive" if tally["inconclusive"] else ""
+        return f"{self.verdict}: against {self.against}, {passed}{unsettled}"
+
+    def _findings(self) -> list[str]:
+        parts = [str(part) for part in (self.deviation, self.accuracy) if part]
+        return [*parts, *(f"It {explanation}." for explanation in self.explanations), *self.notes]
 
 
 def overall(checks: tuple[Check, ...], *, is_conclusive: bool) -> Verdict:

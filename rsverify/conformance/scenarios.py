@@ -1,7 +1,8 @@
 """The small MDPs on which agents are driven.
 
 Actions show a fault only when it changes their order, so the actions of a state have nearly equal rewards
-and keep overtaking one another, while states differ enough for risk to matter.
+and keep overtaking one another, while states differ enough for risk to matter. Rewards use every digit
+of a float, so that code which rounds them shows.
 """
 
 from collections.abc import Callable
@@ -46,7 +47,7 @@ def close_actions(random: np.random.Generator, shape: Shape, spread: float = 0.0
     horizon, states, _ = shape
     transitions = (1 + random.multinomial(64 - states, random.dirichlet([4] * states, shape))) / 64
     levels = [random.permutation(np.linspace(0, 0.8 - spread, states)) for _ in range(horizon)]
-    return transitions, (np.array(levels)[:, :, None] + spread * random.random(shape)).round(4)
+    return transitions, np.array(levels)[:, :, None] + spread * random.random(shape)
 
 
 def _spread_actions(random: np.random.Generator, shape: Shape) -> Arrays:
@@ -60,13 +61,38 @@ def _rare_fall(random: np.random.Generator, shape: Shape) -> Arrays:
     transitions[..., 0] = 1 - transitions[..., -1]
     rewards = 1 - 0.03 * random.random(shape)
     rewards[:, -1] *= 0.1
-    return transitions, rewards.round(4)
+    return transitions, rewards
+
+
+def _rare_prize(random: np.random.Generator, shape: Shape) -> Arrays:
+    """Only the last action can reach the last state, which is far the best, and only once in 64 tries."""
+    transitions = np.zeros((*shape, shape[1]))
+    transitions[:, :, -1, -1] = 1 / 64
+    transitions[..., 0] = 1 - transitions[..., -1]
+    rewards = 0.01 * random.random(shape)
+    rewards[1:, -1] += 0.95
+    return transitions, rewards
+
+
+def _beaten_path(random: np.random.Generator, shape: Shape) -> Arrays:
+    """Nearly every visit goes to one pair a step, which reaches each other state once in 512 times."""
+    transitions = np.full((*shape, shape[1]), 1 / 512)
+    transitions[..., 0] = 1 - transitions[..., 1:].sum(-1)
+    rewards = 0.1 * random.random(shape)
+    rewards[:, 0, 0] += 0.6
+    return transitions, rewards
+
+
+def _high_rewards(random: np.random.Generator, shape: Shape) -> Arrays:
+    """Values near the cap, where the exponents are largest."""
+    transitions, rewards = close_actions(random, shape)
+    return transitions, 0.7 + rewards / 3
 
 
 def _sparse(random: np.random.Generator, shape: Shape) -> Arrays:
     """Each action leads to one or two states, and none to the last."""
     destinations = np.eye(shape[1])[random.integers(shape[1] - 1, size=(2, *shape))]
-    return 0.875 * destinations[0] + 0.125 * destinations[1], (0.5 * random.random(shape)).round(4)
+    return 0.875 * destinations[0] + 0.125 * destinations[1], 0.5 * random.random(shape)
 
 
 def _all_or_nothing(random: np.random.Generator, shape: Shape) -> Arrays:
@@ -86,6 +112,7 @@ class _Design(NamedTuple):
     beta: float
     bonus_constant: float
     delta: float = 0.1
+    has_one_start: bool = False
 
 
 # Smallest first, so that the first deviation is the easiest to follow by hand.
@@ -94,24 +121,28 @@ _DESIGNS = (
     _Design("large-bonus", _spread_actions, 1, 3, 1, 150, 0.7, 1.25, delta=0.5),
     _Design("two-steps", close_actions, 2, 2, 2, 40, 0.8, 0.02),
     _Design("strong-beta", close_actions, 2, 2, 2, 60, 3.0, 0.0005, delta=1.0),
+    _Design("high-rewards", _high_rewards, 2, 2, 3, 40, 3.0, 0.00001),
     _Design("many-actions", _spread_actions, 2, 6, 1, 200, 1.5, 0.1, delta=0.001),
     _Design("rare-fall", _rare_fall, 3, 2, 2, 160, 0.5, 0.02),
     _Design("zero-one-rewards", _all_or_nothing, 2, 3, 3, 60, 0.4, 0.015, delta=0.25),
     _Design("clip-lets-go", close_actions, 2, 4, 3, 120, 0.25, 0.06, delta=0.05),
     _Design("small-bonus", close_actions, 3, 2, 4, 100, 0.6, 0.004),
-    _Design("long-horizon", close_actions, 2, 2, 9, 50, 0.06, 0.005, delta=0.01),
+    _Design("long-horizon", close_actions, 2, 2, 12, 40, 0.05, 0.004, delta=0.01),
     _Design("unvisited-states", _sparse, 9, 2, 3, 40, 0.9, 0.003),
-    _Design("long-run", close_actions, 2, 2, 2, 640, 1.2, 0.03),
+    _Design("two-digit-labels", _spread_actions, 12, 12, 2, 40, 0.7, 0.002),
+    _Design("rare-prize", _rare_prize, 2, 2, 2, 300, 1.0, 0.02),
+    _Design("long-run", close_actions, 2, 2, 2, 400, 1.2, 0.03),
 )
+# Value iteration over stored samples costs K^2, so the longest run is made at one sign of beta.
+_LONGEST = _Design("many-visits", _beaten_path, 5, 2, 2, 1100, 0.9, 0.01, has_one_start=True)
 
 
-def scenarios(*, replans: bool, seed: int) -> list[Scenario]:
-    """Every design at both signs of beta."""
+def scenarios(*, replans: bool, seed: int, signs: tuple[int, ...] = (1, -1)) -> list[Scenario]:
     stretch = 1 if replans else _Q_LEARNING_STRETCH
+    signed = [(design, sign) for design in _DESIGNS for sign in signs] + [(_LONGEST, signs[0])]
     return [
         _scenario(design._replace(beta=sign * design.beta, episodes=stretch * design.episodes), seed)
-        for design in _DESIGNS
-        for sign in (1, -1)
+        for design, sign in signed
     ]
 
 
@@ -125,13 +156,13 @@ def _scenario(design: _Design, seed: int) -> Scenario:
     random = np.random.default_rng([seed, design.beta > 0, *design.title.encode()])
     transitions, rewards = design.build(random, (design.horizon, design.states, design.actions))
     # The sources let the environment choose each start, so it varies among the states that can be reached.
-    reachable = transitions.any(axis=(0, 1, 2))
+    starts = np.eye(design.states)[0] if design.has_one_start else transitions.any(axis=(0, 1, 2))
     parameters = {name: getattr(design, name) for name in Spec.__dataclass_fields__}
     return Scenario(
         title=design.title,
         spec=Spec(**parameters),
         transitions=transitions,
         rewards=rewards,
-        start=reachable / reachable.sum(),
+        start=starts / starts.sum(),
         seed=int(random.integers(2**32)),
     )

@@ -70,7 +70,8 @@ def solver_checks(
     """The checks of a solver, smallest first. `beta_range` holds the least and the greatest |beta|."""
     betas = tuple(sign * size for size in beta_sizes(beta_range) for sign in signs(only))
     tolerance = TOLERANCES[known_precision(precision)]
-    return [SolverCheck(case, betas, tolerance, -1 if opposite_beta else 1) for case in solver_cases()]
+    cases = (case for case in solver_cases() if case.fits(precision))
+    return [SolverCheck(case, betas, tolerance, -1 if opposite_beta else 1) for case in cases]
 
 
 def conform_solver(

@@ -1,4 +1,4 @@
-"""A second batch, written after the scenarios: small or rare faults, and odd but right code."""
+"""Small or rare faults, and odd but right code."""
 
 import math
 import random
@@ -109,7 +109,6 @@ SUBTLE_AGENTS = {
     ),
     "outcomes under 2% ignored": vi(mean=ignores_rare_outcomes),
     "V over tried actions only": vi(value=best_tried_action),
-    "V of an unvisited state is 0": vi(value=unvisited_is_worthless),
     "V never allowed to rise": vi(value=never_rising_value),
     "exponent clamped to 5": vi(target=clamped_target),
     "bonus capped at 1": vi(bonus=lambda self, h, n: min(1, RSVI2.bonus(self, h, n))),
@@ -131,6 +130,8 @@ SUBTLE_AGENTS = {
     "cap 0.001 too low": ("rsq", changed(RSQ, cap=lambda self, h: self.H - h - 0.001)),
 }
 ODD_AGENTS = {
+    # A next state has been visited by the end of its episode, so this value is never read.
+    "V of an unvisited state is 0": (*vi(value=unvisited_is_worthless), {}),
     "ties to the least tried action": ("rsq2-optimistic", changed(RSQ2Optimistic, act=least_tried_tie), {}),
     "log1p of exp(beta Q) - 1": ("rsq", changed(RSQ, truncate=minus_one_domain), {}),
     "least squares": ("rsvi", changed(RSVI, mean=least_squares), {}),
