@@ -6,13 +6,13 @@ from flint import arb, ctx, fmpq
 
 
 def is_settled(value: Any, digits: int) -> bool:
-    """Whether both ends of `value` round to the same text."""
+    """Whether every point of `value` rounds to the same text."""
     if isinstance(value, fmpq):
         return True
     if value.contains(0):
         return False
     with ctx.workprec(_bits(value, digits)):
-        return _rounded(value.lower(), digits) == _rounded(value.upper(), digits)
+        return _scaled(value, digits)[0].floor().unique_fmpz() is not None
 
 
 def decimal_text(value: Any, digits: int) -> str:
@@ -21,8 +21,9 @@ def decimal_text(value: Any, digits: int) -> str:
     if centre == 0:
         return "0"
     with ctx.workprec(_bits(value, digits)):
-        significand, exponent = _rounded(centre, digits)
-    sign, figures = "-" if significand < 0 else "", str(abs(significand)).rstrip("0")
+        scaled, exponent = _scaled(centre, digits)
+        significand = scaled.floor() if isinstance(scaled, fmpq) else scaled.mid().floor().unique_fmpz()
+    sign, figures = "-" if centre < 0 else "", str(significand).rstrip("0")
     if not -7 < exponent < digits:
         return f"{sign}{figures[0]}.{figures[1:]}".rstrip(".") + f"e{exponent:+d}"
     padded = "0" * -exponent + figures.ljust(exponent + 1, "0")
@@ -31,19 +32,23 @@ def decimal_text(value: Any, digits: int) -> str:
 
 
 def _bits(value: Any, digits: int) -> int:
-    return 4 * digits + 128 + (0 if isinstance(value, fmpq) else int(value.bits()))
+    if isinstance(value, fmpq):
+        return 128
+    mantissa, power = value.mid().man_exp()
+    return 4 * digits + 128 + mantissa.bit_length() + power.bit_length()
 
 
-def _rounded(point: Any, digits: int) -> tuple[Any, int]:
-    """The signed significand, of `digits` figures, and the power of ten of its first figure."""
-    size = abs(point)
-    # One too low, so that the loop only ever has to step up.
-    exponent = int((arb(size).log() / arb(10).log()).mid().fmpq().floor()) - 1
+def _scaled(value: Any, digits: int) -> tuple[Any, int]:
+    """A number whose floor is the significand of `digits` figures, and the power of ten of the first."""
+    size = abs(value)
+    mantissa, power = arb(size).lower().man_exp()
+    # Never too high, so that the loop only has to step up.
+    least = (power + mantissa.bit_length() - 1) * arb.const_log2() / arb.const_log10()
+    exponent, ten = int(least.lower().floor().unique_fmpz()), type(size)(10)
     while True:
-        if isinstance(size, fmpq):
-            significand = (size * fmpq(10) ** (digits - 1 - exponent) + fmpq(1, 2)).floor()
-        else:
-            significand = (size * arb(10) ** (digits - 1 - exponent) + fmpq(1, 2)).mid().floor().unique_fmpz()
-        if significand < 10**digits:
-            return (significand if point > 0 else -significand), exponent
+        places = digits - 1 - exponent
+        # Dividing keeps a point on a rounding boundary exact, as a negative power would not.
+        scaled = (size * ten**places if places >= 0 else size / ten**-places) + fmpq(1, 2)
+        if not scaled >= 10**digits:
+            return scaled, exponent
         exponent += 1

@@ -81,6 +81,24 @@ def test_digits_are_settled_only_when_the_ball_is_narrow_enough():
         assert exp(Ball(10**9)).decimal(5) == "8.003e+434294481"
 
 
+@pytest.mark.parametrize(
+    ("point", "digits", "text"), [(250, 1, "3e+2"), (-95000, 1, "-1e+5"), (0.125, 2, "0.13")]
+)
+def test_an_enclosure_on_a_rounding_boundary_rounds_as_a_rational_does(point, digits, text):
+    assert Ball(flint.arb(point)).decimal(digits) == Ball(F(point)).decimal(digits) == text
+    assert not Ball(flint.arb(point, 1e-90)).is_settled(digits)
+
+
+def test_a_power_of_ten_longer_than_the_precision_is_right():
+    with precision(2000):
+        power = flint.arb(2) ** 10**200
+    ball = Ball(power * 1)
+    with mpmath.workdps(300):
+        decades = mpmath.log10(2) * 10**200
+        assert ball.decimal(10) == f"{mpmath.nstr(10 ** mpmath.frac(decades), 10)}e+{int(decades)}"
+    assert ball.is_settled(10)
+
+
 def test_a_pickled_ball_still_encloses():
     with precision(300):
         ball = log(3)
