@@ -123,13 +123,15 @@ OPERATIONS = {"Add": operator.add, "Sub": operator.sub, "Mult": operator.mul, "U
 OPERATIONS |= {"Div": lambda a, b: a * _power(b, Fraction(-1)), "max": max, "min": min, "abs": abs}
 OPERATIONS |= {"exp": _exp, "log": _log, "sqrt": lambda a: _power(a, Fraction(1, 2))}
 OPERATIONS |= {"floor": _floor, "ceil": lambda a: -_floor(-a), "sign": lambda a: Fraction(_sign(a))}
-OPERATIONS |= {"tanh": lambda a: 1 - 2 / (_exp(2 * a) + 1)}
+OPERATIONS |= {"tanh": lambda a: 1 - 2 / (_exp(2 * a) + 1), "cosh": lambda a: (_exp(a) + _exp(-a)) / 2}
 SIGNS = {"LtE": (-1, 0), "Lt": (-1,), "GtE": (0, 1), "Gt": (1,), "Eq": (0,), "NotEq": (-1, 1)}
 
 
 def _value(node, point):
-    if isinstance(node, ast.Constant | ast.Name):
-        return point[node.id] if isinstance(node, ast.Name) else Fraction(node.value)
+    if isinstance(node, ast.Constant):
+        return Fraction(repr(node.value))
+    if isinstance(node, ast.Name):
+        return {"e": +MP.e, **point}[node.id]
     if isinstance(node, ast.Call):
         name, parts = node.func.id, node.args
     else:
@@ -152,7 +154,7 @@ def _apply(name, values):
 
 def truth(text, point):
     """True, False, "undefined", or None where rounding could decide it."""
-    tree = ast.parse(text, mode="eval").body
+    tree = ast.parse(text.replace("^", "**"), mode="eval").body
     try:
         sides = [_value(side, point) for side in (tree.left, *tree.comparators)]
         links = zip(pairwise(sides), tree.ops, strict=True)

@@ -25,4 +25,4 @@ def _twin(name, text, given, change):
 
 CORPUS = [Statement(*row[:3]) for row in _rows("corpus.txt")]
 TWINS = [_twin(*row) for row in _rows("corpus.txt")]
-HARDER = [Statement(*row) for row in _rows("unseen.txt")]
+HARDER = [Statement(*row) for row in _rows("harder.txt")]

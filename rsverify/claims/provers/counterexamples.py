@@ -26,7 +26,8 @@ End = tuple[int, Fraction | None]
 
 _BITS = 768
 _SIMPLE = [Fraction(text) for text in ("0", "1", "-1", "2", "1/2", "-2", "-1/2", "3", "10", "-10", "1/10")]
-_DECADES = (1, 2, 3, 4, 6, 9, 13, 20, 40, 100)
+_DECADES = (1, 2, 3, 4, 6, 9, 13, 20, 40, 100, 300, 1000)
+_VAST = arb(2) ** 4000
 _READABLE = 24
 _INFEASIBLE = 2.0
 """Above every relative slack, which lies between -1 and 1."""
@@ -52,7 +53,7 @@ def _point(values: Values) -> Point:
 
 
 def _fraction(ball: Any) -> Fraction | None:
-    if not (abs(ball) < 1e300 and (ball == 0 or abs(ball) > 1e-300)):
+    if not (abs(ball) < _VAST and (ball == 0 or abs(ball) * _VAST > 1)):
         return None
     number = ball.mid().fmpq()
     return Fraction(int(number.p), int(number.q))
@@ -171,7 +172,8 @@ class Search:
                 value = generator.choice(anchors if generator.random() < 0.8 else _SIMPLE)
                 if generator.random() < nudged:
                     size = Fraction(10) ** (
-                        generator.choice(_DECADES[: 1 + 11 * index // count]) * generator.choice((-1, -1, 1))
+                        generator.choice(_DECADES[: 1 + len(_DECADES) * index // count])
+                        * generator.choice((-1, -1, 1))
                     )
                     value += generator.choice((-1, 1)) * size
                 if (low is None or low <= value) and (high is None or value <= high):

@@ -114,8 +114,6 @@ def _decide(
     try:
         with precision(_BITS):
             return _Problem(wanted, given, seconds, seed, search).decision()
-    except OutOfTimeError:
-        reason = f"neither a proof nor a counterexample was found in {seconds:g} seconds"
     except (TooLargeError, RecursionError):
         reason = "the statement is too large to work with"
     except UndefinedError as error:
@@ -144,28 +142,38 @@ class _Problem:
         )
         self.prover = Prover(_REDUCTIONS, _RULES)
         self.prover.deadline = self.deadline
+        self.doubts: list[Requirement] = []
+        """The parts not shown to have a value. While there is one, nothing is proved."""
 
     def decision(self) -> Decision:
-        doubt = None
-        for need in (need for item in self.wanted for need in requirements(item, self.integers)):
-            outcome = self._check_defined(need)
-            if isinstance(outcome, Decision):
-                return outcome
-            doubt = doubt or outcome
+        try:
+            found = self._undefined() or self._settled()
+            reason = "no method applies, and no counterexample was found"
+        except OutOfTimeError:
+            found = None
+            reason = f"neither a proof nor a counterexample was found in {self.seconds:g} seconds"
+        if self.doubts:
+            part, ways = self.doubts[0]
+            reason = f"{text_of(part)} may have no value: {text(ways[0][0])} could not be shown"
+        return found or Decision(outcome="undecided", reason=reason)
+
+    def _undefined(self) -> Decision | None:
+        needs = (need for item in self.wanted for need in requirements(item, self.integers))
+        return next(filter(None, map(self._check_defined, needs)), None)
+
+    def _settled(self) -> Decision | None:
         goals = {fact: index for index, item in enumerate(self.wanted) for fact in facts_of(item)}
         steps: dict[Fact, Step] = {}
         searches = {goal: self._searches(goal, self._refutes(index)) for goal, index in goals.items()}
         for depth, seconds in self._turns():
             for goal, index in goals.items():
-                if goal not in steps and not doubt and (step := self._proof(goal, depth, seconds)):
+                if goal not in steps and not self.doubts and (step := self._proof(goal, depth, seconds)):
                     steps[goal] = step
                 if goal not in steps and (point := self._next_point(searches[goal])) is not None:
                     return Decision(outcome="refuted", counterexample=point, violated=index)
             if len(steps) == len(goals):
                 return self._proved(steps)
-        return Decision(
-            outcome="undecided", reason=doubt or "no method applies, and no counterexample was found"
-        )
+        return None
 
     def _turns(self) -> list[tuple[int, float]]:
         """The depth and the time of each turn at proving, which resumes the last. A search follows each."""
@@ -201,8 +209,9 @@ class _Problem:
             rounds = (search.thorough(generator, self.prover.suspects) for search in searches)
             yield next(filter(_is_found, rounds), None)
 
-    def _check_defined(self, need: Requirement) -> Decision | str | None:
-        """None if the part provably has a value; a decision if it certainly lacks one; else the doubt."""
+    def _check_defined(self, need: Requirement) -> Decision | None:
+        """A decision if the part certainly lacks a value. It stays in doubt unless it provably has one."""
+        self.doubts.append(need)
 
         def lacks_value(values: Values) -> bool:
             return self._meets_hypotheses(values) and _is_undefined(need, self._named(values), values)
@@ -210,13 +219,14 @@ class _Problem:
         searches = [self._searches(fact, lacks_value) for fact in dict.fromkeys(itertools.chain(*need.ways))]
         for depth, seconds in [(0, _FIRST_TURN), (4, _FIRST_TURN), (4, self.seconds / 4)]:
             if any(all(self._proof(fact, depth, seconds) for fact in way) for way in need.ways):
+                self.doubts.pop()
                 return None
             for candidates in searches:
                 if (point := self._next_point(candidates)) is not None:
                     place = ", ".join(f"{name} = {value}" for name, value in point.items())
                     reason = f"{text_of(need.part)} has no real value" + (f" at {place}" if place else "")
                     return Decision(outcome="undecided", undefined_at=point, reason=reason)
-        return f"{text_of(need.part)} may have no value: {text(need.ways[0][0])} could not be shown"
+        return None
 
     def _named(self, values: Values) -> dict[str, Fraction]:
         return {name: values.get(variable(name), Fraction(1)) for name in self.names}
