@@ -1,18 +1,17 @@
 from fractions import Fraction
 
+from proofs_check.decoys.strengthening import decoy
 from rsverify.arithmetic import exp
-from rsverify.claims import at_most, claim, equal, reals, samples, stages
+from rsverify.claims import claim, equal, reals, samples, stages
 from rsverify.mdp.strategies import betas
 from rsverify.papers.cascaded import consistency, decomposition, difference_condition, freedman, gap_sum
-from rsverify.papers.stage_gaps import exponential_shortfall, gap, largest_gap, semi_gap
+from rsverify.papers.stage_gaps import exponential_shortfall, gap, semi_gap
 from rsverify.planning import solve
 
 BETA = reals(nonzero=True)
 
 
-@claim(
-    "cascaded.condition-4.1.decoy", mdp=samples(consistency.SURE_COIN_OR_NOTHING), beta=betas(max_exponent=1)
-)
+@claim("cascaded.condition-4.1.decoy", mdp=samples(consistency.SURE_OR_COIN), beta=betas(max_exponent=1))
 def condition(mdp, beta):
     """The cascaded gaps vanish on the risk-neutral optimal policy too."""
     return difference_condition.vanishes_on(mdp, solve(mdp, 0).policy, beta)
@@ -28,19 +27,12 @@ def plain_differences(at, beta):
     )
 
 
-@claim("cascaded.fact-4.3.repaired.decoy", at=stages(), beta=BETA)
+@claim("cascaded.fact-4.3.repaired.decoy", at=stages(), beta=samples(Fraction(-1, 10)))
 def one_normaliser(at, beta):
     """psi = 1 / beta serves both signs."""
     return difference_condition.meets_condition(
         at, lambda now: gap(now, beta), lambda now: exponential_shortfall(now, beta) / beta
     )
-
-
-@claim("cascaded.example-4.3.repaired.decoy", horizon=samples(1, 2, 10), beta=samples(1, -1, 20, -20))
-def example(horizon, beta):
-    """The repaired example's gap is the largest possible."""
-    found = consistency.example_gap(horizon, beta, early_reward=int(beta > 0))
-    return at_most(largest_gap(beta, horizon), found.cascaded)
 
 
 @claim("cascaded.lemma-b.1.decoy", at=stages(), beta=BETA)
@@ -62,8 +54,7 @@ def gaussian_tail(when_ahead, when_behind, steps):
     return freedman.tails_within(lambda u, v, _: exp(-(u**2) / (2 * v)), when_ahead, when_behind, steps)
 
 
-@claim("cascaded.lemma-6.5.repaired.decoy", **gap_sum.RUNS)
-def half_the_gaps(instance, agent, beta, episodes):
-    """Half the gap sum and the deviation term bound the regret, with constant 1."""
-    extra = gap_sum.deviation(beta, instance.mdp.horizon, episodes, gap_sum.DELTA)
-    return gap_sum.along_runs(at_most, lambda gaps: gaps / 2 + extra, instance, agent, beta, episodes)
+DECOYS = [
+    decoy(consistency.example_repaired, "The choice can come one step later.", choice_at=1),
+    decoy(gap_sum.regret_under_gap_sum_repaired, "The constant can be 3/4.", constant=Fraction(3, 4)),
+]

@@ -1,6 +1,7 @@
 """Optimism of a named agent: tested along runs, or denied by the clip trap."""
 
 from fractions import Fraction
+from typing import Any
 
 from rsverify.arithmetic import Exact, Number, rational
 from rsverify.claims import Relation, all_of, at_most, by_effort, samples, with_probability
@@ -26,7 +27,7 @@ def stays_optimistic(
     bonus_constant: Exact | None = None,
 ) -> Relation:
     """Q >= Q* and V >= V* at every entry and episode at once, except with probability `failure`."""
-    options = {"beta": rational(beta), "bonus_constant": bonus_constant}
+    options: dict[str, Any] = {"beta": rational(beta), "bonus_constant": bonus_constant}
 
     def event(seed: int) -> Relation:
         run = play(instance, agent, episodes=by_effort(8_000, 16_000, 100_000), seed=seed, **options)

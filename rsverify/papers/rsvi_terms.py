@@ -9,9 +9,10 @@ import numpy as np
 
 from rsverify import simulation
 from rsverify.agents import rules
-from rsverify.arithmetic import Exact, Number, expm1, rational
-from rsverify.claims import Relation, at_most, by_effort, measured, samples, vacuous, with_probability
-from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance
+from rsverify.arithmetic import Exact, Number, rational
+from rsverify.claims import Relation, at_most, by_effort, measured, reals, samples, vacuous, with_probability
+from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance, fresh_run, play
+from rsverify.papers.sizes import value_range
 
 ALONG_RUNS = {
     "instance": samples(*ADVERSARIAL),
@@ -19,16 +20,19 @@ ALONG_RUNS = {
 }
 """The domains of a claim that is checked along runs."""
 LIKELY = 1 - DELTA / 2
-
-
-def risk_factor(beta: Number, horizon: Number) -> Number:
-    """The slides' lambda_0."""
-    return expm1(abs(beta) * horizon) / abs(beta)
+ABOVE_G = {"g": reals(above=0), "room": reals(at_least=0), "rise": reals(at_least=0)}
+"""The domains for `in_order_of_value`. Increments spare the search and the provers a hypothesis."""
 
 
 def clipped_estimate(beta: Number, mean: Number, bonus: Number, steps_left: Number) -> Number:
     """The slides' q_1, which is exp(beta Q)."""
     return rules.clip(beta, rules.optimistic(beta, mean, bonus), rules.cap(beta, steps_left))
+
+
+def in_order_of_value(beta: Number, g: Number, room: Number, rise: Number) -> tuple[Number, Number]:
+    """Any exp(beta x) and exp(beta y) with x <= y, if neither is below g."""
+    low, high = g + room, g + room + rise
+    return (low, high) if beta > 0 else (high, low)
 
 
 def along_runs(
@@ -38,25 +42,27 @@ def along_runs(
     *,
     probability: Exact = LIKELY,
     bonus_constant: Exact | None = None,
+    episodes: int | None = None,
 ) -> Relation:
     """`event` holds with this probability, judged on the runs of RSVI whose estimates leave the clip."""
 
     def judged(seed: int) -> Relation:
-        run = simulation.run(
-            instance.mdp,
+        # Only the shortest recordings are small enough to keep for the next claim.
+        run = (fresh_run if episodes else by_effort(play, fresh_run, fresh_run))(
+            instance,
             "rsvi",
             beta=rational(beta),
-            episodes=by_effort(800, 2000, 10_000),
-            delta=DELTA,
+            episodes=episodes or by_effort(800, 2000, 10_000),
             bonus_constant=bonus_constant,
-            starts=instance.starts,
             seed=seed,
             record=True,
         )
         terms = Terms(instance, run)
         return event(terms) if terms.is_off_clip[:, :-1].any() else vacuous("the estimates sat at the clip")
 
-    return with_probability(judged, at_least=probability, runs=by_effort(10, 15, 40))
+    # One bad run refutes a sure statement. Otherwise nine is the fewest that can.
+    runs = by_effort(4 if probability == 1 else 9, 15, 40)
+    return with_probability(judged, at_least=probability, runs=runs)
 
 
 def everywhere(left: Number, right: Number, label: str, where: Number = True) -> Relation:
@@ -85,7 +91,7 @@ class Terms:
         self.is_off_clip = self.q_values < self.steps_left - 1e-12
         self.log_term = math.log(2 * self.q_values.size / run.delta)
         self.growth = math.exp(abs(self.beta) * self.horizon)
-        self.risk_factor = float(risk_factor(run.beta, self.horizon))
+        self.risk_factor = float(value_range(run.beta, self.horizon))
         self.error_constant = 2 * float(run.bonus_constant)
         """The c_1 that the proof of Lemma 8 gives."""
         self._episode, self._step = np.indices((self.episodes, self.horizon), sparse=True)

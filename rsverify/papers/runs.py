@@ -49,10 +49,13 @@ CLIP_TRAP = Instance("the clip trap", instances.clip_trap())
 ADVERSARIAL = (RARE_TRANSITION, NEAR_TIE, NEAR_CAP, CHANGING_STARTS)
 
 
-@lru_cache(maxsize=4096)
-def play(instance: Instance, agent: str, **options: Any) -> simulation.Run:
-    """`simulation.run` at DELTA, remembered so that claims with the same inputs share their runs."""
+def fresh_run(instance: Instance, agent: str, **options: Any) -> simulation.Run:
+    """`simulation.run` at DELTA."""
     return simulation.run(instance.mdp, agent, starts=instance.starts, **{"delta": DELTA, **options})
+
+
+play = lru_cache(maxsize=4096)(fresh_run)
+"""Remembered, so that claims with the same inputs share their runs."""
 
 
 def optimism(run: simulation.Run, *, of_values: bool = False) -> Relation:

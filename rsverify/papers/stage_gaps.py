@@ -1,6 +1,6 @@
 """The paper's quantities at a stage of an episode."""
 
-from rsverify.arithmetic import Number, exp, expm1
+from rsverify.arithmetic import Number, exp
 from rsverify.claims import Relation, Stage, all_of, between
 from rsverify.planning import cascaded_gap, semi_normalised_gap
 
@@ -18,11 +18,6 @@ def semi_gap(at: Stage, beta: Number) -> Number:
 def exponential_shortfall(at: Stage, beta: Number) -> Number:
     """Z* - Z^pi for the Z of Fact 4.3 as printed, exp(beta (R + V))."""
     return exp(beta * (at.earned + at.optimal_value(beta))) - exp(beta * (at.earned + at.policy_value(beta)))
-
-
-def largest_gap(beta: Number, horizon: Number) -> Number:
-    """(exp(|beta| H) - 1) / |beta|."""
-    return expm1(abs(beta) * horizon) / abs(beta)
 
 
 def values_in_order(at: Stage, beta: Number) -> Relation:

@@ -7,7 +7,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from rsverify.arithmetic import Ball, Number, exp, log, log1p
+from rsverify.arithmetic import Ball, Number, exp, expm1, log, log1p
 from rsverify.bounds import find_bound
 from rsverify.claims import (
     Fault,
@@ -37,7 +37,6 @@ from rsverify.planning import least_loss
 
 _SIGN = one_of(1, -1)
 _RISKY_ARMS = {"sign": _SIGN, "excess": reals(above=0), "payoff": integers(at_least=1), **ARMS}
-_BOTH_CASES = "Both cases of the lemma have p_2 <= 1/4 and p_2 W <= 1, and nothing more is assumed."
 _ROUNDS = 3
 _HISTORIES = [past for length in range(_ROUNDS) for past in product((0, 1), repeat=length)]
 
@@ -65,11 +64,6 @@ def _bandits(sign: Number, excess: Number, payoff: Number, base: Number, share: 
     return [pair.first, Bandit(pair.second.beta, pair.second.payoff, pair.second.chances[::-1])]
 
 
-def _relative_gap(bandit: Bandit) -> Number:
-    better, worse = map(bandit.moment, bandit.chances)
-    return (better - worse if bandit.beta > 0 else worse - better) / better
-
-
 @claim(
     *appendix_step(
         "lemma-c.3.mixture",
@@ -77,11 +71,12 @@ def _relative_gap(bandit: Bandit) -> Number:
         r"V_1^* - V_1^{\pi^k} = \frac{1}{|\beta|} |\log \frac{\sum_a \mathbb{P}[a^k "
         r"= a] \mathbb{E} e^{\beta \Gamma_a}}{\mathbb{E} e^{\beta \Gamma_{a^*}}}|",
         reading="The proof sums this into the expected regret, so the left side is read as its mean over the "
-        "algorithm's choice, and the probabilities as unconditional.",
+        "algorithm's choice, and the probabilities as unconditional. Read as conditional on the past, when "
+        "the action is certain, the line is exact; the repair takes that reading.",
         counterexample={"sign": -1, "excess": 3, "payoff": 1, "base": "1/4", "share": 1, "wrong": "1/2"},
-        scope="The logarithm of a mean is not the mean of the logarithms, and for beta < 0 the printed value "
-        "is too large. The line is exact given the past, when the action is certain. Its conclusion stands.",
-        fault=Fault.PROOF,
+        scope="Only the unconditional reading: the logarithm of a mean is not the mean of the logarithms, "
+        "and for beta < 0 the printed value is too large. The conclusion of the display stands.",
+        fault=Fault.SLIP,
         repair="cascaded.lemma-c.3.mixture.repaired",
     ),
     **_RISKY_ARMS,
@@ -102,17 +97,19 @@ def regret_is_that_of_the_mixture(wrong: Number, **arms: Number) -> Relation:
         "Regret of a wrong pull",
         r"V_1^* - Q_1^*(a') \ge \frac{|\mathbb{E} e^{\beta \Gamma_{a'}} - \mathbb{E} e^{\beta \Gamma_{a^*}}|}"
         r"{2 |\beta| \mathbb{E} e^{\beta \Gamma_{a^*}}}",
-        reading=_BOTH_CASES,
+        reading="`loss` is the left side, so the worse arm's moment is exp(-beta loss) times the better "
+        "one's.",
+        uses=("cascaded.lemma-c.3.logarithm", "cascaded.lemma-c.3.relative-gap"),
     ),
-    **_RISKY_ARMS,
+    beta=reals(nonzero=True),
+    loss=reals(at_least=0),
 )
-def wrong_pull_costs_half_the_relative_gap(**arms: Number) -> Relation:
-    """Each wrong pull costs at least the relative gap of the arms' exponential moments over 2 |beta|. Taking
-    expectations gives the line that the proof needs."""
-    return all_of(
-        at_least(abs(bandit.beta) * bandit.advantage, _relative_gap(bandit) / 2)
-        for bandit in _bandits(**arms)
-    )
+def wrong_pull_costs_half_the_relative_gap(beta: Number, loss: Number) -> Relation:
+    """If the relative gap of the arms' exponential moments is at most 1, each wrong pull costs at least that
+    gap over 2 |beta|. Taking expectations gives the line that the proof needs."""
+    relative_gap = abs(expm1(-beta * loss))
+    assume(at_most(relative_gap, 1))
+    return at_least(loss, relative_gap / (2 * abs(beta)))
 
 
 @claim(
@@ -136,14 +133,21 @@ def logarithm_is_at_least_half(x: Number) -> Relation:
         r"\frac{\xi (W - 1)}{4} "
         r"\le \frac{|\mathbb{E} e^{\beta \Gamma_{a'}} - \mathbb{E} e^{\beta \Gamma_{a^*}}|}{\mathbb{E} "
         r"e^{\beta \Gamma_{a^*}}} \le 1",
-        reading=f"{_BOTH_CASES} The term said to dominate the denominator is only of the same order as it.",
+        reading="Both cases of the lemma have p_2 <= 1/4 and p_2 W <= 1, and nothing more is assumed. For "
+        "beta < 0 both moments are multiplied by W. The term said to dominate the denominator is only of the "
+        "same order as it.",
     ),
     **_RISKY_ARMS,
 )
 def relative_gap_is_large(**arms: Number) -> Relation:
-    """In both bandits, the relative gap of the arms' exponential moments lies between xi (W - 1)/4 and 1."""
-    least = arms["share"] * arms["base"] / 4 * arms["excess"] / 4
-    return all_of(between(least, _relative_gap(bandit), 1) for bandit in _bandits(**arms))
+    """In both bandits, the relative gap of the arms' exponential moments lies between xi (W - 1)/4 and 1: its
+    numerator is xi (W - 1), and its denominator lies between that and 4."""
+    numerator, checks = arms["share"] * arms["base"] / 4 * arms["excess"], []
+    scale = 1 if arms["sign"] > 0 else 1 + arms["excess"]
+    for bandit in _bandits(**arms):
+        better, worse = (scale * bandit.moment(chance) for chance in bandit.chances)
+        checks += [equal(arms["sign"] * (better - worse), numerator), between(numerator, better, 4)]
+    return all_of(checks)
 
 
 @claim(

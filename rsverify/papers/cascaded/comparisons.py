@@ -118,7 +118,8 @@ def small_accuracy_gains_a_factor(**sizes: Number) -> Relation:
 
 def _shortfall(beta: Number, horizon: Number) -> Number:
     """The upper bound over the lower one, in which Delta_min cancels, divided by W - 1."""
-    weight, sizes = exp(abs(beta) * (horizon - 1)), {"beta": beta, "horizon": horizon, "gap": 1}
+    weight = exp(abs(beta) * (horizon - 1))
+    sizes = {"beta": beta, "horizon": horizon, "gap": 1 / (8 * abs(beta))}
     assume(at_least(weight, 4))
     return (
         find_bound(_BRANCHES[0]).at(**sizes) / find_bound("cascaded.theorem-6.4.a").at(**sizes) / (weight - 1)
@@ -131,10 +132,12 @@ def _shortfall(beta: Number, horizon: Number) -> Number:
         title="Distance between the bounds",
         place="Section 6.2",
         latex=r"\mathrm{upper} / \mathrm{lower} \lesssim (e^{|\beta| (H - 1)} - 1) \, \mathrm{poly}",
-        reading="The ratio is taken without its polynomial factors, and at a fixed H they cannot matter.",
+        reading="The ratio is taken without its polynomial and logarithmic factors, which at a fixed H "
+        "cannot make up for an exponential in beta.",
         uses=("cascaded.theorem-6.1", "cascaded.theorem-6.4"),
         counterexample={"beta": 15, "horizon": 2},
-        scope="A further factor exp(2 |beta|) is missing. The remark stands for bounded |beta|.",
+        scope="A further factor exp(2 |beta|) is missing. The remark stands for bounded |beta|, as the "
+        "repair shows, and no theorem rests on it.",
         fault=Fault.PROOF,
         repair="cascaded.shortfall.repaired",
     ),

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import accumulate
 
-from rsverify.arithmetic import Ball, Number, exp, expm1
+from rsverify.arithmetic import Ball, Number, expm1
 from rsverify.claims import (
     About,
     Fault,
@@ -14,6 +14,7 @@ from rsverify.claims import (
     at_most,
     between,
     claim,
+    equal,
     greater_than,
     order_at_most,
     reals,
@@ -24,9 +25,9 @@ from rsverify.claims import (
 from rsverify.mdp import MDP, build_mdp
 from rsverify.mdp.instances import normalisation_example
 from rsverify.mdp.strategies import betas, mdps
-from rsverify.papers.stage_gaps import gap, largest_gap, semi_gap, values_in_order
+from rsverify.papers.sizes import value_range
+from rsverify.papers.stage_gaps import gap, semi_gap
 from rsverify.planning import (
-    Gap,
     cascaded_gap,
     minimal_gap,
     optimal_values,
@@ -38,24 +39,36 @@ from rsverify.planning import (
 _HORIZONS = samples(1, 2, 5, 10, 30, 100)
 _ORDER = r"\Delta_{H,\beta} \asymp \frac{e^{|\beta|H} - 1}{|\beta|}"
 _SAME_ORDER = "'Of the same order' is read as a ratio bounded both ways, whatever H and beta."
-SURE_COIN_OR_NOTHING = build_mdp(
+_BOTH_GAPS = r"\Delta {0} \frac{{e^{{|\beta|H}} - 1}}{{|\beta|}}, \qquad \Delta' {0} |e^{{\beta H}} - 1|"
+_EXAMPLES = {
+    "horizon": samples(1, 2, 5, 30),
+    "beta": samples(*map(Fraction, ("1/100", "-1/100", 1, -1, 7, -7))),
+}
+SURE_OR_COIN = build_mdp(
     [
-        (0, 0, 2, 1, "1/2"),
-        (0, 1, 1, "1/2", 0),
-        (0, 1, 2, "1/2", 0),
-        (0, 2, 2, 1, 0),
-        (1, 0, 1, 1, 1),
-        (2, 0, 2, 1, 0),
+        *((state, 0, 0, 1, "1/2", 0) for state in (0, 1)),
+        *((state, 1, to, "1/2", 0, 0) for state in (0, 1) for to in (0, 1)),
+        *((state, action, state, 1, state * action, 1) for state in (0, 1) for action in (0, 1)),
     ],
     horizon=2,
 )
+"""A sure 1/2 against a fair coin, whose winner must still pick the right action to be paid 1."""
 
 
-def example_gap(horizon: Number, beta: Number, early_reward: int = 1) -> Gap:
-    """The one gap of the example that is not zero."""
-    attained = minimal_gap(normalisation_example(int(horizon), early_reward=early_reward), beta).attained
-    assert attained is not None
-    return attained
+def all_or_nothing(horizon: int, *, choice_at: int = 0) -> MDP:
+    """Every step pays 1 until a wrong action at step `choice_at`, and nothing from then on."""
+    rows = [(state, action, state, 1, 1 - state) for state in (0, 1) for action in (0, 1)]
+    return build_mdp([*rows, (0, 0, 0, 1, 1, choice_at), (0, 1, 1, 1, 0, choice_at)], horizon=horizon)
+
+
+def beside_orders(mdp: MDP, beta: Number) -> list[tuple[Number, Number]]:
+    """The least cascaded gap and its sign-normalised form, each with the order that the text gives it."""
+    found = minimal_gap(mdp, beta).attained
+    assert found is not None
+    return [
+        (found.cascaded, value_range(beta, mdp.horizon)),
+        (found.sign_normalised, abs(expm1(beta * mdp.horizon))),
+    ]
 
 
 def same_order(left: Number, right: Number) -> Relation:
@@ -68,10 +81,12 @@ def same_order(left: Number, right: Number) -> Relation:
         title="The example of section 4.3",
         place="Section 4.3",
         latex=_ORDER + r" \quad \text{for all } \beta \ne 0",
-        reading=_SAME_ORDER,
+        reading=f"{_SAME_ORDER} The comparison of the two signs calls for that. Read as an upper bound only, "
+        "the sentence holds: see cascaded.example-4.3.upper-bound.",
         counterexample={"horizon": 30, "beta": -1},
-        scope="For beta < 0 the example's gap is (exp|beta| - 1) / |beta| whatever H is, so it falls short by a "
-        "factor exponential in H. The example only motivates psi, and no theorem rests on it.",
+        scope="For beta < 0 the example's gap is (exp|beta| - 1) / |beta| whatever H is, so it falls short "
+        "by a factor exponential in H. Another MDP shows what the text says of psi, and no theorem rests on "
+        "the example.",
         fault=Fault.PROOF,
         repair="cascaded.example-4.3.repaired",
     ),
@@ -79,28 +94,60 @@ def same_order(left: Number, right: Number) -> Relation:
     beta=samples(1, -1, 5, -5),
 )
 def example(horizon: Number, beta: Number) -> Relation:
-    """Where only a wrong last action goes unpaid, the cascaded gap is of order (exp(|beta| H) - 1) / |beta|."""
-    return same_order(example_gap(horizon, beta).cascaded, largest_gap(beta, horizon))
+    """Where only a wrong last action goes unpaid, the cascaded gap is of order (exp(|beta| H) - 1) /
+    |beta|."""
+    return same_order(*beside_orders(normalisation_example(int(horizon)), beta)[0])
 
 
 @claim(
     "cascaded.example-4.3.repaired",
     About(
-        title="The example, with no early reward if beta < 0",
+        title="The example, with the choice made first",
         place="Section 4.3",
-        latex=_ORDER + r", \qquad \Delta'_{H,\beta} \asymp |e^{\beta H} - 1| \qquad (|\beta| \ge 1)",
-        reading=_SAME_ORDER + " As beta tends to 0 the ratio tends to H, so |beta| is kept from 0.",
+        latex=_BOTH_GAPS.format("="),
+        reading="One MDP serves both signs, as the text intends.",
+    ),
+    **_EXAMPLES,
+)
+def example_repaired(horizon: Number, beta: Number, *, choice_at: int = 0) -> Relation:
+    """Where a wrong first action forfeits every reward, both gaps equal their stated orders."""
+    mdp = all_or_nothing(int(horizon) + choice_at, choice_at=choice_at)
+    return all_of(equal(*sides) for sides in beside_orders(mdp, beta))
+
+
+@claim(
+    "cascaded.example-4.3.upper-bound",
+    About(
+        title="The example's orders as upper bounds",
+        place="Section 4.3",
+        latex=_BOTH_GAPS.format(r"\le"),
+        reading="'On the order of' is read as big O. That holds in every MDP, so it does not compare the "
+        "signs.",
+        uses=("cascaded.gap-range",),
+    ),
+    **_EXAMPLES,
+)
+def example_from_above(horizon: Number, beta: Number) -> Relation:
+    """In the example as printed, neither gap exceeds its stated order."""
+    return all_of(at_most(*sides) for sides in beside_orders(normalisation_example(int(horizon)), beta))
+
+
+@claim(
+    "cascaded.example-4.3.risk-seeking",
+    About(
+        title="The example for beta > 0",
+        place="Section 4.3",
+        latex=_BOTH_GAPS.format(r"\asymp") + r" \qquad (|\beta| \ge 1)",
+        reading=f"{_SAME_ORDER} As beta tends to 0 the ratio tends to H, so |beta| is kept from 0.",
     ),
     horizon=_HORIZONS,
     beta=samples(1, -1, 2, -2, 20, -20),
 )
-def example_repaired(horizon: Number, beta: Number) -> Relation:
-    """If the first H - 1 rewards are 0 when beta < 0, both gaps have their stated orders for |beta| >= 1."""
-    found = example_gap(horizon, beta, early_reward=int(beta > 0))
-    return all_of(
-        same_order(found.cascaded, largest_gap(beta, horizon)),
-        same_order(found.sign_normalised, abs(expm1(beta * horizon))),
-    )
+def example_for_one_sign(horizon: Number, beta: Number) -> Relation:
+    """For beta >= 1 both gaps of the example are at least 1 - 1/e of their stated orders. For beta <= -1 that
+    takes its mirror image, whose first H - 1 rewards are 0."""
+    mdp = normalisation_example(int(horizon), early_reward=int(beta > 0))
+    return all_of(between(-expm1(-1) * order, found, order) for found, order in beside_orders(mdp, beta))
 
 
 @claim(
@@ -111,17 +158,17 @@ def example_repaired(horizon: Number, beta: Number) -> Relation:
         latex=r"\Delta'_{H,\beta} \asymp 1 - e^{\beta H} \quad (\beta < 0)",
         reading=_SAME_ORDER,
         counterexample={"horizon": 30, "beta": -1},
-        scope="The gap is exp(beta (H - 1)) (1 - exp(beta)), so the stated order is only an upper bound. That is "
-        "enough for the point being made: its size depends on the sign of beta.",
+        scope="The gap is exp(beta (H - 1)) (1 - exp(beta)), so the stated order is only an upper bound. "
+        "That is enough for the point being made: its size depends on the sign of beta.",
         fault=Fault.SLIP,
-        repair="cascaded.example-4.3.repaired",
+        repair="cascaded.example-4.3.upper-bound",
     ),
     horizon=_HORIZONS,
     beta=samples(-1, -5),
 )
 def example_sign_normalised(horizon: Number, beta: Number) -> Relation:
     """For beta < 0 the example's sign-normalised gap is of order 1 - exp(beta H)."""
-    return same_order(example_gap(horizon, beta).sign_normalised, -expm1(beta * horizon))
+    return same_order(*beside_orders(normalisation_example(int(horizon)), beta)[1])
 
 
 @claim(
@@ -135,7 +182,8 @@ def example_sign_normalised(horizon: Number, beta: Number) -> Relation:
     at=stages(),
 )
 def gap_limit(at: Stage) -> Relation:
-    """As beta tends to 0 each cascaded gap tends to the risk-neutral gap, and the sign-normalised one to 0."""
+    """As beta tends to 0 each cascaded gap tends to the risk-neutral gap, and the sign-normalised one to
+    0."""
     best, earned = at.optimal_value, at.earned
     return all_of(
         tends_to(lambda beta: gap(at, beta), best(0) - at.optimal_q(0), label="cascaded"),
@@ -185,13 +233,10 @@ def normaliser_limit(value: Number, q_value: Number, earned: Number, horizon: Nu
 )
 def gap_range(at: Stage, beta: Number) -> Relation:
     """No cascaded gap exceeds (exp(|beta| H) - 1) / |beta|."""
-    sign = beta / abs(beta)
     return all_of(
-        values_in_order(at, beta),
-        between(0, at.optimal_q(beta), at.optimal_value(beta)),
-        at_most(sign, sign * exp(beta * (at.earned + at.optimal_q(beta)))),
-        at_most(sign * exp(beta * (at.earned + at.optimal_value(beta))), sign * exp(beta * at.horizon)),
-        at_most(gap(at, beta), largest_gap(beta, at.horizon)),
+        between(0, at.optimal_value(beta), at.steps_left),
+        at_most(0, at.optimal_q(beta)),
+        at_most(gap(at, beta), value_range(beta, at.horizon)),
     )
 
 
@@ -201,8 +246,8 @@ def gap_range(at: Stage, beta: Number) -> Relation:
         title="The range of the minimal gap",
         place="Section 6.1, after (6.1)",
         latex=r"0 < \Delta_{\min} \le \frac{e^{|\beta|H} - 1}{|\beta|}",
-        reading="Both for free trajectories, as (4.4) is written, and for those that can occur. The set of empty "
-        "trajectories has one element, though section 4.2 calls it empty. Some gap must not vanish.",
+        reading="Both for free trajectories, as (4.4) is written, and for those that can occur. The set of "
+        "empty trajectories has one element, though section 4.2 calls it empty. Some gap must not vanish.",
         uses=("cascaded.gap-range",),
     ),
     mdp=mdps(min_actions=2),
@@ -211,7 +256,7 @@ def gap_range(at: Stage, beta: Number) -> Relation:
 def minimal_gap_range(mdp: MDP, beta: Number) -> Relation:
     """The minimal gap is a share mu in (0, 1] of (exp(|beta| H) - 1) / |beta|."""
     gaps = [minimal_gap(mdp, beta, trajectories=reading).value for reading in ("free", "reachable")]
-    top = largest_gap(beta, mdp.horizon)
+    top = value_range(beta, mdp.horizon)
     return all_of(all_of(greater_than(least, 0), at_most(least, top)) for least in gaps if least is not None)
 
 
@@ -223,17 +268,21 @@ def least_gap(mdp: MDP, beta: Number) -> Number:
 
     solved, extreme = optimal_values(mdp, beta), min if beta > 0 else max
     rewards = [extreme(row[0].reward for choices in table for row in choices if row) for table in mdp.tables]
+    beyond = value_range(beta, mdp.horizon)
     gaps = {
-        sympy.sympify(cascaded_gap(value, q_value, reward_so_far=earned, beta=beta, horizon=mdp.horizon))
+        sympy.Piecewise(
+            (
+                cascaded_gap(value, q_value, reward_so_far=earned, beta=beta, horizon=mdp.horizon),
+                sympy.Ne(value, q_value),
+            ),
+            (beyond, True),
+        )
         for step, earned in enumerate(accumulate(rewards[:-1], initial=Fraction(0)))
         for value, q_values in zip(solved.values[step], solved.q_values[step], strict=True)
         for q_value in q_values
         if q_value is not None
     }
-    beyond = sympy.sympify(largest_gap(beta, mdp.horizon))
-    return sympy.Min(
-        *(sympy.Piecewise((each, sympy.Ne(each, 0)), (beyond, True)) for each in gaps), evaluate=False
-    )
+    return sympy.Min(*gaps, evaluate=False)
 
 
 def minimal_gap_converges(mdp: MDP) -> Relation:
@@ -249,11 +298,11 @@ def minimal_gap_converges(mdp: MDP) -> Relation:
         place="Section 6.1, after Theorem 6.1",
         latex=r"\Delta_{\min,\beta} \to \widetilde\Delta_{\min} \qquad (\beta \to 0)",
         uses=("cascaded.gap-limit",),
-        counterexample={"mdp": SURE_COIN_OR_NOTHING},
-        scope="MDPs where two optimal actions have the same mean return but different laws. Any beta parts them, by "
-        "a gap that tends to 0, so there the regret bounds grow without limit and do not recover the risk-neutral "
-        "ones. The theorems at a fixed beta are not affected.",
-        fault=Fault.RESULT,
+        counterexample={"mdp": SURE_OR_COIN},
+        scope="Only MDPs where two optimal actions have the same mean return but different laws. A small "
+        "beta parts them by a gap that tends to 0, so there the regret bounds grow without limit and do not "
+        "recover the risk-neutral ones. Without such ties the remark holds, and no theorem is affected.",
+        fault=Fault.PROOF,
         repair="cascaded.minimal-gap-limit.repaired",
     ),
     mdp=mdps(min_actions=2),
@@ -268,14 +317,16 @@ def minimal_gap_limit(mdp: MDP) -> Relation:
     About(
         title="The limit, if ties persist",
         place="Section 6.1, after Theorem 6.1",
-        latex=r"\Delta_{\min,\beta} \to \widetilde\Delta_{\min} \quad \text{if risk-neutral ties remain ties}",
-        reading="Unique risk-neutral optimal actions are enough.",
+        latex=r"\Delta_{\min,\beta} \to \widetilde\Delta_{\min} \quad \text{if ties persist near } 0",
+        reading="Unique risk-neutral optimal actions are enough. The hypothesis is checked at |beta| = "
+        "1e-15.",
         uses=("cascaded.gap-limit",),
     ),
     mdp=mdps(min_actions=2),
 )
 def minimal_gap_limit_repaired(mdp: MDP) -> Relation:
-    """The minimal gap tends to the risk-neutral one if the optimal actions at beta = 0 stay optimal near it."""
+    """The minimal gap tends to the risk-neutral one if the optimal actions at beta = 0 stay optimal near
+    it."""
     assume(
         *(solve(mdp, tiny).optimal_actions == solve(mdp, 0).optimal_actions for tiny in ("1e-15", "-1e-15"))
     )

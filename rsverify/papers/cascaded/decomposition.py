@@ -17,7 +17,8 @@ from rsverify.planning import (
     About(
         title="The semi-normalised gap",
         place="Appendix A",
-        latex=r"\Delta_h = \psi_\beta\, e^{\beta R}(e^{\beta V} - e^{\beta Q}) = \bar\psi_\beta \overline\Delta_h",
+        latex=r"\Delta_h = \psi_\beta\, e^{\beta R}(e^{\beta V} - e^{\beta Q}) "
+        r"= \bar\psi_\beta \overline\Delta_h",
         reading="One positive factor serves every gap, so the two minimal gaps are related in the same way.",
     ),
     value=reals(),
@@ -66,8 +67,8 @@ def policy_gap_dominates(at: Stage, beta: Number) -> Relation:
         place="Appendix B.1",
         latex=r"\frac{1}{\beta}[e^{\beta V_1^*} - e^{\beta V_1^\pi}](s_1) = "
         r"\mathbb{E}\sum_{h} \overline\Delta_h(s_h, \pi_h(s_h); \tau_{h-1})",
-        reading="Checked from every step, with the factor exp(beta R) on the left; the lemma is the first step, "
-        "where R = 0. Its proof cites Fact 4.3 but carries the right factor, 1/beta.",
+        reading="Checked from every step, with the factor exp(beta R) on the left; the lemma is the first "
+        "step, where R = 0. Its proof cites Fact 4.3 but carries the right factor, 1/beta.",
         uses=("cascaded.fact-4.3.repaired",),
     ),
     at=stages(),

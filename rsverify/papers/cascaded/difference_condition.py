@@ -15,13 +15,12 @@ from rsverify.claims import (
     between,
     claim,
     equal,
-    integers,
     reals,
     stages,
 )
 from rsverify.mdp import MDP, Policy, build_mdp
 from rsverify.mdp.strategies import betas, mdps
-from rsverify.papers.stage_gaps import exponential_shortfall, gap, semi_gap, values_in_order
+from rsverify.papers.stage_gaps import exponential_shortfall, gap, semi_gap
 from rsverify.planning import normaliser, sign_normalised_gap, solve
 
 _ONE_CHOICE = build_mdp([(0, 0, 0, 1, 0), (0, 1, 0, 1, 1)], horizon=1)
@@ -51,14 +50,15 @@ def vanishes_on(mdp: MDP, policy: Policy, beta: Number) -> Relation:
         title="Condition 4.1",
         place="Section 4.1",
         latex=_CONDITION + r", \qquad D_h^{\pi^*} = 0 = \mathrm{gap}_h(s,\pi_h^*(s))",
-        reading="The condition is a definition. We check what the text concludes from it, for the risk-neutral "
-        "gaps (beta = 0) and the cascaded ones.",
+        reading="The condition is a definition. We check what the text concludes from it, for the "
+        "risk-neutral gaps (beta = 0) and the cascaded ones.",
     ),
     mdp=mdps(min_actions=2),
     beta=betas(zero=True, max_exponent=1),
 )
 def condition(mdp: MDP, beta: Number) -> Relation:
-    """Gaps that act as rewards for the difference D = Z* - Z^pi vanish, with D, on an optimal policy."""
+    """On an optimal policy the difference D = Z* - Z^pi vanishes, and so do the risk-neutral and the cascaded
+    gaps, which act as its rewards."""
     return vanishes_on(mdp, solve(mdp, beta).policy, beta)
 
 
@@ -102,8 +102,9 @@ def neutral_regret(at: Stage) -> Relation:
         latex=_CONDITION + r", \qquad Z_h^\pi = e^{\beta(R(\tau_{h-1}) + V_h^\pi(s))}",
         reading=_STATE + " Step (i) of the proof has V* twice, where one should be V^pi.",
         counterexample={"at": Stage(mdp=_ONE_CHOICE, policy=((0,),)), "beta": 2},
-        scope="The first line of the proof drops the factor psi of (4.3), so the stated Z fits only where psi = 1 "
-        "or D = 0. The condition asks only that some Z exist, and psi Z is one: no later result is harmed.",
+        scope="Only the stated Z. The proof's first line drops the factor psi of (4.3), so that Z fits only "
+        "where psi = 1 or the gap is 0. The condition asks only that some Z exist, and psi Z is one: the "
+        "gaps do meet it, and no later result is harmed.",
         fault=Fault.PROOF,
         repair="cascaded.fact-4.3.repaired",
     ),
@@ -174,21 +175,23 @@ def gap_nonnegative(at: Stage, beta: Number) -> Relation:
     About(
         title="The two factors of a gap",
         place="Section 4.2, second remark",
-        latex=r"e^{\beta R(\tau_{h-1})} \in [1, e^{\beta(h-1)}], \qquad e^{\beta V_h^*}, e^{\beta Q_h^*} \in [1, e^{\beta(H-h+1)}]",
+        latex=r"e^{\beta R(\tau_{h-1})} \in [1, e^{\beta(h-1)}], \qquad "
+        r"e^{\beta V_h^*}, e^{\beta Q_h^*} \in [1, e^{\beta(H-h+1)}]",
         reading="For beta < 0 the ends of each interval, and the direction of growth, are exchanged.",
     ),
     at=stages(),
     beta=reals(nonzero=True),
 )
 def cascade(at: Stage, beta: Number) -> Relation:
-    """The factor exp(beta R) grows along a trajectory within its range, and the exponential values keep to theirs."""
+    """The factor exp(beta R) grows along a trajectory within its range, and the exponential values keep to
+    theirs."""
     sign, q_value = beta / abs(beta), at.optimal_q(beta)
 
     def in_range(x: Number, steps: Number) -> Relation:
         return between(sign, sign * exp(beta * x), sign * exp(beta * steps))
 
     return all_of(
-        values_in_order(at, beta),
+        between(0, at.optimal_value(beta), at.steps_left),
         between(0, q_value, at.steps_left),
         in_range(at.earned, at.horizon - at.steps_left),
         in_range(at.optimal_value(beta), at.steps_left),
@@ -203,7 +206,8 @@ def cascade(at: Stage, beta: Number) -> Relation:
         title="Exponential values fall with h",
         place="Section 4.2, second remark",
         latex=r"e^{\beta V_{h+1}^*(s_{h+1})} \le e^{\beta V_h^*(s_h)} \quad (\beta > 0)",
-        reading="Taken literally, along a trajectory. Read as a remark on the ranges, it holds: see the repair.",
+        reading="Taken literally, along a trajectory. It holds of the ranges, and in the mean: see the "
+        "repair.",
         counterexample={
             "mdp": build_mdp(
                 [(0, 0, 0, Fraction(1, 2), 0), (0, 0, 1, Fraction(1, 2), 0), (1, 0, 1, 1, 1)], horizon=2
@@ -232,14 +236,24 @@ def values_fall(mdp: MDP, beta: Number) -> Relation:
 @claim(
     "cascaded.cascade.values-fall.repaired",
     About(
-        title="Their range shrinks with h",
+        title="They fall in range and in the mean",
         place="Section 4.2, second remark",
-        latex=r"|e^{\beta(H-h)} - 1| \le |e^{\beta(H-h+1)} - 1|",
+        latex=r"e^{\beta(H-h)} \le e^{\beta(H-h+1)}, \qquad "
+        r"\mathbb{E}_{s'}\, e^{\beta V_{h+1}^*(s')} \le e^{\beta Q_h^*(s,a)} \le e^{\beta V_h^*(s)}",
+        reading="For beta < 0 the inequalities are reversed.",
     ),
-    steps_left=integers(at_least=1),
+    at=stages(),
     beta=reals(nonzero=True),
 )
-def ranges_shrink(steps_left: Number, beta: Number) -> Relation:
-    """The interval that holds the exponential values shrinks from each step to the next."""
-    now, later = exp(beta * steps_left), exp(beta * (steps_left - 1))
-    return between(1, later, now) if beta > 0 else between(now, later, 1)
+def values_fall_in_the_mean(at: Stage, beta: Number) -> Relation:
+    """For beta > 0, both the upper end of the range of exp(beta V*) and its mean fall from each step to the
+    next."""
+
+    def signed(value: Number) -> Number:
+        return beta / abs(beta) * exp(beta * value)
+
+    later = at.expect(lambda then: signed(then.optimal_value(beta)))
+    return all_of(
+        at_most(signed(at.steps_left - 1), signed(at.steps_left)),
+        between(later, signed(at.optimal_q(beta)), signed(at.optimal_value(beta))),
+    )

@@ -48,12 +48,14 @@ def tails_within(
         title="Lemma D.4",
         place="Appendix D",
         latex=r"\mathbb{P}\Big[\sum_i Z_i \ge u,\ \chi \le v\Big] \le \exp\Big(\frac{-u^2}{2v + 2uB/3}\Big)",
-        reading="This is Freedman's inequality, a classical theorem. We test the printed form and do not reprove it.",
+        reading="This is Freedman's inequality, a classical theorem. We test the printed form and do not "
+        "reprove it.",
     ),
     **MARTINGALES,
 )
 def freedman(when_ahead: Move, when_behind: Move, steps: Number) -> Relation:
-    """A martingale with steps of size at most B rarely reaches u while its conditional variance stays under v."""
+    """A martingale with steps of size at most B rarely reaches u while its conditional variance stays
+    under v."""
     return tails_within(
         lambda u, v, size: exp(-(u**2) / (2 * v + 2 * u * size / 3)), when_ahead, when_behind, steps
     )

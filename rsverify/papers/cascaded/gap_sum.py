@@ -10,6 +10,7 @@ from rsverify.claims import (
     Fault,
     Relation,
     Stage,
+    all_of,
     at_most,
     by_effort,
     claim,
@@ -21,7 +22,8 @@ from rsverify.claims import (
 )
 from rsverify.mdp import MDP, build_mdp
 from rsverify.papers.runs import DELTA, NEAR_TIE, RARE_TRANSITION, Instance, lottery, play
-from rsverify.papers.stage_gaps import gap, largest_gap
+from rsverify.papers.sizes import value_range
+from rsverify.papers.stage_gaps import gap
 
 _DEVIATION = r"\frac{e^{|\beta|H} - 1}{|\beta|} H \log(\log K / \delta)"
 _SUM = r"\sum_{k,h} \Delta_h(s_h^k, a_h^k; \tau_{h-1}^k)"
@@ -30,7 +32,7 @@ _STEPS = tuple(
     for step in ("size", "few-losses", "variance", "threshold", "range", "peeling", "layer", "solve", "scale")
 )
 _CLEAR_GAP = Instance("a clear gap", lottery(2, ("1/4", "3/4")))
-RUNS = {
+_RUNS = {
     "instance": samples(_CLEAR_GAP, NEAR_TIE, RARE_TRANSITION),
     "agent": samples("rsvi2", "rsq2"),
     "beta": samples(Fraction(1, 10), Fraction(-1, 10), 1, -1),
@@ -39,7 +41,7 @@ RUNS = {
 
 
 def deviation(beta: Number, horizon: Number, episodes: Number, delta: Number) -> Number:
-    return largest_gap(beta, horizon) * horizon * log(log(episodes) / delta)
+    return value_range(beta, horizon) * horizon * log(log(episodes) / delta)
 
 
 def _gap_sums(mdp: MDP, name: str, spec: Spec, history: tuple = ()) -> Iterator[tuple[Fraction, Number]]:
@@ -67,8 +69,9 @@ def _gap_sums(mdp: MDP, name: str, spec: Spec, history: tuple = ()) -> Iterator[
         title="Lemma 6.5",
         place="Section 6.3",
         latex=rf"\mathcal{{R}}(K) \lesssim {_SUM} + {_DEVIATION}",
-        reading="For every K and every delta in (0, 1], as printed. Regret is never negative, so we bound the exact "
-        "probability that the right side is.",
+        reading="For every K and every delta in (0, 1], as the paper defines its order sign. Regret is never "
+        "negative, so we bound the exact probability that the right side is. A reader who takes K >= 3 for "
+        "granted has the repair, which holds.",
         uses=("cascaded.lemma-b.1", "cascaded.lemma-d.1", "cascaded.lemma-d.4", *_STEPS),
         counterexample={
             "mdp": build_mdp([(0, 0, 0, 1, 1), (0, 1, 0, 1, 0)], horizon=1),
@@ -77,8 +80,8 @@ def _gap_sums(mdp: MDP, name: str, spec: Spec, history: tuple = ()) -> Iterator[
             "episodes": 2,
             "delta": 1,
         },
-        scope="Only K = 2 with delta above log 2, where the double logarithm is negative, and K = 1, where it has no "
-        "value. From K = 3 on the lemma stands, so no theorem is harmed.",
+        scope="Only K <= 2. At K = 1 the double logarithm has no value. At K = 2 it passes through 0 at "
+        "delta = log 2 and is negative beyond. From K = 3 on the lemma stands, so no theorem is harmed.",
         fault=Fault.SLIP,
         repair="cascaded.lemma-6.5.repaired",
     ),
@@ -129,24 +132,32 @@ def along_runs(
         title="Lemma 6.5 for K >= 3",
         place="Section 6.3",
         latex=rf"\mathcal{{R}}(K) \lesssim {_SUM} + {_DEVIATION} \qquad (K \ge 3)",
-        reading="Nothing in it needs optimism, so RSQ2 is run as printed.",
+        reading="Nothing in it needs optimism, so RSQ2 is run as printed. The constant is held to 8/5, which "
+        "Markov's inequality gives for K >= 8 from the exponential moment of the gap sum; 13 serves from K = "
+        "3.",
         uses=(
             "cascaded.lemma-b.1",
             "cascaded.lemma-d.1",
-            "cascaded.lemma-d.4",
-            "cascaded.lemma-6.5.peeling.repaired",
+            *(f"cascaded.lemma-6.5.{step}" for step in ("size.repaired", "moment", "double-logarithm")),
         ),
     ),
-    **RUNS,
+    **_RUNS,
 )
-def regret_under_gap_sum_repaired(instance: Instance, agent: str, beta: Number, episodes: Number) -> Relation:
-    """For K >= 3, with probability 1 - delta/2, regret is at most a constant times the gap sum plus the deviation."""
+def regret_under_gap_sum_repaired(
+    instance: Instance, agent: str, beta: Number, episodes: Number, *, constant: Fraction = Fraction(8, 5)
+) -> Relation:
+    """For K >= 3, with probability 1 - delta/2, regret is at most a constant times the gap sum plus the
+    deviation."""
     extra = deviation(beta, instance.mdp.horizon, episodes, DELTA)
-    return along_runs(order_at_most, lambda gaps: gaps + extra, instance, agent, beta, episodes)
+
+    def within(regret: Number, bound: Number) -> Relation:
+        return all_of(at_most(regret, bound), order_at_most(regret, bound / constant))
+
+    return along_runs(within, lambda gaps: constant * (gaps + extra), instance, agent, beta, episodes)
 
 
 def explicit_deviation(beta: Number, horizon: int, episodes: Number) -> Number:
-    return largest_gap(beta, horizon) * horizon * (16 * log(2 * ceil(log(episodes)) / DELTA) + 6) / 3
+    return value_range(beta, horizon) * horizon * (16 * log(2 * ceil(log(episodes)) / DELTA) + 6) / 3
 
 
 @claim(
@@ -158,7 +169,7 @@ def explicit_deviation(beta: Number, horizon: int, episodes: Number) -> Number:
         r"\frac{(e^{|\beta|H} - 1)(16H\log(2\lceil\log K\rceil/\delta) + 6H)}{3|\beta|}",
         reading="For K >= 2; at K = 1 it has no value.",
     ),
-    **RUNS,
+    **_RUNS,
 )
 def explicit_form(instance: Instance, agent: str, beta: Number, episodes: Number) -> Relation:
     """With probability 1 - delta/2, regret is at most twice the gap sum plus an explicit deviation term."""

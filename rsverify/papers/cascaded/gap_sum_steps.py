@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import accumulate
 
-from rsverify.arithmetic import Number, expm1, sqrt
+from rsverify.arithmetic import Number, exp, expm1, log, sqrt
 from rsverify.claims import (
     About,
     Distribution,
@@ -22,17 +22,19 @@ from rsverify.claims import (
     claim,
     distributions,
     equal,
+    integers,
     reals,
     stages,
 )
 from rsverify.mdp import MDP, Policy, build_mdp
 from rsverify.mdp.strategies import betas, mdps, policies
-from rsverify.papers.stage_gaps import gap, semi_gap, values_in_order
+from rsverify.papers.stage_gaps import gap, semi_gap
 from rsverify.planning import all_trajectories, evaluate, exponential_regret, semi_normaliser
 
 _PLACE = "Appendix B.1"
 _WRONG_ON_ONE_BRANCH = build_mdp(
-    [(0, 0, 0, "1/2", 0), (0, 0, 1, "1/2", 0), (1, 0, 1, 1, 0), (1, 1, 1, 1, 1)], horizon=2
+    [*((0, action, to, "1/2", 0) for action in (0, 1) for to in (0, 1)), (1, 0, 1, 1, 0), (1, 1, 1, 1, 1)],
+    horizon=2,
 )
 
 
@@ -57,8 +59,8 @@ def _sums_and_deviations(mdp: MDP, policy: Policy, beta: Number) -> Iterator[tup
         place=_PLACE,
         latex=r"|Z_k| \le \sum_h |\overline\Delta_h(s_h^k, a_h^k; \tau_{h-1}^k)|",
         counterexample={"mdp": _WRONG_ON_ONE_BRANCH, "policy": ((0, 0), (0, 0)), "beta": 1},
-        scope="Only the middle of the chain: a trajectory that meets no gap has Z equal to minus the mean. The "
-        "bound B that the proof goes on with is right.",
+        scope="Only the middle of the chain: a trajectory that meets no gap has Z equal to minus the mean. "
+        "The bound B that the proof goes on with is right.",
         fault=Fault.SLIP,
         repair="cascaded.lemma-6.5.size.repaired",
     ),
@@ -160,8 +162,12 @@ def threshold(variance: Number, bound: Number, level: Number) -> Relation:
 )
 def exponential_regret_range(at: Stage, beta: Number) -> Relation:
     """An episode's exponential regret is at most |exp(beta H) - 1| / |beta|."""
-    regret = exponential_regret(at.optimal_value(beta), at.policy_value(beta), beta=beta)
-    return all_of(values_in_order(at, beta), at_most(regret, expm1(beta * at.horizon) / beta))
+    best, own = at.optimal_value(beta), at.policy_value(beta)
+    return all_of(
+        at_most(0, own),
+        at_most(best, at.steps_left),
+        at_most(exponential_regret(best, own, beta=beta), expm1(beta * at.horizon) / beta),
+    )
 
 
 @claim(
@@ -170,17 +176,17 @@ def exponential_regret_range(at: Stage, beta: Number) -> Relation:
         title="Inside one layer",
         place=_PLACE + ", step (iii)",
         latex=r"\mathcal{G}_i \implies u_i \le U \ \text{ and } \ B_\beta\, \mathcal{E}(K) \le v_i",
-        reading="`top` is the layer's upper end, 2^i |exp(beta H) - 1| / |beta|, so v_i is B times it. The term "
-        "2 B level / 3 is common to u_i and U.",
+        reading="`top` is the layer's upper end, 2^i |exp(beta H) - 1| / |beta|, so v_i is B times it and "
+        "the exponential regret is `share` of it. The term 2 B level / 3 is common to u_i and U.",
     ),
-    regret=reals(above=0),
+    share=reals(at_least="1/2", at_most=1),
     top=reals(above=0),
     bound=reals(above=0),
     level=reals(above=0),
 )
-def layer(regret: Number, top: Number, bound: Number, level: Number) -> Relation:
+def layer(share: Number, top: Number, bound: Number, level: Number) -> Relation:
     """On a layer the random threshold is at least the fixed one, and the variance at most the fixed one."""
-    assume(between(top / 2, regret, top))
+    regret = share * top
     return all_of(
         at_most(sqrt(2 * top * bound * level), 2 * sqrt(regret * bound * level)),
         at_most(bound * regret, bound * top),
@@ -192,7 +198,8 @@ def layer(regret: Number, top: Number, bound: Number, level: Number) -> Relation
     About(
         title="Solving for the exponential regret",
         place=_PLACE,
-        latex=r"x \le 2\sqrt{xB\varsigma} + y + \tfrac{2}{3}B\varsigma + B \implies x \le 2y + \tfrac{16}{3}B\varsigma + 2B",
+        latex=r"x \le 2\sqrt{xB\varsigma} + y + \tfrac{2}{3}B\varsigma + B "
+        r"\implies x \le 2y + \tfrac{16}{3}B\varsigma + 2B",
     ),
     regret=reals(at_least=0),
     gaps=reals(at_least=0),
@@ -218,6 +225,41 @@ def solve_for_regret(regret: Number, gaps: Number, bound: Number, level: Number)
 def scale(beta: Number, horizon: Number) -> Relation:
     """The semi-normaliser turns |exp(beta H) - 1| into exp(|beta| H) - 1."""
     return equal(semi_normaliser(beta, horizon) * abs(expm1(beta * horizon)), expm1(abs(beta) * horizon))
+
+
+@claim(
+    "cascaded.lemma-6.5.moment",
+    About(
+        title="A bound without layers",
+        place=_PLACE,
+        latex=r"\mathbb{E}\, e^{-X/B_\beta} \le \exp(-(1 - 1/e)\, \mathbb{E}X / B_\beta)",
+        reading="This supports the repair. Multiplied over the episodes it gives, for every K, a regret of "
+        "at most e/(e - 1) times the gap sum plus H log(2/delta) (exp(|beta| H) - 1)/|beta|.",
+    ),
+    share=distributions(reals(at_least=0, at_most=1)),
+)
+def exponential_moment(share: Distribution) -> Relation:
+    """An episode's gap sum X, which lies in [0, B], has E exp(-X/B) at most exp(-(1 - 1/e) E X / B)."""
+    slope = -expm1(-1)
+    share.hint(lambda x: at_most(exp(-x), 1 - slope * x))
+    drop = slope * share.expect(lambda x: x)
+    return between(share.expect(lambda x: exp(-x)), 1 - drop, exp(-drop))
+
+
+@claim(
+    "cascaded.lemma-6.5.double-logarithm",
+    About(
+        title="The double logarithm from K = 3",
+        place="Section 6.3",
+        latex=r"\log(2/\delta) \le 8 \log(\log K / \delta) \qquad (K \ge 3)",
+        reading="This supports the repair.",
+    ),
+    episodes=integers(at_least=3),
+    delta=reals(above=0, at_most=1),
+)
+def double_logarithm(episodes: Number, delta: Number) -> Relation:
+    """For K >= 3 the logarithm in Lemma 6.5 is at least an eighth of log(2/delta)."""
+    return at_most(log(2 / delta), 8 * log(log(episodes) / delta))
 
 
 @claim(

@@ -1,6 +1,6 @@
 """The bandits of appendix C and the steps of Lemmas C.1 and C.2.
 
-W stands for exp(|beta| (H - 1)), and `base` is the paper's p_2.
+W stands for exp(|beta| (H - 1)), `payoff` is H - 1 and `base` is the paper's p_2.
 """
 
 from typing import Any
@@ -28,17 +28,18 @@ from rsverify.papers.bandits import ARMS, appendix_step, cascaded_pair
 from rsverify.planning import minimal_gap, semi_normaliser, solve
 
 _SOLVED = {"beta": reals(at_least=-10, at_most=10, nonzero=True), "horizon": samples(2, 3, 8), **ARMS}
-_SEPARATED = {"beta": reals(nonzero=True), "horizon": integers(at_least=2), "separation": reals(above=0)}
-_LONG = _SEPARATED | {"horizon": integers(at_least=8)}
+_RISK = {"beta": reals(nonzero=True), "payoff": integers(at_least=1)}
+_LONG = _RISK | {"payoff": integers(at_least=7)}
+_SEPARATED = _RISK | {"separation": reals(above=0)}
 
 
-def _weight(beta: Number, horizon: Number) -> Number:
-    return exp(abs(beta) * (horizon - 1))
+def _weight(beta: Number, payoff: Number) -> Number:
+    return exp(abs(beta) * payoff)
 
 
-def _gap(beta: Number, horizon: Number, separation: Number) -> Number:
+def _gap(beta: Number, payoff: Number, separation: Number) -> Number:
     """Delta_min of the printed MDPs, as the claim cascaded.theorem-6.4.minimal-gap has it."""
-    return semi_normaliser(beta, horizon) * separation * abs(expm1(beta * (horizon - 1))) / abs(beta)
+    return semi_normaliser(beta, payoff + 1) * separation * expm1(beta * payoff) / beta
 
 
 def _mdp(beta: Number, horizon: Number, base: Number, share: Number, second: bool) -> MDP:
@@ -88,7 +89,7 @@ def bandits_have_one_gap(
         _mdp(beta, horizon, base, share, second), rational(beta), trajectories="reachable", list_all=True
     )
     positive = [gap for gap in found.gaps or () if gap.advantage != 0]
-    printed = _gap(beta, horizon, share * base / 4)
+    printed = _gap(beta, horizon - 1, share * base / 4)
     return all_of(
         equal(len(positive), 1, "count"), equal(positive[0].step, 0, "step"), equal(found.value, printed)
     )
@@ -99,22 +100,23 @@ def bandits_have_one_gap(
         "lemma-c.1.separation",
         "Lemma C.3 applies",
         r"\Delta_{\min} \le \frac{1}{8 |\beta|} \Rightarrow \xi \le \frac{1}{4 W}",
-        reading="The proof uses this without saying so.",
+        reading="The proof uses this without saying so. Delta_min is `share` of the largest value allowed.",
     ),
-    **_SEPARATED,
+    **_RISK,
+    share=ARMS["share"],
 )
-def small_gap_bounds_separation(beta: Number, horizon: Number, separation: Number) -> Relation:
+def small_gap_bounds_separation(beta: Number, payoff: Number, share: Number) -> Relation:
     """If W >= 4, the hypothesis on the minimal gap keeps xi within the range of Lemma C.3."""
-    weight = _weight(beta, horizon)
-    assume(at_least(weight, 4), at_most(8 * abs(beta) * _gap(beta, horizon, separation), 1))
+    weight, separation = _weight(beta, payoff), share / (8 * abs(beta) * _gap(beta, payoff, 1))
+    assume(at_least(weight, 4))
     return at_most(4 * weight * separation, 1)
 
 
-def _episodes_match(beta: Number, horizon: Number, separation: Number, gap: Number) -> Relation:
-    weight = _weight(beta, horizon)
-    assume(at_least(weight, 4), at_most(4 * weight * separation, 1))
+def _episodes_match(beta: Number, payoff: Number, separation: Number, gap: Number) -> Relation:
+    weight = _weight(beta, payoff)
+    assume(at_least(weight, 4))
     taken = (1 - 1 / weight) / (weight * separation**2)
-    stated = find_bound("cascaded.lemma-c.1").episodes_at(beta=beta, horizon=horizon, gap=gap)
+    stated = find_bound("cascaded.lemma-c.1").episodes_at(beta=beta, horizon=payoff + 1, gap=gap)
     return all_of(order_at_most(taken, stated, "taken"), order_at_most(stated, taken, "stated"))
 
 
@@ -127,26 +129,29 @@ _EPISODES_LATEX = r"\frac{p_2 (1 - p_2)}{\xi^2} \asymp \frac{W - 1}{\beta^2 \Del
         "The proof's K",
         _EPISODES_LATEX,
         reading="The proof's K is at least 48, so rounding it down changes no order.",
-        counterexample={"beta": -15, "horizon": 2, "separation": "1e-15"},
-        scope="For beta < 0 the proof's K is about exp(2 |beta|) times the lemma's. For beta > 0 they agree.",
+        counterexample={"beta": -15, "payoff": 1, "separation": "1e-15"},
+        scope="For beta < 0 the proof's K is about exp(2 |beta|) times the lemma's. For beta > 0 they "
+        "agree up to a factor of 16/9.",
         fault=Fault.PROOF,
         repair="cascaded.lemma-c.1.episodes.repaired",
     ),
     **_SEPARATED,
 )
-def proof_takes_the_stated_episodes(beta: Number, horizon: Number, separation: Number) -> Relation:
+def proof_takes_the_stated_episodes(beta: Number, payoff: Number, separation: Number) -> Relation:
     """The K that the proof takes, p_2 (1 - p_2)/xi^2, is of the order that the lemma states."""
-    return _episodes_match(beta, horizon, separation, _gap(beta, horizon, separation))
+    gap = _gap(beta, payoff, separation)
+    assume(at_most(8 * abs(beta) * gap, 1))
+    return _episodes_match(beta, payoff, separation, gap)
 
 
 @claim(
     *appendix_step("lemma-c.1.episodes.repaired", "The proof's K, repaired", _EPISODES_LATEX), **_SEPARATED
 )
-def paying_first_step_matches_episodes(beta: Number, horizon: Number, separation: Number) -> Relation:
+def paying_first_step_matches_episodes(beta: Number, payoff: Number, separation: Number) -> Relation:
     """If the first step pays 1 when beta < 0, the K that the proof takes is of the order that the lemma
     states."""
     first_step = exp(beta) if beta < 0 else 1
-    return _episodes_match(beta, horizon, separation, first_step * _gap(beta, horizon, separation))
+    return _episodes_match(beta, payoff, separation, first_step * _gap(beta, payoff, separation))
 
 
 @claim(
@@ -157,15 +162,20 @@ def paying_first_step_matches_episodes(beta: Number, horizon: Number, separation
     ),
     **_SEPARATED,
 )
-def large_risk_chain(beta: Number, horizon: Number, separation: Number) -> Relation:
+def large_risk_chain(beta: Number, payoff: Number, separation: Number) -> Relation:
     """With p_2 = 1/W <= 1/4, what Lemma C.3 gives at the proof's K is at least of the order of Lemma C.1's
     bound."""
-    weight = _weight(beta, horizon)
+    weight = _weight(beta, payoff)
     assume(at_least(weight, 4))
     bound = find_bound("cascaded.lemma-c.1").at(
-        beta=beta, horizon=horizon, gap=_gap(beta, horizon, separation)
+        beta=beta, horizon=payoff + 1, gap=_gap(beta, payoff, separation)
     )
     return order_at_most(bound, (weight - 1) / abs(beta) * (1 - 1 / weight) / (weight * separation))
+
+
+def _small_separation(beta: Number, payoff: Number, share: Number) -> Number:
+    """The xi at which Delta_min is `share` of the largest value that Lemma C.2 allows."""
+    return share * (_weight(beta, payoff) - 1) / (4 * abs(beta) * (payoff + 1) * _gap(beta, payoff, 1))
 
 
 @claim(
@@ -177,11 +187,11 @@ def large_risk_chain(beta: Number, horizon: Number, separation: Number) -> Relat
         "16 (H - 1). The hypothesis on the gap gives the conclusion directly.",
     ),
     **_LONG,
+    share=ARMS["share"],
 )
-def gap_hypothesis_bounds_separation(beta: Number, horizon: Number, separation: Number) -> Relation:
+def gap_hypothesis_bounds_separation(beta: Number, payoff: Number, share: Number) -> Relation:
     """Under the hypotheses of Lemma C.2, xi is at most 1/(4H)."""
-    assume(at_most(4 * abs(beta) * horizon * _gap(beta, horizon, separation), _weight(beta, horizon) - 1))
-    return at_most(4 * horizon * separation, 1)
+    return at_most(4 * (payoff + 1) * _small_separation(beta, payoff, share), 1)
 
 
 @claim(
@@ -189,19 +199,20 @@ def gap_hypothesis_bounds_separation(beta: Number, horizon: Number, separation: 
         "lemma-c.2.equality",
         "Passing to the normalised gap",
         r"\frac{|e^{\beta (H - 1)} - 1|}{\overline{\Delta}_{\min}} = \frac{W - 1}{\Delta_{\min}}",
-        counterexample={"beta": "-1/4", "horizon": 8, "separation": "1/50"},
+        counterexample={"beta": "-1/4", "payoff": 7, "share": 1},
         scope="For beta < 0 the left side is exp(|beta|) times the right, which is the direction the proof "
         "needs.",
         fault=Fault.SLIP,
         repair="cascaded.lemma-c.2.chain",
     ),
     **_LONG,
+    share=ARMS["share"],
 )
-def normalising_changes_nothing(beta: Number, horizon: Number, separation: Number) -> Relation:
+def normalising_changes_nothing(beta: Number, payoff: Number, share: Number) -> Relation:
     """|e^(beta (H - 1)) - 1| over the semi-normalised minimal gap equals W - 1 over the normalised one."""
-    weight = _weight(beta, horizon)
-    assume(at_most(weight, horizon), at_most(4 * horizon * separation, 1))
-    return equal(abs(beta) / separation, (weight - 1) / _gap(beta, horizon, separation))
+    weight, separation = _weight(beta, payoff), _small_separation(beta, payoff, share)
+    assume(at_most(weight, payoff + 1))
+    return equal(abs(beta) / separation, (weight - 1) / _gap(beta, payoff, separation))
 
 
 @claim(
@@ -211,11 +222,13 @@ def normalising_changes_nothing(beta: Number, horizon: Number, separation: Numbe
         r"\frac{W - 1}{|\beta|} \frac{p_2 (1 - p_2)}{\xi} \gtrsim \frac{H}{\Delta_{\min}}",
     ),
     **_LONG,
+    separation=reals(above=0),
 )
-def small_risk_chain(beta: Number, horizon: Number, separation: Number) -> Relation:
+def small_risk_chain(beta: Number, payoff: Number, separation: Number) -> Relation:
     """With p_2 = 1/H <= 1/8, what Lemma C.3 gives at the proof's K is at least of the order of
     H/Delta_min."""
-    gap, growth = _gap(beta, horizon, separation), (_weight(beta, horizon) - 1) / abs(beta)
+    horizon = payoff + 1
+    gap, growth = _gap(beta, payoff, separation), (_weight(beta, payoff) - 1) / abs(beta)
     given = growth * (1 - 1 / horizon) / (horizon * separation)
     bound = find_bound("cascaded.lemma-c.2").at(horizon=horizon, gap=gap)
     return all_of(

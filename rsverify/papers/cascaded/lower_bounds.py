@@ -3,11 +3,9 @@
 `weight` is W = exp(|beta| (H - 1)), and `share` is xi as a part of the largest that the hypotheses allow.
 """
 
-from collections.abc import Callable
 from fractions import Fraction
-from typing import TypeAlias
 
-from rsverify.arithmetic import Ball, Number, floor
+from rsverify.arithmetic import Ball, Number, exp, floor, minimum
 from rsverify.bounds import find_bound
 from rsverify.claims import (
     About,
@@ -25,18 +23,18 @@ from rsverify.claims import (
     reals,
     samples,
 )
-from rsverify.papers.bandits import Pair, beta_of, cascaded_chances, cascaded_pair
+from rsverify.papers.bandits import Pair, beta_of, cascaded_chances, cascaded_pair, divergence
 from rsverify.planning import least_loss
 
-Comparing: TypeAlias = Callable[[Number, Number], Relation]
-
-PLACE = "Appendix C.1"
-SIGN, SHARE = one_of(1, -1), reals(above=0, at_most=1)
+_PLACE = "Appendix C.1"
+_SIGN, _SHARE = one_of(1, -1), reals(above=0, at_most=1)
 _SOME_MDP = (
     "For each algorithm, on some MDP with that minimal gap. The MDPs are the paper's two bandits, with one "
     "change: for beta < 0 the first step pays 1. The mean of their regrets, and so the larger, is checked "
-    "for the Bayes-optimal policy, with K at 1/8, 1/4 or 1/2 of its stated order as the effort rises."
+    "for the Bayes-optimal policy, with K at 1/8, 1/4 or 1/2 of its stated order as the effort rises. "
+    "The hidden constant is held to 1/50, which is more than the statement asks."
 )
+_CONSTANT = Fraction(1, 50)
 _LARGE_LATEX = r"\mathbb{E}[\mathcal{R}(K)] \gtrsim \frac{e^{|\beta| (H - 1)} - 1}{\beta^2 \Delta_{\min}}"
 _SMALL_LATEX = r"\mathbb{E}[\mathcal{R}(K)] \gtrsim \frac{H}{\Delta_{\min}}"
 _DECAY_LATEX = r"\exp(-\frac{8 K \xi^2}{p_2 (1 - p_2)})"
@@ -56,14 +54,12 @@ def _sizes(pair: Pair, *, first_reward: int = 0) -> dict[str, Number]:
     return {"beta": pair.first.beta, "horizon": pair.first.payoff + 1, "gap": gap}
 
 
-def _against_best_algorithm(id: str, pair: Pair, multiple: Fraction, compare: Comparing) -> Relation:
+def _against_best_algorithm(id: str, pair: Pair, constant: Fraction) -> Relation:
     bound, sizes = find_bound(id), _sizes(pair, first_reward=int(pair.first.beta < 0))
-    episodes = floor(multiple * bound.episodes_at(**sizes) + Fraction(1, 3))
-    return compare(bound.at(**sizes), pair.least_summed_regret(episodes) / 2)
-
-
-def _multiple() -> Fraction:
-    return Fraction(1, by_effort(8, 4, 2))
+    # The order is often whole, and a ball around a whole number has no certain floor.
+    episodes = floor(bound.episodes_at(**sizes) / by_effort(8, 4, 2) + Fraction(1, 3))
+    least, regret = bound.at(**sizes), pair.least_summed_regret(episodes) / 2
+    return all_of(at_least(regret, constant * least), order_at_most(least, regret))
 
 
 @claim(
@@ -75,19 +71,17 @@ def _multiple() -> Fraction:
         reading=_SOME_MDP,
         uses=("cascaded.lemma-c.1", "cascaded.lemma-c.2"),
     ),
-    sign=SIGN,
+    sign=_SIGN,
     share=samples(1, Fraction(2, 3)),
 )
-def gap_dependent_lower_bounds(
-    sign: Number, share: Number, *, compare: Comparing = order_at_most
-) -> Relation:
+def gap_dependent_lower_bounds(sign: Number, share: Number, *, constant: Fraction = _CONSTANT) -> Relation:
     """With W = e^(|beta| (H - 1)), a small enough minimal gap and K of the matching order, any algorithm's
     expected regret is at least of the order of (W - 1)/(beta^2 Delta_min) if W >= 4, and of H/Delta_min if W
     <= H and H >= 8."""
     large, small = _large_pair(sign, Ball(4), Ball(3), share), _small_pair(sign, Ball(2), Ball(8), share)
     return all_of(
-        _against_best_algorithm("cascaded.theorem-6.4.a", large, _multiple(), compare),
-        _against_best_algorithm("cascaded.theorem-6.4.b", small, _multiple(), compare),
+        _against_best_algorithm("cascaded.theorem-6.4.a", large, constant),
+        _against_best_algorithm("cascaded.theorem-6.4.b", small, constant),
     )
 
 
@@ -95,7 +89,7 @@ def gap_dependent_lower_bounds(
     "cascaded.lemma-c.1",
     About(
         title="Lemma C.1",
-        place=PLACE,
+        place=_PLACE,
         latex=_LARGE_LATEX,
         reading=_SOME_MDP,
         uses=(
@@ -104,25 +98,24 @@ def gap_dependent_lower_bounds(
             *(f"cascaded.lemma-c.1.{step}" for step in ("separation", "episodes", "chain")),
         ),
     ),
-    sign=SIGN,
+    sign=_SIGN,
     weight=samples(4, 6, 10),
     horizon=samples(2, 20),
 )
 def large_risk_lower_bound(
-    sign: Number, weight: Number, horizon: Number, *, compare: Comparing = order_at_most
+    sign: Number, weight: Number, horizon: Number, *, constant: Fraction = _CONSTANT
 ) -> Relation:
     """If W = e^(|beta| (H - 1)) >= 4, Delta_min <= 1/(8 |beta|) and K is of the order of (W - 1)/(beta
     Delta_min)^2, any policy's expected regret is at least of the order of (W - 1)/(beta^2 Delta_min)."""
-    return _against_best_algorithm(
-        "cascaded.lemma-c.1", _large_pair(sign, weight, horizon, 1), _multiple(), compare
-    )
+    assume(weight <= by_effort(6, 10, 10))
+    return _against_best_algorithm("cascaded.lemma-c.1", _large_pair(sign, weight, horizon, 1), constant)
 
 
 @claim(
     "cascaded.lemma-c.1.printed-bandits",
     About(
         title="Lemma C.1 on the printed bandits",
-        place=PLACE,
+        place=_PLACE,
         latex=_LARGE_LATEX,
         reading="The lemma is read as a statement about the two MDPs of the appendix, whose first step pays "
         "0. No policy loses more than one that always pulls the worse arm.",
@@ -133,10 +126,10 @@ def large_risk_lower_bound(
         fault=Fault.PROOF,
         repair="cascaded.lemma-c.1",
     ),
-    sign=SIGN,
+    sign=_SIGN,
     weight=reals(at_least=4),
     horizon=integers(at_least=2),
-    share=SHARE,
+    share=_SHARE,
 )
 def large_risk_bound_on_printed_bandits(
     sign: Number, weight: Number, horizon: Number, share: Number
@@ -154,7 +147,7 @@ def large_risk_bound_on_printed_bandits(
     "cascaded.lemma-c.2",
     About(
         title="Lemma C.2",
-        place=PLACE,
+        place=_PLACE,
         latex=r"\mathbb{E}[\mathcal{R}(K)] \ge \frac{H}{\Delta_{\min}}",
         reading="As printed, with no hidden constant, on the two bandits of the appendix and at the K that "
         "the proof takes. The larger of their regrets is at most the sum, which is what is checked.",
@@ -164,12 +157,14 @@ def large_risk_bound_on_printed_bandits(
             *(f"cascaded.lemma-c.2.{step}" for step in ("separation", "equality", "chain")),
         ),
         counterexample={"sign": 1, "weight": Fraction(11, 10), "horizon": 8, "share": 1},
-        scope="Only the constant 1 is refuted, and only at the proof's K. The proof and Theorem 6.4 both "
-        "hide a constant, so this is very likely a slip of typing and nothing else is affected.",
+        scope="Only the constant 1, on these bandits and at the proof's K. The proof and Theorem 6.4 both "
+        "hide a constant, so this is very likely a slip of typing and nothing else is affected. The "
+        "printed inequality also holds if K may be a large multiple of its order: see "
+        "cascaded.lemma-c.2.more-episodes.",
         fault=Fault.SLIP,
         repair="cascaded.lemma-c.2.repaired",
     ),
-    sign=SIGN,
+    sign=_SIGN,
     weight=samples(Fraction(11, 10), 8),
     horizon=samples(8),
     share=samples(1),
@@ -187,30 +182,62 @@ def small_risk_lower_bound_as_printed(
     "cascaded.lemma-c.2.repaired",
     About(
         title="Lemma C.2, with a constant",
-        place=PLACE,
+        place=_PLACE,
         latex=_SMALL_LATEX,
         reading=_SOME_MDP,
         uses=("cascaded.lemma-c.3", "cascaded.lemma-c.2.chain"),
     ),
-    sign=SIGN,
+    sign=_SIGN,
     weight=samples(Fraction(1001, 1000), 8),
     horizon=samples(8, 16, 32),
 )
 def small_risk_lower_bound(
-    sign: Number, weight: Number, horizon: Number, *, compare: Comparing = order_at_most
+    sign: Number, weight: Number, horizon: Number, *, constant: Fraction = _CONSTANT
 ) -> Relation:
     """Under the hypotheses of Lemma C.2, any policy's expected regret is at least of the order of
     H/Delta_min."""
-    return _against_best_algorithm(
-        "cascaded.lemma-c.2", _small_pair(sign, weight, horizon, 1), _multiple(), compare
+    assume(horizon <= by_effort(16, 32, 32))
+    return _against_best_algorithm("cascaded.lemma-c.2", _small_pair(sign, weight, horizon, 1), constant)
+
+
+@claim(
+    "cascaded.lemma-c.2.more-episodes",
+    About(
+        title="Lemma C.2 with more episodes",
+        place=_PLACE,
+        latex=r"K \ge \frac{1000 (W - 1)^2}{H \beta^2 \Delta_{\min}^2} \implies "
+        r"\mathbb{E}[\mathcal{R}(K)] \ge \frac{H}{\Delta_{\min}}",
+        reading="The constant hidden in the order of K is ours to choose. So many episodes are beyond "
+        "dynamic programming, so we argue as Lemma C.4 does. A policy that loses less than H/Delta_min on "
+        "bandit I pulls arm 2 too seldom to tell the bandits apart, and we check the mean regret that this "
+        "forces.",
+        uses=("cascaded.lemma-c.4.testing", "cascaded.lemma-c.4.chain-rule"),
+    ),
+    sign=_SIGN,
+    horizon=samples(8, 9, 1000),
+    reach=_SHARE,
+    share=_SHARE,
+)
+def small_risk_lower_bound_in_longer_runs(
+    sign: Number, horizon: Number, reach: Number, share: Number
+) -> Relation:
+    """Once K is 1,000 times its stated order, any policy's expected regret on the worse of the two printed
+    bandits is at least H/Delta_min, with no constant."""
+    bound, pair = (
+        find_bound("cascaded.lemma-c.2"),
+        _small_pair(sign, 1 + reach * (horizon - 1), horizon, share),
     )
+    least, episodes = bound.at(**_sizes(pair)), 1000 * bound.episodes_at(**_sizes(pair))
+    evidence = least / pair.first.advantage * divergence(pair.first.chances[1], pair.second.chances[1])
+    cost = minimum(pair.first.advantage, -pair.second.advantage)
+    return at_least(cost * episodes / 8 * exp(-evidence), least)
 
 
 @claim(
     "cascaded.lemma-c.3",
     About(
         title="Lemma C.3",
-        place=PLACE,
+        place=_PLACE,
         latex=rf"\mathbb{{E}}[\mathcal{{R}}(K)] "
         rf"\ge \frac{{K \xi (e^{{|\beta| (H - 1)}} - 1)}}{{64 |\beta|}} {_DECAY_LATEX}",
         reading="On the worse of the two bandits, as the proof shows; on one alone, a policy that always "
@@ -225,11 +252,11 @@ def small_risk_lower_bound(
             "cascaded.lemma-c.3.constants",
         ),
     ),
-    sign=SIGN,
+    sign=_SIGN,
     episodes=samples(1, 3, 30),
     weight=reals(above=1),
     horizon=integers(at_least=2),
-    share=SHARE,
+    share=_SHARE,
 )
 def regret_on_the_bandits(
     sign: Number, episodes: Number, weight: Number, horizon: Number, share: Number, *, factor: int = 1
@@ -254,17 +281,17 @@ def regret_on_the_bandits(
     "cascaded.lemma-c.4",
     About(
         title="Lemma C.4",
-        place=PLACE,
+        place=_PLACE,
         latex=rf"\sum_k (\mathbb{{P}}_p[a^k = a'] + \mathbb{{P}}_q[a^k = a']) "
         rf"\ge \frac{{K}}{{4}} {_DECAY_LATEX}",
         reading="The cases of Lemma C.3 allow every p_2 in (0, 1/4]. The policy checked is the one with the "
         "fewest wrong pulls, found by exact dynamic programming.",
         uses=tuple(f"cascaded.lemma-c.4.{step}" for step in ("testing", "chain-rule", "divergence")),
     ),
-    sign=SIGN,
+    sign=_SIGN,
     episodes=samples(1, 2, 6, 30),
     base=reals(above=0, at_most="1/4"),
-    share=SHARE,
+    share=_SHARE,
 )
 def wrong_pulls_on_the_bandits(
     sign: Number, episodes: Number, base: Number, share: Number, *, factor: int = 1

@@ -23,8 +23,8 @@ from rsverify.claims import (
         latex=r"2^{\lceil \log K \rceil} \ge K",
         reading="The paper's log is the natural one, and it writes log_2 where it means base 2.",
         counterexample={"episodes": 5},
-        scope="The layers stop short of K for every K but 1, 2, 3, 4 and 8. Base 2 mends it, at the price of a "
-        "constant inside a double logarithm.",
+        scope="The layers stop short of K for every K but 1, 2, 3, 4 and 8. Base 2 mends it, at the price of "
+        "a constant inside a double logarithm.",
         fault=Fault.PROOF,
         repair="cascaded.lemma-6.5.peeling.repaired",
     ),
@@ -38,7 +38,10 @@ def natural_layers(episodes: Number) -> Relation:
 @claim(
     "cascaded.lemma-6.5.peeling.repaired",
     About(
-        title="Layers in base 2", place="Appendix B.1, step (ii)", latex=r"2^{\lceil \log_2 K \rceil} \ge K"
+        title="Layers in base 2",
+        place="Appendix B.1, step (ii)",
+        latex=r"2^{\lceil \log_2 K \rceil} \ge K",
+        reading="The ceiling exceeds the logarithm by some `rounding` in [0, 1).",
     ),
     episodes=integers(at_least=1),
     rounding=reals(at_least=0, below=1),
@@ -62,8 +65,9 @@ _UNITS = (
         r"N = \Big\lceil \log_2 \frac{e^{|\beta|H} - 1}{|\beta|\Delta_{\min}} \Big\rceil",
         reading=_UNITS,
         counterexample={"top": 1, "gap": 1, "layers": 0},
-        scope="The layers are open above, so they miss a gap equal to the top when the top is a power of two. With "
-        "H = 1 and rewards 0 and 1 the only gap is the top, and N = 0. One more layer costs nothing.",
+        scope="The layers are open above, so they miss a gap equal to the top when the top is a power of "
+        "two. With H = 1 and rewards 0 and 1 the only gap is the top, and N = 0. One more layer costs "
+        "nothing.",
         fault=Fault.PROOF,
         repair="cascaded.lemma-6.6.peeling.repaired",
     ),

@@ -23,7 +23,8 @@ from rsverify.planning import entropic_value, enumerated_optimum, enumerated_val
         title="Taylor expansion of the objective",
         place="Section 1, after (1.1)",
         latex=r"V^\pi = \mathbb{E}[R] + \frac{\beta}{2}\operatorname{Var}(R) + O(\beta^2)",
-        reading="The remainder is O(beta^2) because, divided by beta^2, it tends to a sixth of the third central moment.",
+        reading="The remainder is O(beta^2) because, divided by beta^2, it tends to a sixth of the third "
+        "central moment.",
     ),
     law=distributions(reals(at_least=0)),
 )
@@ -42,7 +43,8 @@ def variance_expansion(law: Distribution) -> Relation:
         title="Bellman equation",
         place="Section 3.2, (3.1)",
         latex=r"Q_h^\pi(s,a) = r_h(s,a) + \frac{1}{\beta}\log \mathbb{E}_{s'}\, e^{\beta V_{h+1}^\pi(s')}",
-        reading="The printed definition of Q lets the policy choose at step h too; we take the action a there.",
+        reading="The printed definition of Q lets the policy choose at step h too; we take the action a "
+        "there.",
     ),
     mdp=mdps(),
     policy=policies,

@@ -18,7 +18,8 @@ from rsverify.claims import (
     less_than,
     reals,
 )
-from rsverify.papers.rsvi_terms import clipped_estimate, risk_factor
+from rsverify.papers.rsvi_terms import ABOVE_G, clipped_estimate, in_order_of_value
+from rsverify.papers.sizes import value_range
 
 MECHANISM, COMPARISONS = "Slides 'Mechanism of RSVI'", "Slide 'Comparisons'"
 
@@ -121,28 +122,27 @@ def bonus_factor(
         r"1}{|\beta|} u",
         reading="'Proportional' is read as an upper bound, which is how the proof uses it. The rise is "
         "smaller wherever exp(beta Q) is far from the lower end of its range, and is 0 at the clip. g is "
-        "the least value that exp(beta Q) can take: 1 if beta > 0, and otherwise exp(beta H).",
+        "the least value that exp(beta Q) can take: 1 if beta > 0, and otherwise exp(beta H). The "
+        "smaller of w and the cap is g + `room`, and the larger exceeds it by `rise`.",
         uses=("tradeoff.fact-4.a",),
     ),
-    mean=reals(above=0),
-    cap=reals(above=0),
-    g=reals(above=0),
+    **ABOVE_G,
     bonus=reals(at_least=0),
     horizon=integers(at_least=1),
     beta=reals(nonzero=True),
 )
 def effective_bonus(
-    mean: Number, cap: Number, g: Number, bonus: Number, horizon: Number, beta: Number
+    g: Number, room: Number, rise: Number, bonus: Number, horizon: Number, beta: Number
 ) -> Relation:
     """A bonus b raises Q by at most b/(|beta| g), and that turns the factor |exp(beta H) - 1| into
     (exp(|beta| H) - 1)/|beta|.
     """
-    assume(between(g, mean, cap) if beta > 0 else between(g, cap, mean))
+    mean, cap = in_order_of_value(beta, g, room, rise)
     estimate = rules.clip(beta, rules.optimistic(beta, mean, bonus), cap)
     least = 1 if beta > 0 else exp(beta * horizon)
     return all_of(
         at_most((log(estimate) - log(mean)) / beta, bonus / (abs(beta) * g)),
-        equal(abs(expm1(beta * horizon)) / (abs(beta) * least), risk_factor(beta, horizon)),
+        equal(abs(expm1(beta * horizon)) / (abs(beta) * least), value_range(beta, horizon)),
     )
 
 
@@ -153,14 +153,14 @@ def effective_bonus(
         place=COMPARISONS,
         latex=r"0 < |\beta| < |\beta'| \Rightarrow \frac{e^{|\beta| H} - 1}{|\beta|} < \frac{e^{|\beta'| "
         r"H} - 1}{|\beta'|}",
-        reading="`stronger` is |beta'|. This is about the bonus that the algorithms use; that no smaller one "
-        "would do is not shown.",
+        reading="`size` is |beta|, and `stronger` is |beta'|. This is about the bonus that the "
+        "algorithms use; that no smaller one would do is not shown.",
     ),
-    beta=reals(nonzero=True),
+    size=reals(above=0),
     stronger=reals(above=0),
     horizon=integers(at_least=1),
 )
-def bonus_grows(beta: Number, stronger: Number, horizon: Number) -> Relation:
+def bonus_grows(size: Number, stronger: Number, horizon: Number) -> Relation:
     """The effective bonus rises with |beta|."""
-    assume(less_than(abs(beta), stronger))
-    return less_than(risk_factor(beta, horizon), risk_factor(stronger, horizon))
+    assume(less_than(size, stronger))
+    return less_than(value_range(size, horizon), value_range(stronger, horizon))

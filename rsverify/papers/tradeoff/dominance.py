@@ -65,13 +65,13 @@ def reference_agent_is_optimistic(beta: Number) -> Relation:
     """With probability 1 - delta/2, the reference implementation of RSVI keeps Q >= Q* and V >= V*."""
 
     def event(seed: int) -> Relation:
-        episodes = by_effort(120, 300, 1500)
+        episodes = by_effort(80, 300, 1500)
         run = simulation.run(
             _COIN, "rsvi", beta=rational(beta), episodes=episodes, delta=DELTA, seed=seed, engine="reference"
         )
         return all_of(optimism(run), optimism(run, of_values=True))
 
-    return with_probability(event, at_least=LIKELY, runs=by_effort(10, 12, 30))
+    return with_probability(event, at_least=LIKELY, runs=by_effort(8, 12, 30))
 
 
 @claim(

@@ -24,10 +24,12 @@ from rsverify.claims import (
     stages,
 )
 from rsverify.papers.rsvi_terms import (
+    ABOVE_G,
     ALONG_RUNS,
     Terms,
     along_runs,
     everywhere,
+    in_order_of_value,
 )
 from rsverify.papers.runs import Instance
 from rsverify.papers.tradeoff.estimation import PLACE, PROOF, SHARE
@@ -165,18 +167,17 @@ def bonus_covers_error(
         place=PROOF,
         latex=r"|w - q_2| \le b \Rightarrow 0 \le G_1 \le \frac{2 b}{|\beta| g}",
         reading=f"{_BOTH_SIGNS} The estimate before the clip, w plus or minus b, then lies beyond q_2 by a "
-        "`push` of at most 2b.",
+        "`push` of at most 2b. The smaller of q_2 and the cap is g + `room`, and the larger exceeds it by "
+        "`rise`.",
         uses=("tradeoff.lemma-7", "tradeoff.fact-4.a", "tradeoff.lemma-8.bonus", "tradeoff.effective-bonus"),
     ),
-    q2=reals(above=0),
-    cap=reals(above=0),
-    g=reals(above=0),
+    **ABOVE_G,
     push=reals(at_least=0),
     beta=reals(nonzero=True),
 )
-def sampling_part(q2: Number, cap: Number, g: Number, push: Number, beta: Number) -> Relation:
+def sampling_part(g: Number, room: Number, rise: Number, push: Number, beta: Number) -> Relation:
     """If the bonus covers the sampling error, G_1 lies between 0 and twice the effective bonus."""
-    assume(between(g, q2, cap) if beta > 0 else between(g, cap, q2))
+    q2, cap = in_order_of_value(beta, g, room, rise)
     q1 = rules.clip(beta, rules.optimistic(beta, q2, push), cap)
     return between(0, (log(q1) - log(q2)) / beta, push / (abs(beta) * g))
 
@@ -187,17 +188,16 @@ def sampling_part(q2: Number, cap: Number, g: Number, push: Number, beta: Number
         title="Bound on G_2",
         place=PROOF,
         latex=r"\frac{q_2 - q_3}{\beta} \ge 0 \Rightarrow 0 \le G_2 \le \frac{q_2 - q_3}{\beta g}",
-        reading=_BOTH_SIGNS,
+        reading=f"{_BOTH_SIGNS} The smaller of q_2 and q_3 is g + `room`, and the larger exceeds it by "
+        "`rise`.",
         uses=("tradeoff.lemma-7", "tradeoff.fact-4.a"),
     ),
-    q2=reals(above=0),
-    q3=reals(above=0),
-    g=reals(above=0),
+    **ABOVE_G,
     beta=reals(nonzero=True),
 )
-def inherited_part(q2: Number, q3: Number, g: Number, beta: Number) -> Relation:
+def inherited_part(g: Number, room: Number, rise: Number, beta: Number) -> Relation:
     """If q_2 lies beyond q_3 towards the cap, G_2 is between 0 and their distance over |beta| g."""
-    assume(between(g, q3, q2) if beta > 0 else between(g, q2, q3))
+    q3, q2 = in_order_of_value(beta, g, room, rise)
     return between(0, (log(q2) - log(q3)) / beta, (q2 - q3) / (beta * g))
 
 

@@ -1,8 +1,8 @@
 """Facts 4 and 5: the elementary inequalities behind Theorem 2."""
 
 from rsverify.arithmetic import Number, exp, expm1, log
-from rsverify.claims import About, Relation, all_of, assume, at_most, between, claim, integers, reals
-from rsverify.papers.rsvi_terms import risk_factor
+from rsverify.claims import About, Relation, all_of, assume, at_most, claim, integers, reals
+from rsverify.papers.sizes import value_range
 
 PLACE = "Slide 'Proof of Theorem 2: preliminaries'"
 _LOG_LATEX = r"x \ge y \ge g > 0 \Rightarrow \log x - \log y \le \frac{x - y}{g}"
@@ -25,15 +25,15 @@ def exp_increment(x: Number, y: Number, b: Number, u: Number) -> Relation:
 
 @claim(
     "tradeoff.fact-4.a",
-    About(title="Fact 4(a)", place=PLACE, latex=_LOG_LATEX),
-    x=reals(above=0),
-    y=reals(above=0),
+    About(title="Fact 4(a)", place=PLACE, latex=_LOG_LATEX, reading="x is y + `rise`."),
+    y=reals(at_least=0),
+    rise=reals(at_least=0),
     g=reals(above=0),
 )
-def fact_4a(x: Number, y: Number, g: Number) -> Relation:
+def fact_4a(y: Number, rise: Number, g: Number) -> Relation:
     """Above g, the logarithm rises no faster than 1/g."""
-    assume(between(g, y, x))
-    return log_increment(x, y, g)
+    assume(at_most(g, y))
+    return log_increment(y + rise, y, g)
 
 
 @claim(
@@ -83,13 +83,12 @@ def fact_4(y: Number, rise: Number, b: Number, g: Number, u: Number, *, share: N
         latex=r"\frac{e^{|\beta| H} - 1}{|\beta|} \, e^{|\beta| (H^2 + H)} H \le \frac{e^{3 |\beta| H^2} - "
         r"1}{|\beta|}",
         reading="The statement follows Fact 4 without a heading in our copy; the proof of Theorem 2 names "
-        "it.",
+        "it. `size` is |beta|.",
     ),
-    beta=reals(nonzero=True),
+    size=reals(above=0),
     horizon=integers(at_least=1),
 )
-def fact_5(beta: Number, horizon: Number, *, exponent: Number = 3) -> Relation:
+def fact_5(size: Number, horizon: Number, *, exponent: Number = 3) -> Relation:
     """The factors that the regret's recursion gathers are together at most (exp(3 |beta| H^2) - 1)/|beta|."""
-    size = abs(beta)
-    product = risk_factor(beta, horizon) * exp(size * (horizon**2 + horizon)) * horizon
+    product = value_range(size, horizon) * exp(size * (horizon**2 + horizon)) * horizon
     return at_most(product, expm1(exponent * size * horizon**2) / size)

@@ -1,13 +1,15 @@
 """Theorem 13 of the slides, its two lemmas, and their repairs."""
 
 from fractions import Fraction
+from functools import cache
 
-from rsverify.arithmetic import Number, exp, floor, maximum
+from rsverify.arithmetic import Number, ceil, exp, expm1, floor, log, maximum, rational, sqrt
 from rsverify.bounds import find_bound
 from rsverify.claims import (
     About,
     Fault,
     Relation,
+    all_of,
     assume,
     at_least,
     at_most,
@@ -25,6 +27,27 @@ from rsverify.planning import least_loss
 
 PLACE = "Regret lower bound"
 CHANCE = reals(above=0, below=1)
+LIKELIER_ARM = (
+    "The policy pulls whichever arm the likelihood ratio of the two orders favours. After m rounds it errs "
+    "with probability at most (1 - h)^m, where h is the squared Hellinger distance of the arms, so in either "
+    "order E K_0 <= 1/h. K is any whole number near exp(log_episodes)."
+)
+_PULLS_LATEX = r"\mathbb{E} K_0 \gtrsim \frac{\log K}{D}"
+_REGRET_LATEX = r"\mathbb{E}[\mathrm{Regret}(K)] \ge \frac{e^{|\beta| H / 2} - 1}{|\beta|} \sqrt{T \log T}"
+
+
+@cache
+def _fewest_wrong_pulls(better: Fraction, worse: Fraction, episodes: Fraction) -> Number:
+    """The least mean of E K_0 over the two orders of the arms. It is exact, so it serves every precision."""
+    return least_loss((better, worse), (worse, better), int(episodes)) / 2
+
+
+def most_wrong_pulls(worse: Number, separation: Number) -> Number:
+    """The 1/h of LIKELIER_ARM."""
+    better = worse + separation
+    # Differences of square roots are written as quotients, since they would cancel.
+    outcomes = (better, worse), (1 - better, 1 - worse)
+    return 2 / sum((separation / (sqrt(p) + sqrt(q))) ** 2 for p, q in outcomes)
 
 
 @claim(
@@ -49,15 +72,16 @@ def divergence_below_chi_square(lower: Number, higher: Number, *, share: Number 
     About(
         title="Lemma 15",
         place=PLACE,
-        latex=r"\mathbb{E} K_0 \gtrsim \frac{\log K}{D}",
+        latex=_PULLS_LATEX,
         reading="The slides do not define D; it is read as the divergence of the worse arm from the better. "
         "The lemma puts no condition on the policy, so it covers those that try arm 2 a fixed number of "
         "times and then keep to arm 1, the better one.",
         counterexample={"trials": 0, "episodes": 10**6, "worse": "1/4", "separation": "1/4"},
-        scope="A policy that always pulls arm 1 has K_0 = 0 for every K. The lemma resembles the theorem of "
-        "Lai and Robbins, which is about consistent policies on a fixed bandit and is not in question. That "
-        "theorem would not serve here, as the proof lets the bandit change with K: see "
-        "tradeoff.theorem-13.pull-count.",
+        scope="A policy that always pulls arm 1 has K_0 = 0 for every K, and hiding the order of the arms "
+        "does not help: see tradeoff.lemma-15.either-order. The lemma stands, as the theorem of Lai and "
+        "Robbins, for policies that do well on every bandit and a bandit that is fixed as K grows: see "
+        "tradeoff.lemma-15.consistent. The proof of Theorem 13 needs it for any policy and a bandit that "
+        "changes with K: see tradeoff.theorem-13.pull-count.",
         fault=Fault.RESULT,
         repair="tradeoff.lemma-15.repaired",
     ),
@@ -72,6 +96,59 @@ def every_policy_explores(trials: Number, episodes: Number, worse: Number, separ
     assume(at_most(trials, episodes), less_than(worse + separation, 1))
     bound = find_bound("tradeoff.lemma-15").at(episodes=episodes, probability=worse, separation=separation)
     return order_at_most(bound, trials)
+
+
+@claim(
+    "tradeoff.lemma-15.either-order",
+    About(
+        title="Lemma 15 with the order of the arms hidden",
+        place=PLACE,
+        latex=_PULLS_LATEX,
+        reading=f"A kinder reading, in which the policy is not told which arm is better. {LIKELIER_ARM}",
+        counterexample={"log_episodes": 10**14, "worse": "1/4", "separation": "1/4"},
+        scope="That policy's wrong pulls stay bounded as K grows. It is built for these two chances, so it "
+        "says nothing against a bound for policies that do well on every bandit.",
+        fault=Fault.RESULT,
+        repair="tradeoff.lemma-15.repaired",
+    ),
+    log_episodes=reals(at_least=1),
+    worse=CHANCE,
+    separation=CHANCE,
+)
+def every_policy_explores_in_some_order(log_episodes: Number, worse: Number, separation: Number) -> Relation:
+    """For large K and any policy, one of the two orders of the arms makes it pull the worse one at least of
+    the order of log(K)/D times on average."""
+    assume(less_than(worse + separation, 1))
+    bound = log_episodes / divergence(worse, worse + separation)
+    return order_at_most(bound, most_wrong_pulls(worse, separation))
+
+
+@claim(
+    "tradeoff.lemma-15.consistent",
+    About(
+        title="Lemma 15 for consistent policies",
+        place=PLACE,
+        latex=r"\mathbb{E} K_0 \ge \frac{1}{D} \log \frac{K}{4M}, \quad M = \mathbb{E} K_0 + \mathbb{E}' K_0",
+        reading="The reading of Lai and Robbins, at a finite K. In the second bandit arm 2 is raised above "
+        "arm 1, and D is the divergence between its two chances. A consistent policy has log M = o(log K), "
+        "which gives the lemma. The bound is the case m = M of M + m D E K_0 >= m (1 + log(K/(4m))). That is "
+        "linear in the policy, so it is checked for the best one, found by exact dynamic programming; m is "
+        "a `share` of K/4.",
+    ),
+    episodes=samples(2, 8, 24),
+    chances=samples(
+        *(tuple(map(Fraction, text.split())) for text in ("1/4 1/2 3/4", "2/5 1/2 11/20", "1/20 9/10 19/20"))
+    ),
+    share=samples(1, Fraction(1, 4)),
+)
+def consistent_policies_explore(episodes: Number, chances: tuple, share: Number) -> Relation:
+    """A policy whose wrong pulls on a bandit and on its rival add up to M on average pulls the worse arm of
+    the first at least log(K/(4M))/D times."""
+    worse, better, raised = chances
+    level = share * episodes / 4
+    costs = 1 + level * divergence(worse, raised), 1
+    least = least_loss((better, worse), (better, raised), episodes, costs=costs)
+    return at_least(least, level * (1 - log(share)))
 
 
 @claim(
@@ -94,7 +171,7 @@ def some_order_of_arms_misleads(
     times."""
     better = worse + share * (1 - worse)
     largest = maximum(divergence(worse, better), divergence(better, worse))
-    fewest = least_loss((better, worse), (worse, better), episodes) / 2
+    fewest = _fewest_wrong_pulls(*map(rational, (better, worse, episodes)))
     return at_least(fewest, episodes * exp(-episodes * largest) / divisor)
 
 
@@ -103,9 +180,10 @@ def some_order_of_arms_misleads(
     About(
         title="Theorem 13",
         place=PLACE,
-        latex=r"\mathbb{E}[\mathrm{Regret}(K)] \ge \frac{e^{|\beta| H / 2} - 1}{|\beta|} \sqrt{T \log T}",
-        reading="For each algorithm on some MDP, and up to a constant, as in the proof. No regret exceeds "
-        "KH, so the bound is compared with KH.",
+        latex=_REGRET_LATEX,
+        reading="For each algorithm on some MDP, and up to a constant, as in the proof. 'Sufficiently large' "
+        "is read as past one threshold for K and one for H, which may depend on beta. No regret exceeds KH, "
+        "so the bound is compared with KH.",
         uses=(
             "tradeoff.lemma-14",
             "tradeoff.lemma-15",
@@ -119,9 +197,10 @@ def some_order_of_arms_misleads(
         ),
         counterexample={"beta": 1, "horizon": 100, "episodes": 10**6},
         scope="However large K and H must be, raising H further lifts the bound past any multiple of KH, "
-        "against Lemma 1. If K may instead grow with exp(|beta| H), this conflict goes, but the bound still "
-        "fails on the bandit of the proof: see tradeoff.theorem-13.own-bandit. That reading is not refuted "
-        "for MDPs with more states or actions. The exponential dependence itself stands.",
+        "against Lemma 1. If K is instead chosen after H, this conflict goes. The bound then still fails on "
+        "the bandit of the proof (tradeoff.theorem-13.own-bandit), holds if the number of actions may grow "
+        "with K (tradeoff.theorem-13.many-actions), and is left open for other MDPs of a fixed size. The "
+        "exponential dependence itself stands.",
         fault=Fault.RESULT,
         repair="tradeoff.theorem-13.repaired",
     ),
@@ -144,11 +223,13 @@ def regret_grows_exponentially(beta: Number, horizon: Number, episodes: Number) 
         title="Theorem 13 on its own bandit",
         place=PLACE,
         latex=r"\frac{e^{\beta H / 2} - 1}{\beta} \sqrt{T \log T} \lesssim K \cdot \mathrm{gap}",
-        reading="K is large enough for both side conditions of the proof, whose constant C is taken as 1. "
-        "No algorithm loses more than one that always pulls the worse arm.",
-        counterexample={"weight": 4, "horizon": 10**24, "episodes": 100},
-        scope="The ratio of the sides exceeds a multiple of sqrt(H), the price of writing T for K. At "
-        "beta = 1, H = 2 and K = 100 the bound already exceeds the worst policy's regret.",
+        reading="K is chosen after H, and meets both side conditions of the proof, whose constant C is taken "
+        "as 1. `weight` is exp(beta H). No algorithm loses more than one that always pulls the worse arm.",
+        counterexample={"weight": 4, "horizon": 10**26, "episodes": 10**60},
+        scope="However large K is, the ratio of the sides exceeds a multiple of sqrt(H), the price of "
+        "writing T for K. So no universal constant serves; one that depends on H is not ruled out here. With "
+        "the printed constant 1, the bound already exceeds the worst policy's regret at beta = 1, H = 2 and "
+        "K = 100.",
         fault=Fault.RESULT,
         repair="tradeoff.theorem-13.repaired",
     ),
@@ -169,6 +250,30 @@ def bound_holds_on_its_bandit(weight: Number, horizon: Number, episodes: Number)
 
 
 @claim(
+    "tradeoff.theorem-13.many-actions",
+    About(
+        title="Theorem 13 with any number of actions",
+        place=PLACE,
+        latex=_REGRET_LATEX,
+        reading="The theorem does not limit the MDP. Take one state and K + 1 actions, of which one, drawn "
+        "at random for each step, pays 1. By episode k an algorithm has tried at most k at a step, so it "
+        "misses with probability at least 1 - k/(K + 1). The theorem stands on this reading, but the regret "
+        "comes from the number of actions and owes nothing to risk. K is a `multiple` of the least allowed.",
+    ),
+    beta=samples(*map(Fraction, ("1/100", "1", "-1", "-3"))),
+    horizon=samples(1, 2, 20),
+    multiple=samples(1, 2, 1000),
+)
+def many_actions_force_the_bound(beta: Number, horizon: Number, multiple: Number) -> Relation:
+    """If T >= (2 (e^(|beta| H/2) - 1)/|beta|)^4, then for any algorithm some MDP with K + 1 actions has an
+    expected regret of at least Theorem 13's bound."""
+    episodes = multiple * ceil((2 * expm1(abs(beta) * horizon / 2) / beta) ** 4 / horizon)
+    actions, tried = episodes + 1, episodes * (episodes + 1) / 2
+    bound = find_bound("tradeoff.theorem-13").at(beta=beta, horizon=horizon, episodes=episodes)
+    return at_least(horizon * (episodes - tried / actions), bound)
+
+
+@claim(
     "tradeoff.theorem-13.repaired",
     About(
         title="Theorem 13, repaired",
@@ -176,8 +281,8 @@ def bound_holds_on_its_bandit(weight: Number, horizon: Number, episodes: Number)
         latex=r"\mathbb{E}[\mathrm{Regret}(K)] \ge \frac{e^{|\beta| (H - 1) / 2} - 1}{45 |\beta|} \sqrt{K}",
         reading="With W = exp(|beta| (H - 1)), the arms differ by 1/(2 sqrt(W K)) from p_2 = 1/W. The mean "
         "regret over the two orders of the arms, and so the larger one, is checked for the Bayes-optimal "
-        "policy. A reward of H - 1 fits an MDP of horizon H.",
-        uses=("tradeoff.lemma-14", "tradeoff.lemma-15.repaired", "tradeoff.theorem-13.gap"),
+        "policy, at a K of at most 64. A reward of H - 1 fits an MDP of horizon H.",
+        uses=("tradeoff.lemma-15.repaired", "tradeoff.theorem-13.repaired.constant"),
     ),
     sign=one_of(1, -1),
     weight=samples(4, 9, 16),
@@ -191,6 +296,34 @@ def regret_grows_with_root_of_weight(
     # K is W times a square, so that the separation is rational.
     root = floor((by_effort(17, 37, 65) / weight) ** Fraction(1, 2))
     beta, episodes = beta_of(weight, horizon - 1, sign), weight * root**2
-    pair = swapped_pair(beta, horizon - 1, 1 / weight, 1 / (2 * weight * root))
+    bandit = swapped_pair(beta, horizon - 1, 1 / weight, 1 / (2 * weight * root)).first
+    fewest = _fewest_wrong_pulls(*map(rational, (*bandit.chances, episodes)))
     bound = find_bound("tradeoff.theorem-13.repaired").at(beta=beta, horizon=horizon, episodes=episodes)
-    return at_least(pair.least_summed_regret(episodes) / 2, factor * bound)
+    return at_least(fewest * bandit.advantage, factor * bound)
+
+
+@claim(
+    "tradeoff.theorem-13.repaired.constant",
+    About(
+        title="The constant of the repaired theorem",
+        place=PLACE,
+        latex=r"\frac{K \Delta^2}{p_i (1 - p_i)} \le \frac{1}{3}, \quad \frac{K e^{-1/3}}{4} \cdot "
+        r"\frac{\Delta (W - 1)}{4} \ge \frac{(\sqrt{W} - 1) \sqrt{K}}{45}",
+        reading="`root` is sqrt(W) and `spread` is sqrt(K). The first inequality bounds K D in the repaired "
+        "Lemma 15, as Lemma 14 holds for either order of p and p'. The second multiplies the wrong pulls by "
+        "their cost. Together they carry the repair to every K and W.",
+        uses=("tradeoff.lemma-14", "tradeoff.theorem-13.gap"),
+    ),
+    root=reals(at_least=2),
+    spread=reals(at_least=2),
+)
+def constant_of_the_repair(root: Number, spread: Number) -> Relation:
+    """For K >= W >= 4, the repair's arms are hard enough to tell apart, and far enough apart, for the
+    constant 1/45."""
+    assume(at_most(root, spread))
+    episodes, base, separation = spread**2, 1 / root**2, 1 / (2 * root * spread)
+    regret = episodes * exp(Fraction(-1, 3)) / 4 * separation * (root**2 - 1) / 4
+    return all_of(
+        (at_most(3 * episodes * separation**2, p * (1 - p), "divergence") for p in (base, base + separation)),
+        at_least(regret, (root - 1) * spread / 45, "regret"),
+    )

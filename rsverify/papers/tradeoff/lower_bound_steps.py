@@ -1,11 +1,16 @@
 """The steps of the proof of Theorem 13, in the order of the slides. There a pull pays H or nothing."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from fractions import Fraction
+from itertools import product
+from math import prod
 from typing import Any
 
-from rsverify.arithmetic import Number, exp, log, log1p, minimum, rational, sqrt
+from rsverify.arithmetic import Number, exp, log, log1p, rational, sqrt
 from rsverify.claims import (
     About,
+    Distribution,
     Fault,
     Relation,
     all_of,
@@ -16,19 +21,30 @@ from rsverify.claims import (
     equal,
     integers,
     less_than,
+    one_of,
     order_at_most,
     reals,
     samples,
 )
 from rsverify.mdp import instances
 from rsverify.papers.bandits import Bandit, separation_of_slides, swapped_pair
-from rsverify.planning import evaluate
+from rsverify.papers.tradeoff.lower_bound import CHANCE, LIKELIER_ARM, most_wrong_pulls
+from rsverify.planning import entropic_value, evaluate
 
-_CHANCE, _POSITIVE = reals(above=0, below=1), reals(above=0)
-_ARMS = {"beta": _POSITIVE, "payoff": integers(at_least=1), "better": _CHANCE, "worse": _CHANCE}
+_POSITIVE = reals(above=0)
+_ARMS = {"beta": _POSITIVE, "payoff": integers(at_least=1), "better": CHANCE, "worse": CHANCE}
 _SMALL_BANDIT = {"beta": 1, "payoff": 1, "better": "1/2", "worse": "1/4"}
 _BY_PULLS = "tradeoff.theorem-13.regret-by-pulls"
-_STAY_OR_SWITCH = "Checked for two rounds of the policy that starts on arm 1 and switches after a loss."
+_ROUNDS = 3
+_GIVEN = one_of("K_0", "nothing")
+_TWO_LOSSES = (
+    "The slide conditions on K_0, and `given` says whether the expectations do. Checked for three rounds of "
+    "the policy that keeps to arm 2 unless it loses twice, so that K_0 says nothing of arm 1's outcomes."
+)
+_IN_ADVANCE = (
+    "It fails for a policy that learns, with or without the conditioning, and holds when the order of pulls "
+    "is fixed in advance: see tradeoff.theorem-13.fixed-order. The proof can do without this step."
+)
 _MOST_LIKELY = Fraction(3, 4)
 
 
@@ -45,7 +61,7 @@ def _step(name: str, title: str, latex: str, **about: Any) -> tuple[str, About]:
         r"\Delta = C \sqrt{p_1 (1 - p_1) \log K / K} \lesssim \sqrt{\log K / K}",
         reading="p_1 = p_2 + Delta, so the first equation defines Delta only implicitly.",
     ),
-    better=_CHANCE,
+    better=CHANCE,
     episodes=integers(at_least=2),
 )
 def separation_is_small(better: Number, episodes: Number) -> Relation:
@@ -54,8 +70,7 @@ def separation_is_small(better: Number, episodes: Number) -> Relation:
     return at_most(sqrt(better * (1 - better) * rate), sqrt(rate) / 2)
 
 
-def _side_conditions(base: Number, episodes: Number) -> Relation:
-    separation = separation_of_slides(base, episodes)
+def _side_conditions(base: Number, separation: Number) -> Relation:
     return all_of(at_most(separation, base, "separation"), at_most(base + separation, _MOST_LIKELY, "p_1"))
 
 
@@ -67,7 +82,8 @@ def _side_conditions(base: Number, episodes: Number) -> Relation:
         reading="For all K and H past some thresholds, as the theorem has it, and with C = 1.",
         counterexample={"beta": 1, "horizon": 100, "episodes": 10**6},
         scope="Delta stays above log(K)/(2K) as H grows, so a large H works against the first condition. "
-        "Both hold if K is chosen after H.",
+        "The sentence can also be read as choosing K after H, and then it stands, as the repair shows; the "
+        "theorem then needs a K that is exponential in beta H.",
         fault=Fault.PROOF,
         repair="tradeoff.theorem-13.side-conditions.repaired",
     ),
@@ -77,7 +93,8 @@ def _side_conditions(base: Number, episodes: Number) -> Relation:
 )
 def large_sizes_meet_side_conditions(beta: Number, horizon: Number, episodes: Number) -> Relation:
     """Large K and H make the separation at most exp(-beta H) and the better arm's chance at most 3/4."""
-    return _side_conditions(exp(-beta * horizon), episodes)
+    base = exp(-beta * horizon)
+    return _side_conditions(base, separation_of_slides(base, episodes))
 
 
 @claim(
@@ -85,22 +102,50 @@ def large_sizes_meet_side_conditions(beta: Number, horizon: Number, episodes: Nu
         "side-conditions.repaired",
         "Side conditions, with K chosen after H",
         r"K / \log K \ge 2 e^{\beta H} \ge 8 \Rightarrow \Delta \le e^{-\beta H}, \quad p_1 \le 3/4",
+        reading="The separation is free, and fixes log(K)/K through its definition. That covers every K.",
     ),
     base=reals(above=0, at_most="1/4"),
-    episodes=integers(at_least=2),
+    separation=CHANCE,
 )
-def many_episodes_meet_side_conditions(base: Number, episodes: Number) -> Relation:
+def many_episodes_meet_side_conditions(base: Number, separation: Number) -> Relation:
     """Both side conditions hold, with C = 1, once p_2 = exp(-beta H) is at most 1/4 and at least 2
     log(K)/K."""
-    assume(at_most(2 * log(episodes) / episodes, base))
-    return _side_conditions(base, episodes)
+    better = base + separation
+    assume(at_most(2 * separation**2, base * better * (1 - better)))
+    return _side_conditions(base, separation)
 
 
-def _stay_or_switch(beta: Number, payoff: Number, better: Number, worse: Number) -> tuple[Bandit, Number]:
-    """The bandit, and E exp(beta (Y^1 + Y^2)) under that policy."""
-    assume(less_than(worse, better))
-    bandit = Bandit(beta, payoff, (better, worse))
-    return bandit, better * exp(beta * payoff) * bandit.moment(better) + (1 - better) * bandit.moment(worse)
+def _laws_of_play(bandit: Bandit, next_arm: Callable[[tuple], int], given: str) -> list[Distribution]:
+    """The joint law of K_0 and each round's reward, once for each value of what is `given`."""
+    assume(less_than(bandit.chances[1], bandit.chances[0]))
+    chances, groups = list(map(rational, bandit.chances)), defaultdict(list)
+    for wins in product((1, 0), repeat=_ROUNDS):
+        arms = [next_arm(wins[:played]) for played in range(_ROUNDS)]
+        chance = prod(chances[arm] if won else 1 - chances[arm] for arm, won in zip(arms, wins, strict=True))
+        rewards = (won * rational(bandit.payoff) for won in wins)
+        groups[sum(arms) if given == "K_0" else None].append((chance, Fraction(sum(arms)), *rewards))
+    totals = {key: sum(atom[0] for atom in atoms) for key, atoms in groups.items()}
+    return [
+        Distribution(tuple((chance / totals[key], *rest) for chance, *rest in atoms))
+        for key, atoms in groups.items()
+    ]
+
+
+def _leaves_after_two_losses(wins: tuple) -> int:
+    return 0 if wins == (0, 0) else 1
+
+
+def _regret_by_totals(bandit: Bandit, law: Distribution) -> Relation:
+    played = entropic_value(lambda f: law.expect(lambda _, *rewards: f(sum(rewards))), bandit.beta)
+    regret = law.expect(lambda wrong_pulls, *_: wrong_pulls) * bandit.advantage
+    return equal(regret + played, _ROUNDS * bandit.value(bandit.chances[0]), "regret plus the total played")
+
+
+def _moment_by_rounds(bandit: Bandit, law: Distribution) -> Relation:
+    def moment(rounds: slice) -> Number:
+        return law.expect(lambda _, *rewards: exp(bandit.beta * sum(rewards[rounds])))
+
+    return equal(moment(slice(None)), prod(moment(slice(k, k + 1)) for k in range(_ROUNDS)), "moment")
 
 
 @claim(
@@ -109,20 +154,22 @@ def _stay_or_switch(beta: Number, payoff: Number, better: Number, worse: Number)
         "Regret as a difference of totals",
         r"\mathrm{Regret}(K) = \frac{1}{\beta} \log \mathbb{E} e^{\beta \sum_k X_1^k}"
         r" - \frac{1}{\beta} \log \mathbb{E} e^{\beta \sum_k Y^k}",
-        reading=f"The right side is not random, so the left is read as the expected regret. "
-        f"{_STAY_OR_SWITCH}",
-        counterexample=_SMALL_BANDIT,
-        scope="It fails for policies that learn, and holds when the order of pulls is fixed in advance. "
-        "The proof can do without it.",
+        reading=f"{_TWO_LOSSES} Without the conditioning, the left side is read as the expected regret.",
+        counterexample={**_SMALL_BANDIT, "given": "K_0"},
+        scope=_IN_ADVANCE,
         fault=Fault.PROOF,
         repair=_BY_PULLS,
     ),
     **_ARMS,
+    given=_GIVEN,
 )
-def regret_is_difference_of_totals(beta: Number, payoff: Number, better: Number, worse: Number) -> Relation:
+def regret_is_difference_of_totals(
+    beta: Number, payoff: Number, better: Number, worse: Number, given: str
+) -> Relation:
     """The regret is the entropic value of K pulls of the better arm minus that of the K pulls made."""
-    bandit, joint = _stay_or_switch(beta, payoff, better, worse)
-    return equal((1 - better) * bandit.advantage, 2 * bandit.value(better) - log(joint) / beta)
+    bandit = Bandit(beta, payoff, (better, worse))
+    laws = _laws_of_play(bandit, _leaves_after_two_losses, given)
+    return all_of(_regret_by_totals(bandit, law) for law in laws)
 
 
 @claim(
@@ -130,18 +177,42 @@ def regret_is_difference_of_totals(beta: Number, payoff: Number, better: Number,
         "factorisation",
         "Step (i)",
         r"\mathbb{E} e^{\beta \sum_k Y^k} = \prod_k \mathbb{E} e^{\beta Y^k}",
-        reading=_STAY_OR_SWITCH,
-        counterexample=_SMALL_BANDIT,
-        scope="A policy that learns makes the rounds dependent. The proof can do without this step.",
+        reading=_TWO_LOSSES,
+        counterexample={**_SMALL_BANDIT, "given": "K_0"},
+        scope=_IN_ADVANCE,
         fault=Fault.PROOF,
         repair=_BY_PULLS,
     ),
     **_ARMS,
+    given=_GIVEN,
 )
-def moment_factorises(beta: Number, payoff: Number, better: Number, worse: Number) -> Relation:
+def moment_factorises(beta: Number, payoff: Number, better: Number, worse: Number, given: str) -> Relation:
     """The exponential moment of the total reward is the product of the rounds' moments."""
-    bandit, joint = _stay_or_switch(beta, payoff, better, worse)
-    return equal(joint, bandit.moment(better) * bandit.moment(better**2 + (1 - better) * worse))
+    bandit = Bandit(beta, payoff, (better, worse))
+    laws = _laws_of_play(bandit, _leaves_after_two_losses, given)
+    return all_of(_moment_by_rounds(bandit, law) for law in laws)
+
+
+@claim(
+    *_step(
+        "fixed-order",
+        "Totals and step (i) for a fixed order of pulls",
+        r"\mathrm{Regret}(K) = \frac{1}{\beta} \log \prod_k \mathbb{E} e^{\beta X_1^k}"
+        r" - \frac{1}{\beta} \log \prod_k \mathbb{E} e^{\beta Y^k}",
+        reading="To condition on K_0 is read as to treat the arms pulled as fixed, which no learner's are. "
+        "In `order`, 1 marks a pull of the worse arm.",
+    ),
+    **_ARMS,
+    order=samples((0, 1, 0), (1, 1, 0)),
+)
+def fixed_order_factorises(
+    beta: Number, payoff: Number, better: Number, worse: Number, order: tuple
+) -> Relation:
+    """If the arms pulled do not depend on the rewards, the regret is the difference of the two totals'
+    entropic values, and the moments factorise."""
+    bandit = Bandit(beta, payoff, (better, worse))
+    (law,) = _laws_of_play(bandit, lambda wins: order[len(wins)], "K_0")
+    return all_of(_regret_by_totals(bandit, law), _moment_by_rounds(bandit, law))
 
 
 @claim(
@@ -149,9 +220,10 @@ def moment_factorises(beta: Number, payoff: Number, better: Number, worse: Numbe
         "worse-arm",
         "Replacing each pull by the worse arm",
         r"-\log \prod_k \mathbb{E} e^{\beta Y^k} \ge -\log \prod_k \mathbb{E} e^{\beta X_2^k}",
-        reading="Checked for one round that pulls the better arm.",
+        reading="Checked for one round that pulls the better arm, so that K_0 is surely 0.",
         counterexample=_SMALL_BANDIT,
-        scope="The inequality runs the other way. The line that the proof goes on to use is true.",
+        scope="The inequality runs the other way, unless the product is over the K_0 wrong pulls alone. The "
+        "line that the proof goes on to use is true.",
         fault=Fault.PROOF,
         repair=_BY_PULLS,
     ),
@@ -175,8 +247,8 @@ def worse_arm_gives_lower_bound(beta: Number, payoff: Number, better: Number, wo
     ),
     beta=reals(at_least=-10, at_most=10, nonzero=True),
     payoff=samples(1, 4),
-    better=_CHANCE,
-    worse=_CHANCE,
+    better=CHANCE,
+    worse=CHANCE,
 )
 def each_wrong_pull_costs_the_gap(beta: Number, payoff: Number, better: Number, worse: Number) -> Relation:
     """The bandit is an episodic MDP in which an episode's regret is 0 on the better arm and the difference of
@@ -197,17 +269,18 @@ def each_wrong_pull_costs_the_gap(beta: Number, payoff: Number, better: Number, 
         r"|\beta| \mathrm{gap} = \log(1 + \frac{\Delta (W - 1)}{p_2 W + 1 - p_2})"
         r" \ge \log(1 + \frac{\Delta (W - 1)}{2}) \ge \frac{\Delta (W - 1)}{4}",
         reading="W = exp(|beta| H) and p_2 = 1/W. The slides give only beta > 0; for beta < 0, p_2 is the "
-        "chance that the better arm pays nothing.",
+        "chance that the better arm pays nothing. Delta is a `share` of p_2.",
     ),
     beta=reals(nonzero=True),
     payoff=integers(at_least=1),
-    separation=_POSITIVE,
+    share=reals(above=0, at_most=1),
 )
-def wrong_pull_is_costly(beta: Number, payoff: Number, separation: Number) -> Relation:
+def wrong_pull_is_costly(beta: Number, payoff: Number, share: Number) -> Relation:
     """If the separation is at most p_2 = 1/W, a wrong pull costs at least Delta (W - 1)/(4 |beta|)."""
     weight = exp(abs(beta) * payoff)
-    base, rise = 1 / weight, separation * (weight - 1)
-    assume(at_most(separation, base), at_most(base + separation, 1))
+    base, separation = 1 / weight, share / weight
+    assume(at_most(1 + share, weight))
+    rise = separation * (weight - 1)
     gap = swapped_pair(beta, payoff, base, separation).first.advantage
     relative = rise / (base * weight + 1 - base)
     return all_of(
@@ -223,13 +296,10 @@ def wrong_pull_is_costly(beta: Number, payoff: Number, separation: Number) -> Re
         "Lemma 15 as it is used",
         r"\mathbb{E} K_0 \gtrsim \frac{p_1 (1 - p_1) \log K}{\Delta^2}",
         reading="Read kindly, for the worse of the two orders of the arms; with C = 1 the right side is K. "
-        "It is checked against a policy that pulls arm 1 for K/sqrt(log K) rounds and then commits by the "
-        "likelihood ratio. After m rounds that test errs with probability at most exp(-m h), where h is the "
-        "squared Hellinger distance. Both sides are divided by K, and K is any number near "
-        "exp(log_episodes).",
+        f"{LIKELIER_ARM}",
         uses=("tradeoff.lemma-14", "tradeoff.lemma-15"),
-        counterexample={"base": "1/4", "log_episodes": 10**26},
-        scope="That policy's share of wrong pulls tends to 0, but slowly, so the witness is huge. This step "
+        counterexample={"base": "1/4", "log_episodes": 10**14},
+        scope="That policy makes of the order of K/log(K) wrong pulls, so the witness is huge. This step "
         "is the source of the factor sqrt(log K), which the repaired theorem does without.",
         fault=Fault.PROOF,
         repair="tradeoff.lemma-15.repaired",
@@ -240,15 +310,10 @@ def wrong_pull_is_costly(beta: Number, payoff: Number, separation: Number) -> Re
 def wrong_pulls_fill_a_fixed_share(base: Number, log_episodes: Number) -> Relation:
     """On the bandit built for K rounds, any policy makes at least of the order of p_1 (1 - p_1)
     log(K)/Delta^2 wrong pulls."""
-    episodes = exp(log_episodes)
-    separation = separation_of_slides(base, episodes)
-    better, trials = base + separation, episodes / sqrt(log_episodes)
-    # Differences of square roots are written as quotients, since they would cancel.
-    hellinger = (
-        sum((separation / (sqrt(p) + sqrt(q))) ** 2 for p, q in ((better, base), (1 - better, 1 - base))) / 2
-    )
-    wrong_share = (trials + 1) / episodes + minimum(1, exp(-minimum(trials * hellinger, 1000)))
-    return order_at_most(better * (1 - better) * log_episodes / separation**2 / episodes, wrong_share)
+    separation = separation_of_slides(base, exp(log_episodes))
+    better = base + separation
+    bound = better * (1 - better) * log_episodes / separation**2
+    return order_at_most(bound, most_wrong_pulls(base, separation))
 
 
 @claim(
@@ -274,8 +339,9 @@ def variance_halves_the_exponent(root: Number, better: Number) -> Relation:
         "From K to T",
         r"\sqrt{K \log K} \gtrsim \sqrt{T \log T}",
         reading="T = KH, and the hidden constant is universal, since the theorem is about the growth in H.",
-        counterexample={"episodes": 2, "horizon": 10**24},
-        scope="The ratio is at least sqrt(H). For a fixed H the step is true.",
+        counterexample={"episodes": 10**60, "horizon": 10**26},
+        scope="The ratio is at least sqrt(H), however large K is. The step stands if the constant may depend "
+        "on H: see tradeoff.theorem-13.episodes-to-steps.fixed-horizon.",
         fault=Fault.PROOF,
         repair="tradeoff.theorem-13.repaired",
     ),
@@ -286,3 +352,19 @@ def steps_may_replace_episodes(episodes: Number, horizon: Number) -> Relation:
     """sqrt(K log K) is at least of the order of sqrt(T log T)."""
     steps = episodes * horizon
     return order_at_most(sqrt(steps * log(steps)), sqrt(episodes * log(episodes)))
+
+
+@claim(
+    *_step(
+        "episodes-to-steps.fixed-horizon",
+        "From K to T, at a fixed horizon",
+        r"K \ge H \Rightarrow T \log T \le 2 H \cdot K \log K",
+    ),
+    episodes=integers(at_least=2),
+    horizon=integers(at_least=1),
+)
+def steps_cost_a_root_of_the_horizon(episodes: Number, horizon: Number) -> Relation:
+    """Once K >= H, sqrt(T log T) is at most sqrt(2H) times sqrt(K log K)."""
+    assume(at_most(horizon, episodes))
+    steps = episodes * horizon
+    return at_most(steps * log(steps), 2 * horizon * episodes * log(episodes))

@@ -15,6 +15,7 @@ from rsverify.claims import (
     assume,
     at_most,
     between,
+    by_effort,
     claim,
     distributions,
     equal,
@@ -25,8 +26,10 @@ from rsverify.claims import (
 )
 from rsverify.mdp import MDP
 from rsverify.mdp.strategies import betas, mdps
-from rsverify.papers.rsvi_terms import ALONG_RUNS, Terms, along_runs, everywhere, risk_factor
-from rsverify.papers.runs import DELTA, Instance, lottery
+from rsverify.papers.rsvi_terms import ALONG_RUNS, Terms, along_runs, everywhere
+from rsverify.papers.runs import DELTA, NEAR_TIE, RARE_TRANSITION, Instance, lottery
+from rsverify.papers.sizes import value_range
+from rsverify.papers.tradeoff.supporting import COUNTS, inverse_counts, most_inverse_counts
 from rsverify.planning import all_trajectories, policy_values
 
 PLACE = "Proof of Theorem 2"
@@ -51,7 +54,7 @@ _NOISE_LATEX = r"\sum_{k,h} \zeta_{h+1}^k"
 def unvisited(beta: Number, horizon: Number, states: Number, log_term: Number) -> Relation:
     """At a pair without visits, the recursion's first term already exceeds any possible excess."""
     assume(at_most(log(2), log_term))
-    return at_most(horizon, risk_factor(beta, horizon) * sqrt(2 * states * log_term))
+    return at_most(horizon, value_range(beta, horizon) * sqrt(2 * states * log_term))
 
 
 @claim(
@@ -118,8 +121,8 @@ def unrolling(instance: Instance, beta: Number) -> Relation:
         "trajectory.",
         counterexample={"mdp": lottery(2, ("1/2", "1/2")), "beta": 1},
         scope="Only this step, which here fails with probability 1/2: the noise has both signs, so a "
-        "larger weight can lower the sum. The display as a whole has room in its other term, and the "
-        "repair leaves the theorem's bound as it is.",
+        "larger weight can lower the sum. The display as a whole has room in its other term (see "
+        "tradeoff.theorem-2.weights.displayed), and the repair leaves the theorem's bound as it is.",
         fault=Fault.PROOF,
         repair="tradeoff.theorem-2.weights.repaired",
     ),
@@ -152,10 +155,12 @@ def weights(mdp: MDP, beta: Number) -> Relation:
         place=PLACE,
         latex=rf"\sum_k \delta_1^k \le e^{{|\beta| H^2}} {_NOISE_LATEX} + e^{{|\beta| H^2}} \sum_{{k,h}} "
         rf"{_ERROR_LATEX}",
-        reading="The display taken as a whole and as a high-probability statement, not term by term.",
+        reading="The display taken as a whole and as a high-probability statement, not term by term. Its "
+        "right side falls below KH, so that it could fail, only in long runs at a small beta.",
         uses=("tradeoff.theorem-2.unrolling", "tradeoff.theorem-2.weights"),
     ),
-    **ALONG_RUNS,
+    instance=samples(RARE_TRANSITION, NEAR_TIE),
+    beta=samples(Fraction(1, 100), Fraction(-1, 100)),
 )
 def weights_displayed(instance: Instance, beta: Number) -> Relation:
     """With probability 1 - delta/2, the first excesses add up to at most exp(|beta| H^2) times the sum of the
@@ -164,9 +169,11 @@ def weights_displayed(instance: Instance, beta: Number) -> Relation:
 
     def event(terms: Terms) -> Relation:
         bound = terms.weights[-1] * (terms.noises + terms.error_bounds).sum()
+        if terms.episodes * terms.horizon <= bound:
+            return vacuous("even an excess of H in every episode would have met the bound")
         return everywhere(terms.excesses[:, 0].sum(), bound, "sum of the first excesses")
 
-    return along_runs(instance, beta, event)
+    return along_runs(instance, beta, event, episodes=by_effort(6000, 20_000, 100_000))
 
 
 def _noise_is_small(terms: Terms, weights: np.ndarray) -> Relation:
@@ -259,7 +266,7 @@ def azuma_level(steps: Number, horizon: Number, pairs: Number, delta: Number) ->
     level = sqrt(2 * steps * horizon**2 * log(2 / delta))
     return all_of(
         equal(exp(-(level**2) / (2 * steps * horizon**2)), delta / 2),
-        at_most(level, 2 * horizon * sqrt(steps * log(2 * pairs * steps / delta))),
+        at_most(level**2, 4 * horizon**2 * steps * log(2 * pairs * steps / delta), "squares"),
     )
 
 
@@ -305,21 +312,16 @@ def cauchy_schwarz(terms: Distribution, episodes: Number) -> Relation:
         title="Sum of the bonuses",
         place=PLACE,
         latex=r"\sum_{k,h} \max\{N_h^k, 1\}^{-1/2} \le H \sqrt{2 d K \iota}",
+        reading="Each of the H steps is held to its equal share of the bound. The counts range as in "
+        "Lemma 18, over more than any one algorithm would produce.",
         uses=("tradeoff.lemma-18", "tradeoff.theorem-2.cauchy-schwarz"),
     ),
-    **ALONG_RUNS,
+    **COUNTS,
 )
-def bonus_sum(instance: Instance, beta: Number) -> Relation:
-    """In every run, Lemma 18 holds at each step, and the inverse square roots of the counts of the pairs
-    played add up to at most H sqrt(2 d K iota).
+def bonus_sum(visits: list[int], lag: Number, horizon: Number, delta: Number) -> Relation:
+    """At any one step, the inverse square roots of the counts of the pairs played add up to at most
+    sqrt(2 d K iota).
     """
-
-    def event(terms: Terms) -> Relation:
-        inverses = 1 / np.maximum(terms.on_path(terms.visits), 1)
-        most = 2 * terms.states * terms.actions * terms.log_term
-        return all_of(
-            everywhere(inverses.sum(axis=0), most, "Lemma 18"),
-            everywhere(np.sqrt(inverses).sum(), terms.horizon * np.sqrt(terms.episodes * most), "sum"),
-        )
-
-    return along_runs(instance, beta, event, probability=1)
+    assume(sum(visits) > 0)
+    most = sqrt(sum(visits) * most_inverse_counts(visits, horizon, delta))
+    return at_most(sum(map(sqrt, inverse_counts(visits, lag))), most)

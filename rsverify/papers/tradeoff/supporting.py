@@ -56,8 +56,8 @@ def _one_toss_within_radius(beta: Number, episodes: Number) -> Relation:
         reading=f"The pair on the right is read as the one played on the left. {_COIN}",
         counterexample={"beta": 1, "episodes": 10**28},
         scope="The printed form, for every constant c: one sample does not come nearer its mean as N "
-        "grows. The average over the visits is missing. The proof of Lemma 8 uses the average, so Theorem "
-        "2 is unharmed.",
+        "grows. The average over the visits is missing. The proof of Lemma 8 quotes the lemma with the "
+        "average, as the repair has it, so Theorem 2 is unharmed.",
         fault=Fault.PROOF,
         repair="tradeoff.lemma-16.repaired",
     ),
@@ -130,7 +130,8 @@ def lemma_16_repaired(instance: Instance, beta: Number, *, constant: float = 0.5
         place=PLACE,
         latex=r"SAT \, (2^S - 2) \, e^{-S \iota} \le \delta / 2",
         reading="Weissman's bound on one pair and count, at c = 1/sqrt(2), times the number of them. "
-        "With one state there is no sampling error.",
+        "Both sides are divided by SAT, which leaves exp(-iota) on the right. With one state there is no "
+        "sampling error.",
     ),
     states=integers(at_least=2),
     log_term=reals(above=0),
@@ -205,6 +206,26 @@ def lemma_17(dimension: Number, prior: list, features: list, *, factor: Number =
     return between(growth, _ball(total), factor * growth)
 
 
+COUNTS = {
+    "visits": st.lists(st.sampled_from([2, 3, 1, 0, 4, 6, 30, 300]), min_size=1, max_size=6),
+    "lag": one_of(0, 1),
+    "horizon": samples(1, 3),
+    "delta": samples(1, DELTA),
+}
+
+
+def inverse_counts(visits: list[int], lag: Number) -> list[Fraction]:
+    """1/max(N, 1) at each visit to each pair."""
+    late = int(lag)
+    return [Fraction(1, max(seen - late, 1)) for count in visits for seen in range(count)]
+
+
+def most_inverse_counts(visits: list[int], horizon: Number, delta: Number) -> Number:
+    """Lemma 18's 2 d iota."""
+    sizes = {"states": len(visits), "actions": 1, "horizon": horizon, "episodes": sum(visits)}
+    return find_bound("tradeoff.lemma-18").at(delta=delta, **sizes)
+
+
 @claim(
     "tradeoff.lemma-18",
     About(
@@ -216,16 +237,11 @@ def lemma_17(dimension: Number, prior: list, features: list, *, factor: Number =
         "consecutive, which is the worst order. It is not a case of Lemma 17, since max(N, 1) is not 1 + "
         "N.",
     ),
-    visits=st.lists(st.sampled_from([2, 3, 1, 0, 4, 6, 30, 300]), min_size=1, max_size=6),
-    lag=one_of(0, 1),
-    horizon=samples(1, 3),
-    delta=samples(1, DELTA),
+    **COUNTS,
 )
 def lemma_18(
     visits: list[int], lag: Number, horizon: Number, delta: Number, *, share: Number = 1
 ) -> Relation:
     """At any one step, the reciprocal counts of the pairs played in K episodes add up to at most 2 d iota."""
     assume(sum(visits) > 0)
-    total = sum(Fraction(1, max(seen - int(lag), 1)) for count in visits for seen in range(count))
-    sizes = {"states": len(visits), "actions": 1, "horizon": horizon, "episodes": sum(visits)}
-    return at_most(total, share * find_bound("tradeoff.lemma-18").at(delta=delta, **sizes))
+    return at_most(sum(inverse_counts(visits, lag)), share * most_inverse_counts(visits, horizon, delta))

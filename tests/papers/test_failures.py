@@ -1,0 +1,195 @@
+"""The certificates in ball arithmetic, against runs of the compiled kernel, which shares no rule with them.
+
+The stored witnesses are too long to run, so the same certificates are asked for at smaller sizes.
+"""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from rsverify import simulation
+from rsverify.arithmetic import Ball, precision
+from rsverify.claims.binomial import upper_tail
+from rsverify.claims.context import OutsideHypothesesError
+from rsverify.mdp import build_mdp
+from rsverify.papers import stalls, traps
+
+pytestmark = pytest.mark.filterwarnings("ignore::rsverify.errors.Notice")
+
+SLIP = Fraction(1, 1000)
+HALF = Fraction(1, 2)
+SMALL = {"bonus_constant": Fraction(1, 2000), "episodes": 40_000}
+FAULTY = [("rsq", HALF), ("rsq", -HALF), ("rsq2", HALF), ("rsq2-optimistic", -HALF)]
+RUNS = 100
+
+
+@pytest.fixture(autouse=True)
+def _enough_bits():
+    with precision(256):
+        yield
+
+
+def is_plausible(successes, runs, least_chance):
+    return upper_tail(runs - successes, runs, 1 - Fraction(float(least_chance))) > 1e-6
+
+
+def safe_action_first(mdp):
+    """Ties go to the first action, so this is the opposite tie rule."""
+    rows = [
+        (state, 1 - action, target, chance, reward, step)
+        for step, state, action in np.ndindex(3, 2, 2)
+        for chance, target, reward in mdp.outcomes(step, state, action)
+    ]
+    return build_mdp(rows, horizon=3)
+
+
+def is_trapped(run, failure):
+    return (
+        run.first_q_violation is not None
+        and run.first_v_violation is not None
+        and run.regret >= float(failure.regret)
+        and run.cascaded_gap_sum >= float(failure.gap_sum)
+    )
+
+
+@pytest.mark.parametrize("arrange", [lambda mdp: mdp, safe_action_first], ids=["risky first", "safe first"])
+@pytest.mark.parametrize(("agent", "beta"), FAULTY)
+def test_the_trap_closes_as_often_as_certified(agent, beta, arrange):
+    failure = traps.clip_trap(agent, slip=SLIP, beta=beta, **SMALL)
+    mdp = arrange(traps.trap_mdp(SLIP))
+    runs = (simulation.run(mdp, agent, beta=beta, seed=seed, **SMALL) for seed in range(RUNS))
+    assert float(failure.probability) > 0.4
+    assert is_plausible(sum(is_trapped(run, failure) for run in runs), RUNS, failure.probability)
+
+
+@pytest.mark.parametrize(("agent", "beta"), FAULTY)
+def test_every_first_slip_in_the_window_springs_the_trap(agent, beta):
+    fall, inside = traps.fall(agent, slip=SLIP, beta=beta, **SMALL), 0
+    for seed in range(RUNS):
+        options = {"beta": beta, "seed": seed, "stop_after": 12_000, "record": True}
+        recording = simulation.run(traps.trap_mdp(SLIP), agent, **options, **SMALL).recording
+        pulls = np.flatnonzero((recording.states[:, 1] == 0) & (recording.actions[:, 1] == 0))
+        slips = np.flatnonzero(recording.states[pulls, 2] == 1)
+        if len(slips) and int(fall.first) <= slips[0] + 1 <= int(fall.last):
+            inside += 1
+            assert len(pulls) == slips[0] + 1
+            assert recording.q_values[-1, 1, 0, 0] < recording.optimal_q_values[1, 0, 1]
+    assert is_plausible(inside, RUNS, fall.probability)
+
+
+@pytest.mark.parametrize(("agent", "beta"), FAULTY)
+def test_at_the_full_bonus_the_clip_alone_causes_the_fall(agent, beta):
+    # RSQ's bonus does not decay, so it takes a later slip to outweigh it.
+    slip = Fraction(1, 500_000 if agent == "rsq" else 100_000)
+    settings = {"beta": beta, "bonus_constant": 1, "episodes": 10**8}
+    fall, mdp = traps.fall(agent, slip=slip, **settings), traps.trap_mdp(slip)
+
+    def play(name, seed):
+        return simulation.run(mdp, name, seed=seed, stop_after=3 * int(fall.last), **settings)
+
+    fallen = [seed for seed in range(20) if play(agent, seed).q_values[1, 0, 0] < 2 - 2 * slip]
+    assert len(fallen) >= 5
+    assert is_plausible(len(fallen), 20, fall.probability)
+    repaired = f"{agent.partition('-')[0]}-repaired"
+    assert not any(play(repaired, seed).first_q_violation for seed in fallen[:5])
+
+
+@pytest.mark.parametrize(("agent", "beta"), FAULTY)
+def test_the_stored_witness_falls_throughout_its_window(agent, beta):
+    """The witness itself, by the printed update in floats on exp(beta Q), with the bad state's exact path."""
+    episodes, slip = 10**60, 1e-8
+    fall = traps.fall(agent, slip="1e-8", beta=beta, bonus_constant=1, episodes=episodes)
+    first, last, rate, sign = int(fall.first), int(fall.last), float(beta), math.copysign(1, beta)
+    width = math.sqrt(3 * math.log((1 if agent == "rsq" else 2) * 4 * 3 * episodes * 10))
+    bonus = [abs(math.expm1(rate * (3 if agent == "rsq" else left))) * width for left in range(3)]
+    # Unclipped, sample i of t has a weight proportional to i (i + 1) (i + 2).
+    visits = np.arange(1.0, first // 4)
+    bad_value = 1 + sign * bonus[1] * np.average(visits**-0.5, weights=visits * (visits + 1) * (visits + 2))
+    for pull in np.geomspace(first, last, 50):
+        target = math.exp(rate) * bad_value + sign * bonus[2] / math.sqrt(pull)
+        estimate = math.exp(2 * rate) + 4 / (3 + pull) * (target - math.exp(2 * rate))
+        assert math.log(estimate) / rate < 2 - 2 * slip
+    assert float(fall.probability) == pytest.approx(math.exp(-slip * first) - math.exp(-slip * last))
+
+
+@pytest.mark.parametrize("beta", [HALF, -HALF])
+def test_the_costs_of_the_trap_have_closed_forms(beta):
+    failure = traps.clip_trap("rsq", slip=SLIP, beta=beta, **SMALL)
+    rate, slip = float(beta), float(SLIP)
+    risky = (1 - slip) * math.exp(3 * rate) + slip * math.exp(2 * rate)
+    safe, tails = math.exp((3 - 2 * slip) * rate), math.exp(2 * rate)
+    gap = (risky - safe) / rate * math.exp(3 * max(-rate, 0))
+    assert float(failure.regret) == pytest.approx(20_000 * math.log((risky + tails) / (safe + tails)) / rate)
+    assert float(failure.gap_sum) == pytest.approx(5_000 * gap)
+
+
+def test_a_fall_on_cue_is_as_likely_as_certified():
+    settings = {"beta": HALF, "bonus_constant": Fraction(1, 50), "episodes": 2000}
+    episode, chance = traps.fall_on_cue("rsq2", slip=Fraction(1, 100), **settings)
+    mdp, runs, below = traps.trap_mdp(Fraction(1, 100), actions=1), 1500, 0
+    for seed in range(runs):
+        run = simulation.run(mdp, "rsq2", seed=seed, stop_after=int(episode), record=True, **settings)
+        recording = run.recording
+        is_below = recording.q_values[-1, 1, 0, 0] < recording.optimal_q_values[1, 0, 0]
+        below += is_below and recording.states[-1, 1] == 0
+    assert 0 < float(chance) < below / runs
+
+
+@pytest.mark.parametrize(
+    ("agent", "beta", "settings"),
+    [
+        ("rsq-repaired", HALF, SMALL),
+        ("rsq2-repaired", -HALF, SMALL),
+        ("rsvi2", HALF, SMALL),
+        ("rsq2", -HALF, SMALL),
+        ("rsq2", HALF, SMALL | {"bonus_constant": 1}),
+        ("rsq2", HALF, SMALL | {"episodes": 1000}),
+    ],
+)
+def test_no_trap_is_certified_where_its_argument_fails(agent, beta, settings):
+    with pytest.raises(OutsideHypothesesError):
+        traps.clip_trap(agent, slip=SLIP, beta=beta, **settings)
+
+
+@pytest.mark.parametrize(
+    ("certificate", "agent", "settings"),
+    [
+        (stalls.zero_start, "rsq2", {"beta": -HALF}),
+        (stalls.endless_bonus, "rsvi2", {"beta": HALF, "delta": Fraction(1, 3**300)}),
+        (stalls.endless_bonus, "rsvi2", {"beta": -HALF, "delta": Fraction(1, 3**300)}),
+    ],
+)
+def test_a_stalled_run_loses_exactly_what_is_certified(certificate, agent, settings):
+    settings = settings | {"episodes": 300, "bonus_constant": 1}
+    failure, run = certificate(agent, **settings), simulation.run(stalls.idle_mdp(1), agent, **settings)
+    assert float(failure.regret) == pytest.approx(run.regret) == 300
+    assert float(failure.gap_sum) == pytest.approx(run.cascaded_gap_sum)
+
+
+@pytest.mark.parametrize(
+    ("certificate", "agent"), [(stalls.zero_start, "rsq2-optimistic"), (stalls.endless_bonus, "rsvi2")]
+)
+def test_no_stall_is_certified_for_an_agent_that_learns(certificate, agent):
+    with pytest.raises(OutsideHypothesesError):
+        certificate(agent, beta=-HALF, episodes=300, bonus_constant=1)
+
+
+def test_the_ceiling_after_a_zero_start_is_above_the_run_and_below_the_optimum():
+    settings = {"beta": -HALF, "bonus_constant": 1, "episodes": 50_000}
+    ceiling, optimum = stalls.zero_start_ceiling("rsq2", **settings)
+    estimate = simulation.run(stalls.idle_mdp(2), "rsq2", stop_after=49_999, **settings).q_values[0, 0].max()
+    assert 0 < math.expm1(-estimate / 2) * -2 < float(ceiling) < float(optimum)
+
+
+def test_untried_actions_hold_both_steps_at_the_cap():
+    settings = {"beta": 1, "bonus_constant": Fraction(1, 10), "episodes": 200}
+    error, gamma, later_error = map(float, stalls.untried_actions("rsq2", actions=Ball(200), **settings))
+    recording = simulation.run(stalls.crowded_mdp(200), "rsq2", record=True, **settings).recording
+    excess = np.exp(recording.q_values.max(axis=3)) - np.exp(recording.optimal_q_values.max(axis=2))
+    assert not recording.actions[:, 0].any()
+    assert excess[:, :, 0] == pytest.approx(np.tile([error, later_error], (200, 1)))
+    visits = np.arange(1, 200)
+    bonuses = math.expm1(2) / 10 * np.sqrt(2 * math.log(2 * 200 * 2 * 200 * 10) / visits)
+    assert gamma / 2 < 2 * np.average(bonuses, weights=visits * (visits + 1)) < gamma

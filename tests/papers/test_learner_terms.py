@@ -1,0 +1,82 @@
+"""The arrays that the claims about RSVI2 and RSQ2 read, against scalar computations and the kernel's sums."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from rsverify import simulation
+from rsverify.claims import check
+from rsverify.papers.bounded_runs import ladder
+from rsverify.papers.cascaded import layer_count_steps
+from rsverify.papers.learner_terms import LearnerTerms
+from rsverify.papers.runs import CHANGING_STARTS
+from rsverify.planning import evaluate, solve
+
+EPISODE, HORIZON = 2500, 3
+
+
+@pytest.fixture(scope="module", params=[Fraction(1, 2), Fraction(-1, 2)])
+def terms(request):
+    mdp, starts = CHANGING_STARTS.mdp, CHANGING_STARTS.starts
+    run = simulation.run(mdp, "rsq2-repaired", beta=request.param, episodes=3000, starts=starts, record=True)
+    return LearnerTerms(CHANGING_STARTS, run)
+
+
+def test_instances_fit_the_sources_model():
+    assert ladder(3).mdp.fits_papers
+
+
+def test_gaps_add_up_to_the_kernels_sums(terms):
+    sums = terms.gaps(terms.best_worths, terms.worths).sum(axis=1)
+    assert sums.max() > 0
+    assert sums == pytest.approx(terms.recording.cascaded_gap_sums, abs=1e-12)
+
+
+def test_policy_gaps_follow_their_definition(terms):
+    episode = np.flatnonzero(terms.recording.regrets > 0)[-1]
+    states, rewards, beta = terms.recording.states[episode], terms.recording.rewards[episode], terms.beta
+    best = solve(CHANGING_STARTS.mdp, terms.run.beta).values
+    played = evaluate(CHANGING_STARTS.mdp, terms.recording.policies[episode].tolist(), terms.run.beta).values
+    psi = math.exp(HORIZON * max(-beta, 0)) / beta
+    for step, state in enumerate(states[:-1]):
+        high, low = (math.exp(beta * (rewards[:step].sum() + float(v[step][state]))) for v in (best, played))
+        assert terms.policy_gaps[episode, step] == pytest.approx(psi * (high - low), abs=1e-12)
+
+
+@pytest.mark.parametrize("step", range(HORIZON))
+def test_weighted_past_uses_the_products_of_the_rates(terms, step):
+    pairs = list(zip(terms.recording.states[:, step], terms.recording.actions[:, step], strict=True))
+    earlier = [episode for episode in range(EPISODE) if pairs[episode] == pairs[EPISODE]]
+    rates = [(HORIZON + 1) / (HORIZON + count) for count in range(1, len(earlier) + 1)]
+    weights = [
+        rate * math.prod(1 - later for later in rates[index + 1 :]) for index, rate in enumerate(rates)
+    ]
+    samples = np.random.default_rng(0).random(terms.estimates.shape)
+    assert terms.earlier_visits[EPISODE, step] == len(earlier) > 100
+    assert terms.weighted_past(samples)[EPISODE, step] == pytest.approx(samples[earlier, step] @ weights)
+
+
+def test_the_weighted_targets_and_bonuses_rebuild_the_kernels_estimates(terms):
+    targets = terms.rising(terms.recording.rewards + terms.at_states(terms.values)[:, 1:])
+    rebuilt = terms.weighted_past(targets + terms.bonuses(terms.earlier_visits + 1))
+    is_off_clip = terms.on_path(terms.is_off_clip)
+    assert is_off_clip.any(axis=0).all()
+    assert rebuilt[is_off_clip] == pytest.approx(terms.rising(terms.estimates)[is_off_clip])
+
+
+@pytest.mark.parametrize(
+    ("claim", "term", "factor"),
+    [
+        (layer_count_steps.excess_recursion, "exponential_noises", 0),
+        (layer_count_steps.weighted_noise_is_small, "exponential_noises", 30),
+        (layer_count_steps.excess_covers_the_policy_gap, "exponential_excesses", 1 / 2),
+        (layer_count_steps.errors_pass_to_the_next_step, "errors", 3 / 4),
+    ],
+    ids=lambda value: getattr(value, "id", value),
+)
+def test_the_steps_along_runs_can_fail(monkeypatch, claim, term, factor):
+    original = getattr(LearnerTerms, term).func
+    monkeypatch.setattr(LearnerTerms, term, property(lambda terms: factor * original(terms)))
+    assert check(claim, effort="quick").verdict == "refuted"

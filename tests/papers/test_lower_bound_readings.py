@@ -1,0 +1,58 @@
+"""What the readings and scopes about the slides' lower bound say beyond their stored counterexamples."""
+
+from dataclasses import replace
+from fractions import Fraction
+from itertools import product
+
+import pytest
+
+from rsverify.arithmetic import Ball, exp, log, sqrt
+from rsverify.claims import check
+from rsverify.papers.bandits import separation_of_slides, swapped_pair
+from rsverify.papers.tradeoff import lower_bound, lower_bound_steps
+
+
+@pytest.mark.parametrize(
+    "claim", [lower_bound_steps.regret_is_difference_of_totals, lower_bound_steps.moment_factorises]
+)
+@pytest.mark.parametrize("given", ["K_0", "nothing"])
+def test_the_witness_serves_with_and_without_conditioning(claim, given):
+    about = replace(claim.about, counterexample={**claim.about.counterexample, "given": given})
+    result = check(replace(claim, about=about), effort="quick")
+    assert result.verdict == "refuted"
+    assert result.evidence.summary.startswith("The stored counterexample")
+
+
+@pytest.mark.parametrize(("worse", "better"), [("1/4", "3/4"), ("1/10", "1/2"), ("1/2", "19/20")])
+def test_following_the_likelihood_ratio_keeps_wrong_pulls_bounded(worse, better):
+    worse, better = Fraction(worse), Fraction(better)
+    # The ratio is that of the wrong order to the true one, and a tie goes to the wrong arm.
+    ratios, wrong_pulls = {Fraction(1): 1.0}, 0.0
+    for _ in range(25):
+        wrong_pulls += sum(mass for ratio, mass in ratios.items() if ratio >= 1)
+        later = {}
+        for ratio, mass in ratios.items():
+            true, other = (worse, better) if ratio >= 1 else (better, worse)
+            for p, q in ((true, other), (1 - true, 1 - other)):
+                later[ratio * q / p] = later.get(ratio * q / p, 0) + mass * float(p)
+        ratios = later
+    bound = float(lower_bound.most_wrong_pulls(Ball(worse), Ball(better - worse)))
+    assert bound / 4 < wrong_pulls < bound
+
+
+def test_no_search_among_many_actions_misses_less_than_is_counted():
+    episodes, actions = 4, range(5)
+    misses = (
+        sum(paying not in guesses[: k + 1] for paying in actions for k in range(episodes))
+        for guesses in product(actions, repeat=episodes)
+    )
+    counted = lower_bound.many_actions_force_the_bound(beta=Fraction(1, 100), horizon=1, multiple=2).right
+    assert counted.exact == Fraction(min(misses), len(actions))
+
+
+def test_the_printed_bound_exceeds_the_worst_regret_on_a_small_bandit():
+    base = exp(Ball(-2))
+    separation = separation_of_slides(base, Ball(100))
+    worst = 100 * swapped_pair(Ball(1), 2, base, separation).first.advantage
+    assert separation < base
+    assert worst < (exp(Ball(1)) - 1) * sqrt(200 * log(Ball(200)))
