@@ -3,7 +3,7 @@
 import sys
 import time
 from fractions import Fraction
-from timeit import repeat
+from statistics import median
 
 from rsverify.arithmetic.multiprecision import guard_digits, mpmath_numbers
 from rsverify.mdp.instances import random_mdp
@@ -19,9 +19,10 @@ def main() -> int:
     # The loop gets its numbers already converted, while the certified solver is timed from the exact MDP.
     table = [[[(number(p), to, number(r)) for p, to, r in row] for row in rows] for rows in mdp.tables[0]]
 
-    began = time.process_time()
-    values = [number(0)] * len(table)
+    values, textbook, solves = [number(0)] * len(table), 0.0, []
+    # A whole certified solve follows each step of the loop, so that both meet the same load.
     for _ in range(mdp.horizon):
+        began = time.process_time()
         values = [
             max(
                 context.log(sum(p * context.exp(beta * (r + values[to])) for p, to, r in row)) / beta
@@ -29,12 +30,13 @@ def main() -> int:
             )
             for rows in table
         ]
-    textbook = time.process_time() - began
-    certified = min(
-        repeat(lambda: solve(mdp, BETA, digits=DIGITS), timer=time.process_time, number=1, repeat=3)
-    )
+        stepped = time.process_time()
+        solution = solve(mdp, BETA, digits=DIGITS)
+        solves.append(time.process_time() - stepped)
+        textbook += stepped - began
+    certified = median(solves)
 
-    found = [value.decimal(DIGITS) for value in solve(mdp, BETA, digits=DIGITS).values[0]]
+    found = [value.decimal(DIGITS) for value in solution.values[0]]
     agree = found == [context.nstr(value, DIGITS) for value in values]
     print(
         f"textbook mpmath {textbook:.2f} s, certified {certified:.3f} s: {textbook / certified:.0f} times faster"

@@ -1,8 +1,5 @@
 """rsverify front"""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +7,7 @@ import click
 
 from rsverify.cli.mdp_options import mdp_argument
 from rsverify.cli.output import UNDECIDED, json_option, print_json, print_table, progress
-from rsverify.cli.planning_options import check_output, digits_option, step_range
-
-_CHANGES_SHOWN = 4
+from rsverify.cli.planning_options import check_output, digits_option
 
 
 @click.command("front")
@@ -34,8 +29,11 @@ def command(
     The exit code is 3 if a stretch is left undecided.
     """
     from rsverify.planning import front
+    from rsverify.report.front_plot import check_plottable, plot_front
 
     check_output(plot_path)
+    if plot_path:
+        check_plottable(plot_path)
     with progress("Mapping beta") as advance:
         result = front(mdp, *beta_range, digits=digits, progress=advance)
     if as_json:
@@ -43,8 +41,6 @@ def command(
     else:
         _print_front(result)
     if plot_path:
-        from rsverify.report.front_plot import plot_front
-
         with progress("Plotting") as advance:
             plot_front(result, plot_path, progress=advance)
     if result.undecided:
@@ -52,31 +48,8 @@ def command(
 
 
 def _print_front(front: Any) -> None:
-    parts = [(part, f"policy {number} is optimal") for number, part in enumerate(front.intervals, start=1)]
-    parts += [(part, f"switch: {_changes(front.mdp, part)}") for part in front.switches]
-    parts += [(part, f"UNDECIDED: {part.reason}") for part in front.undecided]
-    parts.sort(key=lambda pair: (pair[0].low, pair[0].high))
+    from rsverify.planning.wording import FRONT_COLUMNS, front_rows
+
     click.echo(f"Switches: {len(front.switches)}. Undecided stretches: {len(front.undecided)}.\n")
-    ends = ((part.to_json(), text) for part, text in parts)
-    print_table(
-        ("beta from", "to", "from the start"), ((end["low"], end["high"], text) for end, text in ends)
-    )
+    print_table(FRONT_COLUMNS, front_rows(front))
     click.echo("\n--json gives each policy in full, and so does `solve` at any beta inside its interval.")
-
-
-def _changes(mdp: Any, switch: Any) -> str:
-    steps = defaultdict(list)
-    for step, *change in switch.changes:
-        steps[tuple(change)].append(step)
-    texts = [
-        f"state {mdp.states[state]}, {step_range(run)}: action {mdp.actions[below]} to {mdp.actions[above]}"
-        for (state, below, above), changed in steps.items()
-        for run in _runs(changed)
-    ]
-    more = [f"{len(texts) - _CHANGES_SHOWN} more"] if len(texts) > _CHANGES_SHOWN else []
-    return "; ".join(texts[:_CHANGES_SHOWN] + more)
-
-
-def _runs(steps: list[int]) -> Iterator[list[int]]:
-    for _, run in groupby(enumerate(steps), key=lambda pair: pair[1] - pair[0]):
-        yield [step for _, step in run]

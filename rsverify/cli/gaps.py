@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from rsverify.cli.mdp_options import mdp_argument
-from rsverify.cli.output import json_option, print_json, print_table, progress
+from rsverify.cli.output import json_option, note, print_json, print_table, progress
 from rsverify.cli.planning_options import beta_option, digits_option
 
 _SIZES = {
@@ -37,6 +37,10 @@ def command(*, mdp: Any, beta: str, trajectories: Any, digits: int, list_all: bo
     with progress("Solving") as advance:
         result = minimal_gap(
             mdp, beta, trajectories=trajectories, digits=digits, list_all=list_all, progress=advance
+        )
+    if result.beta and not mdp.fits_papers:
+        note(
+            "the paper defines its gaps for one reward in [0, 1] per action; the same formulas are used here"
         )
     document = result.to_json()
     if as_json:

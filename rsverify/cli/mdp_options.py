@@ -9,8 +9,8 @@ import click
 
 _SOURCES = (
     "MDP is a file (CSV, JSON, Arrow or .npz), gym:ENV_ID, or a built-in: riverswim, risky-choice, "
-    "normalisation-example, tradeoff-bandit, cascaded-bandit, clip-trap or random. The last two kinds take "
-    "parameters, as in random:states=5,seed=3."
+    "normalisation-example, tradeoff-bandit, cascaded-bandit, clip-trap or random. Built-ins and "
+    "environments take parameters, as in random:states=5,seed=3."
 )
 _PARAMETERS = (
     click.argument("source", metavar="MDP"),

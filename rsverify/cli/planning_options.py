@@ -78,12 +78,9 @@ def print_policy(document: dict[str, Any], heading: str, show_all: bool) -> None
 
 
 def _by_step(texts: list[str]) -> str:
+    from rsverify.planning.wording import step_range
+
     runs = [(text, list(steps)) for text, steps in groupby(range(len(texts)), key=texts.__getitem__)]
     return (
         runs[0][0] if len(runs) == 1 else ", ".join(f"{text} ({step_range(steps)})" for text, steps in runs)
     )
-
-
-def step_range(steps: Sequence[int]) -> str:
-    """Consecutive steps, in words."""
-    return f"step {steps[0]}" if len(steps) == 1 else f"steps {steps[0]}-{steps[-1]}"

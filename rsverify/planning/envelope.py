@@ -9,7 +9,8 @@ differences, each with a bound on what its distribution may lose there.
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
@@ -66,11 +67,16 @@ class Envelope:
             reached.append({to.next_state for state in reached[-1] for row in table[state] for to in row})
             self._spend(10 * len(reached[-1]))
         following = dict.fromkeys(reached[-1], [Piece(self._low, self._high, _POLYNOMIALS.constant(1), None)])  # noqa: RUF024
+        steps = list(zip(mdp.tables[::-1], reached[-2::-1], strict=True))
+        forecast = _Forecast((id(table), state) for table, states in steps for state in states)
         with precision(self._workshop.bits):
-            for table, states in zip(mdp.tables[::-1], reached[-2::-1], strict=True):
-                following = {
-                    state: self._best([row for row in table[state] if row], following) for state in states
-                }
+            for table, states in steps:
+                later, following = following, {}
+                for state in states:
+                    before = self._work
+                    following[state] = self._best([row for row in table[state] if row], later)
+                    if self._work + forecast.after((id(table), state), self._work - before) > MAX_WORK:
+                        raise UndecidedError(f"the search would pass its limit of {MAX_WORK:,} operations")
                 advance()
             draw = [Outcome(probability, state, self._anchor) for state, probability in mdp.start]
             pieces = self._best([draw], following)
@@ -153,6 +159,21 @@ class Envelope:
         self._work += operations
         if self._work > MAX_WORK:
             raise UndecidedError(f"the search passed its limit of {MAX_WORK:,} operations")
+
+
+class _Forecast:
+    """The work still to come, if each task costs what it last did. Earlier steps seldom cost less."""
+
+    def __init__(self, tasks: Iterable[Hashable]) -> None:
+        self._left, self._total = Counter(tasks), 0
+        self._shares: dict[Hashable, int] = {}
+
+    def after(self, task: Hashable, cost: int) -> int:
+        self._left[task] -= 1
+        share = self._left[task] * cost
+        self._total += share - self._shares.get(task, 0)
+        self._shares[task] = share
+        return self._total
 
 
 class _Contest:

@@ -7,7 +7,8 @@ under log E exp(-b R) for every policy.
 
 import heapq
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,10 +17,10 @@ from flint import arb
 
 from rsverify.arithmetic import Ball, Exact, log, precision, rational
 from rsverify.errors import InputError, notify
-from rsverify.mdp import MDP
+from rsverify.mdp import MDP, Outcome
 from rsverify.planning.effort import MAX_SECONDS
 from rsverify.planning.engine import Engine, Progress, optimise
-from rsverify.planning.kernel import Row
+from rsverify.planning.kernel import Kernel, Row
 from rsverify.planning.policies import FrozenPolicy
 from rsverify.planning.returns import to_fmpq
 from rsverify.planning.rounding import bound_text, round_down, round_up
@@ -28,7 +29,7 @@ _MAX_SPLITS = 20_000
 _MIN_TOLERANCE = Fraction(1, 10**100)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class EvarSolution:
     """The EVaR of `policy` is at least `lower`, and that of every policy is at most `upper`."""
 
@@ -39,12 +40,18 @@ class EvarSolution:
     upper: Fraction
     beta: Fraction
     """`policy` is optimal at this beta, which is -b for the b that gave `lower`."""
-    policy: FrozenPolicy = field(repr=False)
+    policy: FrozenPolicy
 
     @property
     def error_bound(self) -> Fraction:
         """At most `tolerance`, unless the search reached its limit."""
         return self.upper - self.lower
+
+    def __repr__(self) -> str:
+        numbers = (
+            f"{name}={bound_text(getattr(self, name))}" for name in ("alpha", "lower", "upper", "beta")
+        )
+        return f"EvarSolution({', '.join(numbers)})"
 
     def to_json(self) -> dict[str, Any]:
         numbers = ("alpha", "tolerance", "lower", "upper", "error_bound", "beta")
@@ -160,24 +167,28 @@ def _line_under_all_policies(engine: Engine, radius: Fraction) -> tuple[arb, arb
     mdp, half = engine.mdp, arb(to_fmpq(radius))
     weights, rises = [arb(1)] * len(mdp.states), [arb(0)] * len(mdp.states)
 
-    def tangent(row: Row, rewards: list[Any]) -> tuple[arb, arb]:
-        terms = [factor * weights[to] for factor, to in zip(row.coefficients, row.next_states, strict=True)]
-        moves = zip(terms, row.next_states, rewards, strict=True)
-        total: arb = sum(terms)
-        rise = sum(term * (rises[to] - paid) for term, to, paid in moves) / total
-        return (total.log() - rise).lower(), (total.log() + rise).lower()
+    def paying_row(outcomes: Sequence[Outcome]) -> Row:
+        row = engine.build_row(outcomes)
+        paid = [term * to_fmpq(to.reward) for term, to in zip(row.coefficients, outcomes, strict=True)]
+        return row._replace(coefficients=paid)
 
-    payments: dict[int, list[list[list[arb]]]] = {}
+    def tangent(total: arb, lift: arb, paid: arb) -> tuple[arb, arb]:
+        centre, rise = total.log(), (lift - half * paid) / total
+        return (centre - rise).lower(), (centre + rise).lower()
+
+    payments = {
+        id(table): Kernel(table, paying_row, as_matrix=id(table) in engine.size.dense)
+        for table in mdp.distinct_tables
+    }
     for step in reversed(range(mdp.horizon)):
-        if id(table := mdp.tables[step]) not in payments:
-            payments[id(table)] = [
-                [[half * to_fmpq(to.reward) for to in row] for row in rows] for rows in table
-            ]
+        kernel, lifts = engine.kernel(step), list(map(arb.__mul__, weights, rises))
+        sums = kernel.apply(weights), kernel.apply(lifts), payments[id(mdp.tables[step])].apply(weights)
         ends = []
-        for rows, paid in zip(engine.kernel(step).rows, payments[id(table)], strict=True):
-            lefts, rights = zip(*(tangent(row, paid[a]) for a, row in enumerate(rows) if row), strict=True)
+        for actions in zip(*sums, strict=True):
+            tangents = (tangent(*action) for action in zip(*actions, strict=True) if action[0] is not None)
+            lefts, rights = zip(*tangents, strict=True)
             ends.append((min(lefts), min(rights)))
         weights = [((left + right) / 2).exp() for left, right in ends]
         rises = [(right - left) / 2 for left, right in ends]
     starts = Row([state for state, _ in mdp.start], [to_fmpq(chance) for _, chance in mdp.start], 0)
-    return tangent(starts, [0] * len(mdp.start))
+    return tangent(starts.apply(weights), starts.apply(list(map(arb.__mul__, weights, rises))), arb(0))

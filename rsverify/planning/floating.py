@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -28,20 +28,23 @@ MAX_VALUES = 200_000_000
 _ROUNDING_OF_SUMS = 1e-12
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class FloatSolution:
     """Optimal values and a greedy policy in floats. Ties are not decided: the policy takes the first best."""
 
     beta: Fraction
     value: float
     """At the start."""
-    values: "np.ndarray" = field(repr=False)
+    values: "np.ndarray"
     """Shaped (H + 1, S); the last row is 0."""
-    policy: "np.ndarray" = field(repr=False)
+    policy: "np.ndarray"
     """Shaped (H, S): positions in `actions`."""
-    states: Sequence[str | int] = field(repr=False)
-    actions: Sequence[str | int] = field(repr=False)
+    states: Sequence[str | int]
+    actions: Sequence[str | int]
     certified: ClassVar[bool] = False
+
+    def __repr__(self) -> str:
+        return f"FloatSolution(beta={number_text(self.beta)}, value={self.value!r}, certified=False)"
 
     def to_json(self) -> dict[str, Any]:
         return {

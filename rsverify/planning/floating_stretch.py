@@ -24,7 +24,7 @@ from rsverify.planning.floating_stage import FloatStage
 _LARGEST_EXPONENT = 650.0
 """A weight that underflows, below exp(-708), is negligible even times a growth of exp(650)."""
 _SHORTEST_STRETCH, _LONGEST_STRETCH = 4, 50
-"""Fewer steps do not repay the exp of each weight. Over more, the growth gets large, and its errors with it."""
+"""Fewer steps do not repay the exp of each weight. Over more, the growth and its errors get large."""
 _LONGEST_MEAN_ROW = 12
 """With longer rows the logs weigh little, and skipping pairs saves more."""
 

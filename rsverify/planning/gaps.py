@@ -7,7 +7,7 @@ the start to the state with positive probability.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, partial
 from itertools import groupby
@@ -20,6 +20,7 @@ from rsverify.arithmetic import Ball, Exact, minimum, precision, rational
 from rsverify.arithmetic.exact import exact_text
 from rsverify.errors import InputError, LimitError, UndecidedError
 from rsverify.mdp import MDP
+from rsverify.notebook import html_table
 from rsverify.planning import formulas
 from rsverify.planning.engine import Engine, Plan, Progress, Term, optimise
 from rsverify.planning.returns import Amount, amount, reward_factor
@@ -49,7 +50,7 @@ class Gap:
         return place | {"reward_so_far": exact_text(self.reward_so_far)} | sizes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class MinimalGap:
     mdp: MDP
     beta: Fraction
@@ -61,8 +62,18 @@ class MinimalGap:
     """The first place, by step, state and action, with that gap."""
     is_place_certain: bool
     """False if another place could not be ordered against it. The digits of `value` are right regardless."""
-    gaps: tuple[Gap, ...] | None = field(repr=False)
+    gaps: tuple[Gap, ...] | None
     """Every gap that is not zero, if they were asked for."""
+
+    def __repr__(self) -> str:
+        value = None if self.value is None else self.value.decimal(self.digits)
+        return f"MinimalGap(beta={exact_text(self.beta)}, trajectories={self.trajectories!r}, value={value})"
+
+    def _repr_html_(self) -> str:
+        if not (gap := self.attained):
+            return html_table(repr(self), [["Every action is optimal, so all gaps vanish."]])
+        labels = {"state": self.mdp.states[gap.state], "action": self.mdp.actions[gap.action]}
+        return html_table(repr(self), (gap.to_json(self.digits) | labels).items())
 
     def to_json(self) -> dict[str, Any]:
         listed = {} if self.gaps is None else {"gaps": [gap.to_json(self.digits) for gap in self.gaps]}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import starmap
 from typing import Any, TypeAlias
 
 from flint import ctx
@@ -10,6 +11,7 @@ from flint import ctx
 from rsverify.arithmetic import Ball, Exact, precision, rational
 from rsverify.arithmetic.exact import exact_text
 from rsverify.mdp import MDP, Policy
+from rsverify.notebook import html_table
 from rsverify.planning import formulas
 from rsverify.planning.engine import Engine, Plan, Progress, optimise
 from rsverify.planning.policies import FrozenPolicy, checked_policy
@@ -17,17 +19,17 @@ from rsverify.planning.policies import FrozenPolicy, checked_policy
 ValueTable: TypeAlias = tuple[tuple[Ball, ...], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class _PolicyValues:
     mdp: MDP
     beta: Fraction
     digits: int
     value: Ball
     """At the start."""
-    values: ValueTable = field(repr=False)
+    values: ValueTable
     """By step and state, for steps 0 to H; the last row is zero."""
-    policy: FrozenPolicy = field(repr=False)
-    _ambient_bits: int = field(repr=False, compare=False)
+    policy: FrozenPolicy
+    _ambient_bits: int = field(compare=False)
 
     @cached_property
     def q_values(self) -> tuple[tuple[tuple[Ball | None, ...], ...], ...]:
@@ -50,6 +52,14 @@ class _PolicyValues:
     def _actions_worth_the_value(self, step: int, state: int) -> tuple[int, ...]:
         return (self.policy[step][state],)
 
+    def _repr_html_(self) -> str:
+        def row(state: int, label: str) -> tuple[str, str, str]:
+            actions = " or ".join(self.mdp.actions[at] for at in self._actions_worth_the_value(0, state))
+            return label, self.values[0][state].decimal(self.digits), actions
+
+        rows = starmap(row, enumerate(self.mdp.states))
+        return html_table(repr(self), rows, columns=("state", "value at step 0", "action at step 0"))
+
     def to_json(self) -> dict[str, Any]:
         return {
             "beta": exact_text(self.beta),
@@ -64,21 +74,24 @@ class _PolicyValues:
         }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Solution(_PolicyValues):
     """Optimal values with `digits` right digits each. `policy` takes the first optimal action."""
 
-    optimal_actions: tuple[tuple[tuple[int, ...], ...], ...] = field(repr=False)
+    optimal_actions: tuple[tuple[tuple[int, ...], ...], ...]
     """By step and state, the position of every optimal action, ascending. Ties are exact."""
 
     def _actions_worth_the_value(self, step: int, state: int) -> tuple[int, ...]:
         return self.optimal_actions[step][state]
 
+    def __repr__(self) -> str:
+        return f"Solution(beta={exact_text(self.beta)}, value={self.value.decimal(self.digits)})"
+
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"optimal_actions": [list(map(list, row)) for row in self.optimal_actions]}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Evaluation(_PolicyValues):
     """A policy's values, and what it loses in one episode from the start."""
 
@@ -86,6 +99,10 @@ class Evaluation(_PolicyValues):
     regret: Ball
     """V* - V; exactly zero for a policy that is optimal from the start."""
     exponential_regret: Ball
+
+    def __repr__(self) -> str:
+        value, regret = self.value.decimal(self.digits), self.regret.decimal(self.digits)
+        return f"Evaluation(beta={exact_text(self.beta)}, value={value}, regret={regret})"
 
     def to_json(self) -> dict[str, Any]:
         names = ("optimal_value", "regret", "exponential_regret")

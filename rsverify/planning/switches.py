@@ -1,7 +1,7 @@
 """Which policy is optimal from the start, for every beta in a range."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count, groupby
 from typing import Any, NamedTuple
@@ -10,38 +10,44 @@ from rsverify.arithmetic import Exact, rational
 from rsverify.arithmetic.exact import simplest_between, whole_number
 from rsverify.errors import InputError, UndecidedError
 from rsverify.mdp import MDP
+from rsverify.notebook import html_table
 from rsverify.planning.engine import Engine, Progress, optimise
 from rsverify.planning.envelope import Envelope
 from rsverify.planning.policies import FrozenPolicy, visited_states
 from rsverify.planning.rounding import bound_text, round_down, round_up
+from rsverify.planning.wording import FRONT_COLUMNS, front_rows
 
 MAX_FRONT_DIGITS = 100
 _SPARE_DIGITS = 18
+_ADVICE = "try a narrower range, a shorter horizon or coarser rewards, or solve at single values of beta"
 _TOO_CLOSE = (
     "two policies touch, or cross and cross back, too closely to tell apart; more digits may decide it"
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class _Stretch:
     low: Fraction
     high: Fraction
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({bound_text(self.low)} to {bound_text(self.high)})"
 
     def to_json(self) -> dict[str, Any]:
         return {"low": bound_text(self.low), "high": bound_text(self.high)}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Interval(_Stretch):
     """`policy` is optimal from the start for every beta from `low` to `high`, both included."""
 
-    policy: FrozenPolicy = field(repr=False)
+    policy: FrozenPolicy
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"policy": [list(row) for row in self.policy]}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Switch(_Stretch):
     """The optimal return distribution changes at least once from `low` to `high`."""
 
@@ -53,7 +59,7 @@ class Switch(_Stretch):
         return super().to_json() | {"changes": [dict(zip(names, row, strict=True)) for row in self.changes]}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class UndecidedStretch(_Stretch):
     reason: str
 
@@ -61,7 +67,7 @@ class UndecidedStretch(_Stretch):
         return super().to_json() | {"reason": self.reason}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Front(_Stretch):
     """The intervals, switches and undecided stretches each ascend, and together they cover the range."""
 
@@ -69,6 +75,13 @@ class Front(_Stretch):
     intervals: tuple[Interval, ...]
     switches: tuple[Switch, ...]
     undecided: tuple[UndecidedStretch, ...]
+
+    def __repr__(self) -> str:
+        counts = f"switches={len(self.switches)}, undecided={len(self.undecided)}"
+        return f"Front({bound_text(self.low)} to {bound_text(self.high)}, {counts})"
+
+    def _repr_html_(self) -> str:
+        return html_table(repr(self), front_rows(self), columns=FRONT_COLUMNS)
 
     def to_json(self) -> dict[str, Any]:
         labels = {"states": list(self.mdp.states), "actions": list(self.mdp.actions)}
@@ -114,9 +127,7 @@ def _side(
     try:
         spans = [_Span(*piece) for piece in Envelope(mdp, sign, near, far, tolerance).pieces(advance)]
     except UndecidedError as error:
-        spans = [
-            _Span(near, far, None, f"{error}; try a narrower range, a shorter horizon or coarser rewards")
-        ]
+        spans = [_Span(near, far, None, f"{error}; {_ADVICE}")]
     return spans if sign > 0 else [span._replace(low=-span.high, high=-span.low) for span in spans[::-1]]
 
 

@@ -16,13 +16,19 @@ _DIGITS = 8
 _LARGEST_DRAWN = 10**100
 
 
+def check_plottable(path: str | PathLike[str]) -> None:
+    """Refuse now what would otherwise fail only after a long search."""
+    import_extra("matplotlib.figure", "plot")
+    if Path(path).suffix[1:].lower() not in ("png", "svg", "pdf"):
+        raise InputError(f"{path} does not name a format for the plot; end it in .png, .svg or .pdf")
+
+
 def plot_front(
     front: Front, path: str | PathLike[str], *, progress: Callable[[int, int], None] | None = None
 ) -> None:
     """Draw certified solves on an even grid of beta. The minimal gap is shown under both readings."""
+    check_plottable(path)
     figure = import_extra("matplotlib.figure", "plot").Figure(figsize=(9, 6.5), layout="constrained")
-    if Path(path).suffix[1:].lower() not in ("png", "svg", "pdf"):
-        raise InputError(f"{path} does not name a format for the plot; end it in .png, .svg or .pdf")
     mdp, width = front.mdp, front.high - front.low
     size = max(abs(front.low), abs(front.high))
     if max(size, 1 / size, *map(abs, mdp.reward_range)) > _LARGEST_DRAWN or width < size / 10**12:

@@ -2,8 +2,7 @@ import itertools
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from rsverify import planning
 from rsverify.errors import UndecidedError

@@ -6,8 +6,7 @@ from fractions import Fraction
 import pytest
 import sympy
 from flint import ctx
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from rsverify import planning
 from rsverify.arithmetic import precision
