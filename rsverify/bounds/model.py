@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -10,6 +10,7 @@ from rsverify.arithmetic import Ball, Number, rational
 from rsverify.arithmetic.functions import is_symbolic
 from rsverify.bounds.evaluation import enclose
 from rsverify.errors import InputError
+from rsverify.notebook import html_table
 
 Expression: TypeAlias = Any
 """A sympy expression or comparison."""
@@ -60,7 +61,7 @@ def _written_out(formula: Expression, kept: frozenset[Expression]) -> tuple[Expr
     return expression, expression.free_symbols
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Bound:
     """The right-hand side of a bound as its source prints it, with any hidden constant taken as 1."""
 
@@ -75,6 +76,19 @@ class Bound:
     hides_constant: bool = True
     episodes_order: Expression = None
     """The order of K at which the bound is asserted, if it is asserted only there."""
+
+    def __repr__(self) -> str:
+        return f"Bound({self.id}: {self.quantity} {self._relation} {self.formula})"
+
+    def _repr_html_(self) -> str:
+        rows = [(f"{self.quantity} {self._relation}", self.formula), *definitions(self.formula).items()]
+        return html_table(
+            self.id, [*rows, ("for", self.setting), *(("if", each) for each in self.hypotheses)]
+        )
+
+    @property
+    def _relation(self) -> str:
+        return ("<" if self.side == "upper" else ">") + ("~" if self.hides_constant else "=")
 
     @property
     def claim(self) -> str:
@@ -129,7 +143,7 @@ class Step(NamedTuple):
     formula: Expression
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Derivation:
     """How a bound follows from earlier results. The lemmas are taken as given; sympy does the rest."""
 
@@ -139,3 +153,17 @@ class Derivation:
     """What the steps give, with no hidden constant."""
     constant: Expression
     """A value that the printed bound's hidden constant can take. It may depend on the bonus constant c."""
+
+    def __repr__(self) -> str:
+        return f"Derivation({self.id}: {len(self.steps)} steps, constant {self.constant})"
+
+    def _repr_html_(self) -> str:
+        return html_table(self.id, [*self.steps, ("A sufficient constant", self.constant)])
+
+    @cached_property
+    def terms(self) -> tuple[Bound, ...]:
+        """The monomials that `explicit` is the sum of."""
+        formula = self.explicit.formula
+        scale, rest = formula.as_independent(*formula.free_symbols, as_Add=False)
+        monomials = rest.expand().as_coefficients_dict(*formula.free_symbols).items()
+        return tuple(replace(self.explicit, formula=scale * size * shape) for shape, size in monomials)

@@ -12,6 +12,7 @@ from rsverify.bounds.lookup import all_bounds
 from rsverify.bounds.model import Bound, Derivation, Expression, definitions, parameters_of, value_of
 from rsverify.bounds.thresholds import Threshold, stays_under
 from rsverify.errors import InputError, LimitError, UndefinedError
+from rsverify.notebook import html_table
 
 _COUNTS = {"horizon": 1, "states": 1, "actions": 1, "episodes": 1, "visits": 1, "layer": 0}
 _MAX_DIGITS = 1000
@@ -45,11 +46,32 @@ class Reading:
         return any(holds is False for _, holds in self.hypotheses)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class BoundsSummary:
     values: Mapping[str, Fraction]
     readings: tuple[Reading, ...]
     digits: int
+
+    def __repr__(self) -> str:
+        return f"BoundsSummary({self._caption})"
+
+    def _repr_html_(self) -> str:
+        rows = (
+            (
+                reading.bound.id,
+                reading.bound.formula,
+                "" if reading.value is None else reading.value.decimal(min(self.digits, 6)),
+                "\n".join(reading.notes),
+            )
+            for reading in self.readings
+        )
+        return html_table(self._caption, rows, columns=("bound", "formula", "value", "notes"))
+
+    @property
+    def _caption(self) -> str:
+        subject = self.readings[0].bound.id if len(self.readings) == 1 else f"{len(self.readings)} bounds"
+        values = ", ".join(f"{name} = {exact_text(value)}" for name, value in self.values.items())
+        return f"{subject} at {values}" if values else subject
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -168,7 +190,7 @@ def _notes(
         yield "The source hides a constant factor. Values and thresholds take it as 1."
     for hypothesis, holds in hypotheses:
         if holds is False:
-            yield f"The hypothesis {hypothesis} fails at these values, so the source asserts nothing here."
+            yield f"The hypothesis {hypothesis} fails at these values, so the bound asserts nothing here."
     if bound.episodes_order is not None:
         order = _value(bound.episodes_order, values, 6)
         here = f", here {order.decimal(6)}" if order is not None else ""

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import mpmath
 import pytest
 
 SIZES = ["--beta", "1/100", "--horizon", 3, "--states", 3, "--actions", 2, "--delta", "0.1", "--gap", "0.01"]
@@ -69,3 +70,13 @@ def test_importing_the_package_does_not_load_sympy():
     subprocess.run(
         [sys.executable, "-c", "import sys, rsverify.bounds; assert 'sympy' not in sys.modules"], check=True
     )
+
+
+def test_a_value_whose_exponent_is_itself_huge_is_printed(cli):
+    options = ["--episodes", "1e900", "--probability", "1/4", "--separation", "1/100", "--json"]
+    (bound,) = json.loads(cli("bounds", "lemma-c.4", *options).stdout)["bounds"]
+    with mpmath.workdps(1000):
+        episodes = mpmath.mpf(10) ** 900
+        decades = mpmath.log10(episodes / 4) - episodes * 128 / 30000 / mpmath.log(10)
+        figures, _, power = bound["value"].partition("e")
+        assert abs(mpmath.log10(mpmath.mpf(figures)) + int(power) - decades) < 1e-18

@@ -5,8 +5,9 @@ import pytest
 import sympy
 
 from rsverify.arithmetic import log
-from rsverify.bounds import all_bounds, find_bound, summarise_bounds
+from rsverify.bounds import all_bounds, derive, find_bound, summarise_bounds
 from rsverify.errors import InputError, LimitError
+from rsverify.papers import ledger
 
 SIZES = {"beta": "-1/2", "horizon": 3, "states": 5, "actions": 2, "episodes": 700, "delta": "1/10"}
 SIZES |= {
@@ -169,3 +170,24 @@ def test_limits_and_lookups_are_explained():
         find_bound("theorem-6.4")
     with pytest.raises(InputError, match="needs a value for horizon"):
         find_bound("lemma-1").at(episodes=1)
+
+
+def test_an_abbreviation_can_take_a_value_of_its_own():
+    sizes = {"horizon": 2, "states": 1, "actions": 3, "gap": 4}
+    assert find_bound("cascaded.lemma-6.7").at(value_range=2, log_term=5, **sizes).exact == 240
+
+
+def test_every_bound_points_to_a_claim_of_the_ledger():
+    assert {bound.claim for bound in all_bounds()} <= {claim.id for claim in ledger()}
+
+
+def test_results_display_briefly_and_as_tables():
+    bound, summary = find_bound("lemma-1"), summarise_bounds("lemma-1", horizon=3, episodes=41)
+    assert repr(bound) == "Bound(tradeoff.lemma-1: regret <= H*K)"
+    assert ">~" in repr(find_bound("lemma-c.1"))
+    assert repr(summary) == "BoundsSummary(tradeoff.lemma-1 at horizon = 3, episodes = 41)"
+    assert ">123</td>" in summary._repr_html_()
+    assert "regret &lt;=" in bound._repr_html_()
+    derivation = derive("tradeoff.theorem-2")
+    assert len(repr(derivation)) < 120
+    assert derivation._repr_html_().count("<tr>") == len(derivation.steps) + 1
