@@ -1,60 +1,95 @@
-"""What the conformance checks catch and cost. Run from the root: python -m benchmarks.conformance"""
+"""What the conformance checks cost. With --catches, the table of faults for the manual instead."""
 
 import resource
+import sys
 import tempfile
 import time
+from collections import deque
 from pathlib import Path
 
-from rsverify.conformance import conform_agent, conform_solver, conform_trace
-from tests.conformance.correct_agents import CORRECT_AGENTS
-from tests.conformance.faulty_agents import FAULTY_AGENTS
-from tests.conformance.solver_specimens import CORRECT_SOLVERS, FAULTY_SOLVERS
-from tests.conformance.subtle_specimens import ODD_AGENTS, ODD_SOLVERS, SUBTLE_AGENTS, SUBTLE_SOLVERS
-from tests.conformance.textbook import actions_only
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from rsverify.agents import reference_agent
+from rsverify.conformance import (
+    agent_checks,
+    conform_agent,
+    conform_own_design,
+    conform_solver,
+    conform_trace,
+    solver_checks,
+)
+from rsverify.conformance.trace_format import read_trace
+from tests.conformance.solver_specimens import right
+from tests.conformance.specimens import RIGHT_AGENTS, RIGHT_SOLVERS, WRONG_AGENTS, WRONG_SOLVERS
+from tests.conformance.textbook import RSQ2, RSVI, RSVI2
 from tests.conformance.tracing import write_trace
 
 
-def timed(check, *arguments, **options):
+def timed(work, *arguments):
     began = time.process_time()
-    return check(*arguments, **options), time.process_time() - began
+    return work(*arguments), time.process_time() - began
 
 
-def row(*cells):
-    print(f"| {' | '.join(cells)} |", flush=True)
+def follow_in_mpmath(path):
+    header, moves = read_trace(path)
+    agent = reference_agent(header.agent, header.spec)
+    deque((agent.observe(*move[1:6]) for move in moves), maxlen=0)
 
 
-def agent_table():
-    row("agent", "as", "with Q", "actions alone", "named", "CPU s")
-    specimens = {title: (*specimen, {}) for title, specimen in (FAULTY_AGENTS | SUBTLE_AGENTS).items()}
-    specimens |= CORRECT_AGENTS | ODD_AGENTS
-    for title, (name, agent, options) in specimens.items():
-        full, seconds = timed(conform_agent, agent, name, **options)
-        blind = conform_agent(actions_only(agent), name, **options)
-        row(title, name, full.verdict, blind.verdict, "; ".join(full.explanations), f"{seconds:.1f}")
+def trace_costs(path):
+    peaks = []
+    for episodes in (2_500, 250_000):
+        result, seconds = timed(conform_trace, write_trace(path, "rsq2", episodes=episodes))
+        peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+        print(f"rsq2 trace of {4 * episodes:,} steps: {result.verdict}, {seconds:.1f} s, {peaks[-1]:.0f} MB")
+    print(f"peak memory, long trace over short: {peaks[1] / peaks[0]:.2f}")
+    write_trace(path, "rsvi2", episodes=1_000)
+    ratio = timed(follow_in_mpmath, path)[1] / timed(conform_trace, path)[1]
+    print(f"rsvi2 trace, time of the mpmath reference over that of the check: {ratio:.1f}")
 
 
-def solver_table():
-    row("solver", "verdict", "first case", "beta", "named", "CPU s")
-    for title, solver in (FAULTY_SOLVERS | SUBTLE_SOLVERS | CORRECT_SOLVERS | ODD_SOLVERS).items():
-        result, seconds = timed(conform_solver, solver)
-        found = result.deviation
-        place = (found.scenario.split()[0], f"{found.beta:g}") if found else ("", "")
-        row(title, result.verdict, *place, "; ".join(result.explanations), f"{seconds:.1f}")
+def conform_costs():
+    for title, *call in (
+        ("rsvi2", conform_agent, RSVI2, "rsvi2"),
+        ("rsq2", conform_agent, RSQ2, "rsq2"),
+        ("rsvi passed off as rsvi2", conform_agent, RSVI, "rsvi2"),
+        ("own design", conform_own_design, RSVI2),
+        ("solver", conform_solver, right),
+    ):
+        result, seconds = timed(*call)
+        print(f"{title}: {result.verdict}, {seconds:.1f} s")
 
 
-def trace_table():
-    row("trace", "steps", "verdict", "CPU s", "peak memory of the process, MB")
-    with tempfile.TemporaryDirectory() as folder:
-        for name, episodes in (("rsq2", 2_500), ("rsq2", 250_000), ("rsvi2", 250_000)):
-            path = write_trace(Path(folder, "run.jsonl"), name, episodes=episodes)
-            result, seconds = timed(conform_trace, path)
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            row(
-                name, f"{result.checks[0].counts['steps']:,}", result.verdict, f"{seconds:.1f}", f"{peak:.0f}"
-            )
+def first_deviation(checks, code):
+    return next(filter(None, (check(code).deviation for check in checks)), None)
+
+
+def without_q(factory):
+    def make(spec):
+        agent = factory(spec)
+        agent.q_values = None
+        return agent
+
+    return make
+
+
+def catches():
+    for title, (name, agent) in WRONG_AGENTS.items():
+        found = [first_deviation(agent_checks(name), code) for code in (agent, without_q(agent))]
+        print(f"| {title} | `{name}` | {' | '.join('yes' if each else 'no' for each in found)} |")
+    for title, solver in WRONG_SOLVERS.items():
+        found = first_deviation(solver_checks(), solver)
+        print(f"| {title} | {found.scenario.split()[0]} | {found.beta:g} |" if found else f"MISSED: {title}")
+    for title, (name, agent, options) in RIGHT_AGENTS.items():
+        print(f"{title}: {conform_agent(agent, name, **options).verdict}")
+    for title, solver in RIGHT_SOLVERS.items():
+        print(f"{title}: {conform_solver(solver).verdict}")
 
 
 if __name__ == "__main__":
-    trace_table()
-    solver_table()
-    agent_table()
+    if "--catches" in sys.argv:
+        catches()
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            trace_costs(Path(folder, "run.jsonl"))
+        conform_costs()

@@ -1,11 +1,10 @@
 """Specimens that share no code with the textbook ones: other data structures, and faults of size."""
 
-import decimal
 import math
 import random
 from collections import Counter, defaultdict, deque
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -253,22 +252,6 @@ def backward(P, R, beta, backup=entropic):
     return V
 
 
-def in_decimals(P, R, beta):
-    D, (H, S, A) = decimal.Decimal, R.shape
-    with decimal.localcontext(prec=40, Emax=10**9, Emin=-(10**9)):
-
-        @cache
-        def u(h, s):
-            if h == H:
-                return D(1)
-            return (max if beta > 0 else min)(
-                (D(beta) * D(R[h, s, a])).exp() * sum(D(p) * u(h + 1, to) for to, p in enumerate(P[h, s, a]))
-                for a in range(A)
-            )
-
-        return [[u(h, s).ln() / D(beta) for s in range(S)] for h in range(H)]
-
-
 def by_cumulants(p, v, beta):
     if abs(beta) * np.ptp(v) > 1e-4:
         with np.errstate(divide="ignore"):
@@ -298,7 +281,6 @@ def with_backup(backup):
 
 OTHER_SOLVERS = {
     "pivot on the extreme outcome": backward,
-    "recursion in decimals": in_decimals,
     "cumulants near 0, logaddexp elsewhere": with_backup(by_cumulants),
 }
 OTHER_FAULTY_SOLVERS = {

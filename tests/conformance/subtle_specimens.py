@@ -112,7 +112,7 @@ SUBTLE_AGENTS = {
     "V never allowed to rise": vi(value=never_rising_value),
     "exponent clamped to 5": vi(target=clamped_target),
     "bonus capped at 1": vi(bonus=lambda self, h, n: min(1, RSVI2.bonus(self, h, n))),
-    "bonus with |beta| in the exponent": (
+    "bonus with the size of beta in the exponent": (
         "rsvi",
         changed(
             RSVI, bonus=lambda self, h, n: RSVI.bonus(self, h, n) * math.exp(max(0, -self.beta * self.H))
@@ -163,7 +163,7 @@ SUBTLE_SOLVERS = {
     "outcomes under 1e-15 dropped": solver(lambda P, V, beta: stable(P * (P > 1e-15), V, beta)),
 }
 ODD_SOLVERS = {
-    "switches formula at |beta| = 0.001": solver(
+    "switches formula at beta = 0.001": solver(
         lambda P, V, b: (near_zero if abs(b) < 1e-3 else row_shift)(P, V, b)
     ),
     "overwrites its arguments": lambda P, R, beta: (right(P, R, beta), P.fill(0), R.fill(0))[0],

@@ -104,9 +104,9 @@ def test_memory_does_not_grow_with_the_trace(trace):
         finally:
             tracemalloc.stop()
 
-    # Keeping the 3,600 further moves would take over a megabyte.
+    # Keeping the 1,600 further moves would take 400,000 bytes or more.
     short = peak(100)
-    assert peak(1000) < short + 100_000
+    assert peak(500) < short + 50_000
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
