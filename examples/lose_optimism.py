@@ -9,6 +9,4 @@ for agent in ("rsq2", "rsq2-repaired"):
     print(f"{agent}: V fell below V* in {len(lost)} of {len(runs)} runs")
     for each in lost[:3]:
         fall = each.first_v_violation
-        print(
-            f"  seed {each.seed}: by {fall.shortfall:.1e} at episode {fall.episode}, step {fall.step}"
-        )
+        print(f"  seed {each.seed}: by {fall.shortfall:.1e} at episode {fall.episode}, step {fall.step}")
