@@ -41,14 +41,15 @@ def along_runs(
     event: Callable[["Terms"], Relation],
     *,
     probability: Exact = LIKELY,
-    bonus_constant: Exact | None = None,
+    bonus_constant: Fraction | None = None,
     episodes: int | None = None,
 ) -> Relation:
     """`event` holds with this probability, judged on the runs of RSVI whose estimates leave the clip."""
 
     def judged(seed: int) -> Relation:
         # Only the shortest recordings are small enough to keep for the next claim.
-        run = (fresh_run if episodes else by_effort(play, fresh_run, fresh_run))(
+        is_kept = episodes is None and by_effort(True, False, False)
+        run = (play if is_kept else fresh_run)(
             instance,
             "rsvi",
             beta=rational(beta),

@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from rsverify.arithmetic import Ball, exp, log, sqrt
+from rsverify.arithmetic import Ball, exp, log, precision, sqrt
 from rsverify.claims import check
 from rsverify.papers.bandits import separation_of_slides, swapped_pair
 from rsverify.papers.tradeoff import lower_bound, lower_bound_steps
@@ -56,3 +56,19 @@ def test_the_printed_bound_exceeds_the_worst_regret_on_a_small_bandit():
     worst = 100 * swapped_pair(Ball(1), 2, base, separation).first.advantage
     assert separation < base
     assert worst < (exp(Ball(1)) - 1) * sqrt(200 * log(Ball(200)))
+
+
+@pytest.mark.parametrize("horizon", [4, 100])
+@pytest.mark.parametrize("log_episodes", [1000, 10**6])
+def test_on_its_own_bandit_the_bound_is_too_high_by_root_h_log_k(horizon, log_episodes):
+    with precision(256):
+        sides = lower_bound.bound_holds_on_its_bandit(beta=1, horizon=horizon, log_episodes=log_episodes)
+        assert 1 / 8 < float(sides.left / sides.right) / (horizon**0.5 * log_episodes) < 1 / 3
+
+
+def test_the_regret_on_its_own_bandit_is_the_gap_times_the_wrong_pulls():
+    base = exp(Ball(-2))
+    separation = separation_of_slides(base, exp(Ball(6)))
+    gap = swapped_pair(Ball(1), 2, base, separation).first.advantage
+    regret = lower_bound.bound_holds_on_its_bandit(beta=1, horizon=2, log_episodes=6).right
+    assert float(regret) == pytest.approx(float(gap * lower_bound.most_wrong_pulls(base, separation)))

@@ -29,8 +29,8 @@ _COIN = lottery(2, ("1/2", "1/2"))
         place=PLACE,
         latex=_Q_LATEX,
         reading="Q* dominates every policy's Q, so it alone is compared. Of the event only G_1 >= 0 is "
-        "asked. Besides the default bonus constant a small one is run, with which the event only just "
-        "holds.",
+        "asked. Besides the default bonus constant a small one is run, with which many runs lie "
+        "outside the event and others only just inside.",
         uses=("tradeoff.lemma-8",),
     ),
     **ALONG_RUNS,
@@ -45,7 +45,7 @@ def lemma_9(instance: Instance, beta: Number, *, allowance: float = 1e-12) -> Re
 
     return all_of(
         along_runs(instance, beta, event, probability=1, bonus_constant=constant)
-        for constant in (None, Fraction(1, 8))
+        for constant in (None, Fraction(1, 24))
     )
 
 
@@ -65,7 +65,8 @@ def reference_agent_is_optimistic(beta: Number) -> Relation:
     """With probability 1 - delta/2, the reference implementation of RSVI keeps Q >= Q* and V >= V*."""
 
     def event(seed: int) -> Relation:
-        episodes = by_effort(80, 300, 1500)
+        # A risk-averse estimate takes longer to leave the clip.
+        episodes = by_effort(80 if beta > 0 else 120, 300, 1500)
         run = simulation.run(
             _COIN, "rsvi", beta=rational(beta), episodes=episodes, delta=DELTA, seed=seed, engine="reference"
         )

@@ -75,9 +75,9 @@ def counts_as_printed(earlier: Number, latest: Number, value: Number) -> Relatio
     replace(_SAMPLE_MEAN, title="Counts in the sample mean, repaired"),
     **_COUNT_DOMAINS,
 )
-def counts_repaired(earlier: Number, latest: Number, value: Number) -> Relation:
+def counts_repaired(earlier: Number, latest: Number, value: Number, *, ridge: int = 0) -> Relation:
     """If Lambda counts every episode before the k-th, dividing by it gives the mean over past visits."""
-    return _averages_to_itself(value, earlier + latest, earlier + latest)
+    return _averages_to_itself(value, earlier + latest, earlier + latest + ridge)
 
 
 @claim(

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from functools import cache
 
-from rsverify.arithmetic import Number, ceil, exp, expm1, floor, log, maximum, rational, sqrt
+from rsverify.arithmetic import Number, ceil, exp, expm1, floor, log, log1p, maximum, rational, sqrt
 from rsverify.bounds import find_bound
 from rsverify.claims import (
     About,
@@ -128,7 +128,8 @@ def every_policy_explores_in_some_order(log_episodes: Number, worse: Number, sep
     About(
         title="Lemma 15 for consistent policies",
         place=PLACE,
-        latex=r"\mathbb{E} K_0 \ge \frac{1}{D} \log \frac{K}{4M}, \quad M = \mathbb{E} K_0 + \mathbb{E}' K_0",
+        latex=r"\mathbb{E} K_0 \ge \frac{1}{D} \log \frac{K}{4M}, \quad M = \mathbb{E} K_0 + "
+        r"\mathbb{E}' K_0",
         reading="The reading of Lai and Robbins, at a finite K. In the second bandit arm 2 is raised above "
         "arm 1, and D is the divergence between its two chances. A consistent policy has log M = o(log K), "
         "which gives the lemma. The bound is the case m = M of M + m D E K_0 >= m (1 + log(K/(4m))). That is "
@@ -141,11 +142,13 @@ def every_policy_explores_in_some_order(log_episodes: Number, worse: Number, sep
     ),
     share=samples(1, Fraction(1, 4)),
 )
-def consistent_policies_explore(episodes: Number, chances: tuple, share: Number) -> Relation:
+def consistent_policies_explore(
+    episodes: Number, chances: tuple, share: Number, *, divisor: Number = 4
+) -> Relation:
     """A policy whose wrong pulls on a bandit and on its rival add up to M on average pulls the worse arm of
     the first at least log(K/(4M))/D times."""
     worse, better, raised = chances
-    level = share * episodes / 4
+    level = share * episodes / divisor
     costs = 1 + level * divergence(worse, raised), 1
     least = least_loss((better, worse), (better, raised), episodes, costs=costs)
     return at_least(least, level * (1 - log(share)))
@@ -222,31 +225,31 @@ def regret_grows_exponentially(beta: Number, horizon: Number, episodes: Number) 
     About(
         title="Theorem 13 on its own bandit",
         place=PLACE,
-        latex=r"\frac{e^{\beta H / 2} - 1}{\beta} \sqrt{T \log T} \lesssim K \cdot \mathrm{gap}",
-        reading="K is chosen after H, and meets both side conditions of the proof, whose constant C is taken "
-        "as 1. `weight` is exp(beta H). No algorithm loses more than one that always pulls the worse arm.",
-        counterexample={"weight": 4, "horizon": 10**26, "episodes": 10**60},
-        scope="However large K is, the ratio of the sides exceeds a multiple of sqrt(H), the price of "
-        "writing T for K. So no universal constant serves; one that depends on H is not ruled out here. With "
-        "the printed constant 1, the bound already exceeds the worst policy's regret at beta = 1, H = 2 and "
-        "K = 100.",
+        latex=_REGRET_LATEX,
+        reading="The kindest reading of the proof's bandit: K is chosen after H and meets both side "
+        f"conditions, C is 1, and the order of the arms is hidden. {LIKELIER_ARM}",
+        uses=("tradeoff.theorem-13.regret-by-pulls", "tradeoff.theorem-13.gap"),
+        counterexample={"beta": 1, "horizon": 100, "log_episodes": 10**13},
+        scope="The bound exceeds that policy's regret by a factor of order sqrt(H) log(K), so not even a "
+        "constant that depends on beta and H serves. With the printed constant 1, it already exceeds the "
+        "worst policy's regret at beta = 1, H = 2 and K = 100. Nothing is said of other MDPs.",
         fault=Fault.RESULT,
         repair="tradeoff.theorem-13.repaired",
     ),
-    weight=reals(above=1),
+    beta=reals(above=0),
     horizon=integers(at_least=1),
-    episodes=integers(at_least=2),
+    log_episodes=reals(at_least=1),
 )
-def bound_holds_on_its_bandit(weight: Number, horizon: Number, episodes: Number) -> Relation:
-    """On the bandit that the proof builds, the expected regret is at least of the order of Theorem 13's
-    bound."""
-    beta, base = beta_of(weight, horizon), 1 / weight
+def bound_holds_on_its_bandit(beta: Number, horizon: Number, log_episodes: Number) -> Relation:
+    """On the bandit that the proof builds, in one of the two orders of its arms, any algorithm's expected
+    regret is at least of the order of Theorem 13's bound."""
+    episodes, base = exp(log_episodes), exp(-beta * horizon)
     separation = separation_of_slides(base, episodes)
     assume(at_most(separation, base), at_most(base + separation, Fraction(3, 4)))
-    worst = episodes * swapped_pair(beta, horizon, base, separation).first.advantage
-    return order_at_most(
-        find_bound("tradeoff.theorem-13").at(beta=beta, horizon=horizon, episodes=episodes), worst
-    )
+    # The two arms' values would cancel, so their difference is taken from its closed form.
+    gap = log1p(separation * expm1(beta * horizon) / (2 - base)) / beta
+    bound = find_bound("tradeoff.theorem-13").at(beta=beta, horizon=horizon, episodes=episodes)
+    return order_at_most(bound, gap * most_wrong_pulls(base, separation))
 
 
 @claim(
@@ -310,8 +313,8 @@ def regret_grows_with_root_of_weight(
         latex=r"\frac{K \Delta^2}{p_i (1 - p_i)} \le \frac{1}{3}, \quad \frac{K e^{-1/3}}{4} \cdot "
         r"\frac{\Delta (W - 1)}{4} \ge \frac{(\sqrt{W} - 1) \sqrt{K}}{45}",
         reading="`root` is sqrt(W) and `spread` is sqrt(K). The first inequality bounds K D in the repaired "
-        "Lemma 15, as Lemma 14 holds for either order of p and p'. The second multiplies the wrong pulls by "
-        "their cost. Together they carry the repair to every K and W.",
+        "Lemma 15; Lemma 14 gives the other order of p and p' when the two outcomes are exchanged. The "
+        "second multiplies the wrong pulls by their cost. Together they carry the repair to every K and W.",
         uses=("tradeoff.lemma-14", "tradeoff.theorem-13.gap"),
     ),
     root=reals(at_least=2),

@@ -107,18 +107,19 @@ def large_sizes_meet_side_conditions(beta: Number, horizon: Number, episodes: Nu
     base=reals(above=0, at_most="1/4"),
     separation=CHANCE,
 )
-def many_episodes_meet_side_conditions(base: Number, separation: Number) -> Relation:
+def many_episodes_meet_side_conditions(base: Number, separation: Number, *, margin: Number = 2) -> Relation:
     """Both side conditions hold, with C = 1, once p_2 = exp(-beta H) is at most 1/4 and at least 2
     log(K)/K."""
     better = base + separation
-    assume(at_most(2 * separation**2, base * better * (1 - better)))
+    assume(at_most(margin * separation**2, base * better * (1 - better)))
     return _side_conditions(base, separation)
 
 
 def _laws_of_play(bandit: Bandit, next_arm: Callable[[tuple], int], given: str) -> list[Distribution]:
     """The joint law of K_0 and each round's reward, once for each value of what is `given`."""
     assume(less_than(bandit.chances[1], bandit.chances[0]))
-    chances, groups = list(map(rational, bandit.chances)), defaultdict(list)
+    chances = list(map(rational, bandit.chances))
+    groups: dict[int | None, list[tuple]] = defaultdict(list)
     for wins in product((1, 0), repeat=_ROUNDS):
         arms = [next_arm(wins[:played]) for played in range(_ROUNDS)]
         chance = prod(chances[arm] if won else 1 - chances[arm] for arm, won in zip(arms, wins, strict=True))
@@ -250,12 +251,14 @@ def worse_arm_gives_lower_bound(beta: Number, payoff: Number, better: Number, wo
     better=CHANCE,
     worse=CHANCE,
 )
-def each_wrong_pull_costs_the_gap(beta: Number, payoff: Number, better: Number, worse: Number) -> Relation:
+def each_wrong_pull_costs_the_gap(
+    beta: Number, payoff: Number, better: Number, worse: Number, *, unpaid_steps: int = 1
+) -> Relation:
     """The bandit is an episodic MDP in which an episode's regret is 0 on the better arm and the difference of
     the arms' entropic values on the worse."""
     assume(less_than(worse, better))
     mdp = instances.two_armed_bandit(int(payoff + 1), (better, worse))
-    gap = Bandit(beta, payoff, (better, worse)).advantage
+    gap = Bandit(beta, mdp.horizon - unpaid_steps, (better, worse)).advantage
     policies = {arm: [[arm] * len(mdp.states)] * mdp.horizon for arm in (0, 1)}
     return all_of(
         equal(evaluate(mdp, policy, rational(beta)).regret, arm * gap) for arm, policy in policies.items()
@@ -300,8 +303,9 @@ def wrong_pull_is_costly(beta: Number, payoff: Number, share: Number) -> Relatio
         uses=("tradeoff.lemma-14", "tradeoff.lemma-15"),
         counterexample={"base": "1/4", "log_episodes": 10**14},
         scope="That policy makes of the order of K/log(K) wrong pulls, so the witness is huge. This step "
-        "is the source of the factor sqrt(log K), which the repaired theorem does without.",
-        fault=Fault.PROOF,
+        "is the source of the factor sqrt(log K), and no patch keeps that factor on this bandit "
+        "(tradeoff.theorem-13.own-bandit). The repaired theorem does without it.",
+        fault=Fault.RESULT,
         repair="tradeoff.lemma-15.repaired",
     ),
     base=reals(above=0, at_most="1/4"),
@@ -338,11 +342,13 @@ def variance_halves_the_exponent(root: Number, better: Number) -> Relation:
         "episodes-to-steps",
         "From K to T",
         r"\sqrt{K \log K} \gtrsim \sqrt{T \log T}",
-        reading="T = KH, and the hidden constant is universal, since the theorem is about the growth in H.",
+        reading="The slides do not define T. It is KH, the number of terms in their use of Azuma's "
+        "inequality. The hidden constant is universal, since the theorem is about the growth in H.",
         counterexample={"episodes": 10**60, "horizon": 10**26},
-        scope="The ratio is at least sqrt(H), however large K is. The step stands if the constant may depend "
-        "on H: see tradeoff.theorem-13.episodes-to-steps.fixed-horizon.",
-        fault=Fault.PROOF,
+        scope="The ratio is at least sqrt(H), however large K is, and the repaired theorem gives up that "
+        "factor. The step stands if T counts the bandit's K rounds, or if the constant may depend on H: see "
+        "tradeoff.theorem-13.episodes-to-steps.fixed-horizon.",
+        fault=Fault.RESULT,
         repair="tradeoff.theorem-13.repaired",
     ),
     episodes=integers(at_least=2),

@@ -191,11 +191,13 @@ def summary_follows_from_theorem_11(**sizes: Number) -> Relation:
         place="After Theorem 13",
         latex=r"\lambda(|\beta| H^2) \lesssim \frac{e^{|\beta| H / 2} - 1}{|\beta|}",
         reading="Nearly optimal is read as within a factor that does not grow exponentially in beta. The "
-        "other sizes are held fixed, at H = S = A = 2, K = 100 and delta = 1/10.",
+        "other sizes are held fixed, at H = 10, S = A = 2, delta = 1/10 and K = 1e300. At the witness that K "
+        "is large enough to bring all three bounds below KH.",
         uses=("tradeoff.theorem-2", "tradeoff.theorem-11", "tradeoff.theorem-13"),
-        counterexample={"beta": 4},
-        scope="The exponents are 3 |beta| H^2 above and |beta| H/2 below. The remark stands for T, and in "
-        "the looser sense that both bounds are exponential in beta and H.",
+        counterexample={"beta": 1},
+        scope="The exponents are 3 |beta| H^2 above and |beta| H/2 below. This shows that the slides' "
+        "bounds do not match, not which of them is loose, and no theorem rests on the remark. It stands for "
+        "T, and in the looser sense that both bounds are exponential in beta and H.",
         fault=Fault.PROOF,
         repair="tradeoff.near-optimality.repaired",
     ),
@@ -203,7 +205,7 @@ def summary_follows_from_theorem_11(**sizes: Number) -> Relation:
 )
 def upper_bounds_match_in_beta(beta: Number) -> Relation:
     """The upper bounds of Theorems 2 and 11 nearly match Theorem 13 in their dependence on beta."""
-    sizes = {"beta": beta, "horizon": 2, **_ORDINARY}
+    sizes = {**_ORDINARY, "beta": beta, "horizon": 10, "episodes": 10**300}
     lower = find_bound("tradeoff.theorem-13").at(**sizes)
     return all_of(
         order_at_most(find_bound(id).at(**sizes), lower) for id in (_THEOREM, "tradeoff.theorem-11")
@@ -220,7 +222,7 @@ def upper_bounds_match_in_beta(beta: Number) -> Relation:
     beta=BETA,
     **SIZES | {"horizon": integers(at_least=2)},
 )
-def upper_bound_matches_in_episodes(episodes: Number, **sizes: Number) -> Relation:
+def upper_bound_matches_in_episodes(episodes: Number, *, power: Number = 1, **sizes: Number) -> Relation:
     """The ratio of Theorem 2's bound to the repaired lower bound depends on K only through the logarithm
     iota."""
 
@@ -228,10 +230,7 @@ def upper_bound_matches_in_episodes(episodes: Number, **sizes: Number) -> Relati
         upper, lower = (
             find_bound(id).at(episodes=count, **sizes) for id in (_THEOREM, "tradeoff.theorem-13.repaired")
         )
-        return (
-            upper
-            / lower
-            / abs(log(2 * sizes["states"] * sizes["actions"] * count * sizes["horizon"] / sizes["delta"]))
-        )
+        iota = log(2 * sizes["states"] * sizes["actions"] * count * sizes["horizon"] / sizes["delta"])
+        return upper / lower / abs(iota) ** power
 
     return equal(ratio(episodes), ratio(1))

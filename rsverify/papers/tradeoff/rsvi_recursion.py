@@ -176,8 +176,8 @@ def weights_displayed(instance: Instance, beta: Number) -> Relation:
     return along_runs(instance, beta, event, episodes=by_effort(6000, 20_000, 100_000))
 
 
-def _noise_is_small(terms: Terms, weights: np.ndarray) -> Relation:
-    bound = weights[-1] * terms.horizon * np.sqrt(2 * terms.noises.size * np.log(2 / float(DELTA)))
+def _noise_is_small(terms: Terms, weights: np.ndarray, share: float = 1) -> Relation:
+    bound = share * weights[-1] * terms.horizon * np.sqrt(2 * terms.noises.size * np.log(2 / float(DELTA)))
     if (terms.greatest_noises @ weights).sum() <= bound:
         return vacuous("even the least favourable transitions would have met the bound")
     return everywhere((terms.noises @ weights).sum(), bound, "sum of the noise")
@@ -193,11 +193,11 @@ def _noise_is_small(terms: Terms, weights: np.ndarray) -> Relation:
     ),
     **ALONG_RUNS,
 )
-def weights_repaired(instance: Instance, beta: Number) -> Relation:
+def weights_repaired(instance: Instance, beta: Number, *, share: float = 1) -> Relation:
     """The weighted noise is itself a martingale, so with probability 1 - delta/2 it meets the bound that the
     proof goes on to use.
     """
-    return along_runs(instance, beta, lambda terms: _noise_is_small(terms, terms.weights))
+    return along_runs(instance, beta, lambda terms: _noise_is_small(terms, terms.weights, share))
 
 
 @claim(

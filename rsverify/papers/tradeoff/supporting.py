@@ -58,7 +58,7 @@ def _one_toss_within_radius(beta: Number, episodes: Number) -> Relation:
         scope="The printed form, for every constant c: one sample does not come nearer its mean as N "
         "grows. The average over the visits is missing. The proof of Lemma 8 quotes the lemma with the "
         "average, as the repair has it, so Theorem 2 is unharmed.",
-        fault=Fault.PROOF,
+        fault=Fault.SLIP,
         repair="tradeoff.lemma-16.repaired",
     ),
     beta=reals(nonzero=True),
