@@ -86,7 +86,9 @@ class Interval(Domain):
         steps = {Fraction(top, bottom) for bottom in (1, 2, 3, 4, 5, 8, 10) for top in range(5 * bottom)}
         steps |= {Fraction(10) ** power * figure for power in range(-9, 4) for figure in (1, 3)}
         steps |= {Fraction(count) for count in range(5, 33)} | {Fraction(10**6)}
-        points = {anchor + side * step for anchor in (0, *ends) for side in (1, -1) for step in steps}
+        points = {
+            anchor + side * step for anchor in (Fraction(0), *ends) for side in (1, -1) for step in steps
+        }
         if len(ends) == 2:
             points |= {ends[0] + (ends[1] - ends[0]) * step for step in steps}
         if self.is_integer:

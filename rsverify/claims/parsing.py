@@ -57,15 +57,17 @@ def _logarithm(value: Any, base: Any = None) -> Any:
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: _held(getattr(sympy, name)) for name in ("exp", "cosh", "sinh", "tanh", "floor", "sign")},
-    **{
-        "abs": _held(sympy.Abs),
-        "ceil": _held(sympy.ceiling),
-        "min": _held(sympy.Min),
-        "max": _held(sympy.Max),
-    },
-    **{"log": _logarithm, "ln": _log, "sqrt": lambda x: _power(x, sympy.S.Half)},
-    **{"log2": lambda x: _logarithm(x, 2), "log10": lambda x: _logarithm(x, 10)},
-    **{"log1p": lambda x: _log(_add(1, x)), "expm1": lambda x: _add(_exp(x), -1)},
+    "abs": _held(sympy.Abs),
+    "ceil": _held(sympy.ceiling),
+    "min": _held(sympy.Min),
+    "max": _held(sympy.Max),
+    "log": _logarithm,
+    "ln": _log,
+    "sqrt": lambda x: _power(x, sympy.S.Half),
+    "log2": lambda x: _logarithm(x, 2),
+    "log10": lambda x: _logarithm(x, 10),
+    "log1p": lambda x: _log(_add(1, x)),
+    "expm1": lambda x: _add(_exp(x), -1),
 }
 _ARGUMENT_COUNTS = {"log": (1, 2), "min": (2, 16), "max": (2, 16)}
 

@@ -341,8 +341,13 @@ def floor(argument: Form) -> Form:
 
 
 BUILDERS: dict[str, Callable[..., Form]] = {
-    **{"exp": exp, "log": log, "base": constant, "power": power},
-    **{"abs": absolute, "sign": sign, "floor": floor},
+    "exp": exp,
+    "log": log,
+    "base": constant,
+    "power": power,
+    "abs": absolute,
+    "sign": sign,
+    "floor": floor,
 }
 
 

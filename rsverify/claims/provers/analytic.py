@@ -170,7 +170,7 @@ def _weights(form: Form, x: Atom) -> Iterator[Form]:
     """What to divide by, so that one derivative removes a logarithm or an exponential."""
     for part in form.atoms:
         if part.kind == "log" and x in part.variables:
-            powers = form.grouped(lambda other, part=part: other is part)  # type: ignore[misc]
+            powers = form.grouped({part}.__contains__)
             yield powers[max(powers, key=lambda monomial: monomial[0][1] if monomial else 0)]
     groups = form.grouped(lambda part: part.kind == "exp" and x in part.variables)
     if 1 < len(groups) <= 4:

@@ -185,12 +185,11 @@ class Search:
             yield self._build(generator.sample(self._variables, len(self._variables)), choose)
 
     def _near(self, suspects: Sequence[Point]) -> Iterator[Values]:
-        for point in suspects[-200:]:
+        def filled(point: Point) -> Values:
             known = {x: _fraction(point[x]) for x in self._variables if x in point}
-            if known:
-                yield self._build(
-                    self._variables, lambda x, ends, _, known=known: known.get(x) or _placed(0, ends)
-                )  # type: ignore[misc]
+            return self._build(self._variables, lambda x, ends, _: known.get(x) or _placed(0, ends))
+
+        return (filled(point) for point in suspects[-200:] if point.keys() & self._variables)
 
     def _descents(self, generator: random.Random, reach: float) -> Iterator[Values]:
         order = generator.sample(self._variables, len(self._variables))

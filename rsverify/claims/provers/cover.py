@@ -109,7 +109,7 @@ def _from_end(goal: Fact, where: Region, x: Atom, end: Fraction, reach: Fraction
     anywhere = _series(goal.form, x, arb(_fmpq(end)).union(arb(_fmpq(end + reach))))
     if anywhere is None:
         return False
-    steps = between(*sorted((fmpq(0), _fmpq(reach))))
+    steps = between(min(0, _fmpq(reach)), max(0, _fmpq(reach)))
     for order in dict.fromkeys((zeros + 1, _TERMS - 1)):
         value = between(anywhere[order], anywhere[order])
         for k in reversed(range(zeros, order)):

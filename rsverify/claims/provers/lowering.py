@@ -1,6 +1,6 @@
 """From sympy expressions to forms, keeping note of what each part needs in order to have a value."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cache, reduce
 from typing import Any, NamedTuple
@@ -17,9 +17,13 @@ def _extreme(side: int) -> Callable[..., Form]:
     return lambda *forms: reduce(lambda a, b: (a + b + absolute(a - b) * side) / 2, forms)
 
 
+def _of_all(combine: Callable[[Iterable[Form]], Form]) -> Callable[..., Form]:
+    return lambda *forms: combine(forms)
+
+
 _BUILDERS: dict[Any, Callable[..., Form]] = {
-    sympy.Add: lambda *terms: algebra.total(terms),
-    sympy.Mul: lambda *factors: algebra.product(factors),
+    sympy.Add: _of_all(algebra.total),
+    sympy.Mul: _of_all(algebra.product),
     sympy.Pow: algebra.power,
     sympy.exp: exp,
     sympy.log: algebra.log,
@@ -67,7 +71,7 @@ def requirements(comparison: Comparison, integers: frozenset[Atom]) -> Iterator[
     for part in dict.fromkeys(part for side in sides for part in sympy.postorder_traversal(side)):
         if part.func is sympy.log:
             yield Requirement(part, [[Fact(form_of(part.args[0]), True)]])
-        elif part.is_Pow and (ways := _ways_for_power(*map(form_of, part.args), integers)):
+        elif part.is_Pow and (ways := _ways_for_power(form_of(part.base), form_of(part.exp), integers)):
             yield Requirement(part, ways)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
 from rsverify.claims.provers import intervals
 from rsverify.claims.provers.algebra import ZERO, Atom, Form, replace, variable
@@ -214,7 +214,7 @@ def is_whole(form: Form, integers: frozenset[Atom]) -> bool:
 @cache
 def _tightened(fact: Fact, integers: frozenset[Atom]) -> Fact:
     """A whole number above c is at least floor(c) + 1."""
-    offset = fact.form.terms.get((), ZERO.rational)
+    offset = fact.form.terms.get((), fmpq(0))
     varying = fact.form - offset
     if not varying or not is_whole(varying.primitive, integers):
         return Fact(fact.form.primitive, fact.strict)

@@ -112,4 +112,5 @@ def _tangle(form: Form) -> int:
     """Grows with the number of atoms, and with the variables that meet in one or in a term's exponent."""
     exponents = (term(monomial) for monomial in form.grouped(lambda part: part.kind == "exp"))
     inner = (part for part in form.all_atoms if part.kind != "variable")
-    return sum(len(each.variables) ** 2 for each in (*inner, *exponents))
+    meetings = [part.variables for part in inner] + [exponent.variables for exponent in exponents]
+    return sum(len(variables) ** 2 for variables in meetings)
