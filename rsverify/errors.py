@@ -2,6 +2,9 @@
 
 import importlib
 import warnings
+from inspect import currentframe
+from itertools import takewhile
+from traceback import walk_stack
 from types import ModuleType
 
 __all__ = ["InputError", "LimitError", "Notice", "RsverifyError", "UndecidedError", "UndefinedError"]
@@ -32,7 +35,10 @@ class Notice(UserWarning):
 
 
 def notify(message: str) -> None:
-    warnings.warn(message, Notice, stacklevel=3)
+    """Warn at the caller's own line, however deep in the package the cause was found."""
+    callers = (frame.f_globals.get("__package__") or "" for frame, _ in walk_stack(currentframe()))
+    depth = sum(1 for _ in takewhile(lambda package: package.partition(".")[0] == __package__, callers))
+    warnings.warn(message, Notice, stacklevel=depth + 1)
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

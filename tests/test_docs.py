@@ -30,7 +30,7 @@ def runnable_blocks(page):
 
 
 @pytest.mark.filterwarnings("ignore::rsverify.errors.Notice")
-@pytest.mark.parametrize("page", filter(runnable_blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(runnable_blocks, PAGES)], ids=lambda page: page.name)
 def test_page_runs(page, tmp_path, cases, monkeypatch):
     shutil.copytree(cases, tmp_path, dirs_exist_ok=True)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -10,7 +10,6 @@ from rsverify.errors import InputError
 
 if TYPE_CHECKING:
     from rsverify.mdp import MDP
-    from rsverify.simulation import Sweep
 
 
 def _count(_context: click.Context, option: click.Parameter, text: str | None) -> int | None:
@@ -58,6 +57,7 @@ def command(mdp: "MDP", agents: list[str], plot: str | None, as_json: bool, **op
     """Let agents learn an MDP, and report their exact regret."""
     from rsverify.report.regret_plot import check_plottable, plot_regret
     from rsverify.simulation import sweep
+    from rsverify.simulation.summary import COLUMNS, heading, rows
 
     if plot is not None:
         check_plottable(plot, len(options["betas"]))
@@ -66,7 +66,8 @@ def command(mdp: "MDP", agents: list[str], plot: str | None, as_json: bool, **op
     if as_json:
         print_json(result.to_json())
     else:
-        _print(result)
+        click.echo(f"{heading(result)}\n")
+        print_table(COLUMNS, rows(result))
     for summary in result.summaries:
         if all(run.least_optimism is None for run in summary.runs):
             note(
@@ -75,30 +76,3 @@ def command(mdp: "MDP", agents: list[str], plot: str | None, as_json: bool, **op
             )
     if plot is not None:
         plot_regret(result, plot)
-
-
-def _print(result: "Sweep") -> None:
-    from rsverify.arithmetic.exact import exact_text
-
-    first, seeds = result.runs[0], len(result.summaries[0].runs)
-    of_all = "" if first.played == first.episodes else f" of {first.episodes:.6g}"
-    click.echo(
-        f"{first.played:,}{of_all} episodes, {f'seeds 0 to {seeds - 1}' if seeds > 1 else 'seed 0'}, "
-        f"delta {exact_text(first.delta)}, {first.engine} engine\n"
-    )
-    print_table(
-        ["agent", "beta", "c", "regret", "95% interval", "worst policy", "clipped", "lost optimism"],
-        [
-            [
-                summary.agent,
-                exact_text(summary.beta),
-                f"{float(summary.runs[0].bonus_constant):.4g}",
-                f"{summary.mean_regret:,.6g}",
-                "{:,.6g} to {:,.6g}".format(*summary.interval) if summary.interval else "needs --seeds",
-                f"{summary.runs[0].worst_regret:,.6g}",
-                f"{summary.clipped_share:.1%}",
-                f"{summary.lost_optimism} of {seeds}",
-            ]
-            for summary in result.summaries
-        ],
-    )

@@ -11,6 +11,7 @@ from rsverify.agents import VARIANTS
 from rsverify.arithmetic.exact import exact_text
 from rsverify.errors import InputError, LimitError, import_extra
 from rsverify.simulation import Summary, Sweep
+from rsverify.simulation.settings import count_text
 
 _COLUMNS = 3
 _MAX_PANELS = 24
@@ -42,7 +43,9 @@ def plot_regret(sweep: Sweep, path: str | PathLike[str]) -> None:
         axes.set(title=f"β = {exact_text(beta)[:40]}", xlabel="episodes", ylabel="regret")
     seeds, first = len(summaries[0].runs), sweep.runs[0]
     spread = f"Mean of {seeds} seeds with its 95% interval" if seeds > 1 else f"Seed {first.seed}"
-    figure.suptitle(f"{spread}; K = {first.episodes:.4g}, δ = {exact_text(first.delta)[:20]}", fontsize=10)
+    figure.suptitle(
+        f"{spread}; K = {count_text(first.episodes)}, δ = {exact_text(first.delta)[:20]}", fontsize=10
+    )
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
     figure.savefig(path, dpi=130)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from rsverify.errors import LimitError
 from rsverify.mdp import MDP
+from rsverify.notebook import html_table
 from rsverify.simulation.settings import Settings
 
 MAX_RECORDED = 20_000_000
@@ -49,7 +50,7 @@ class Recording:
     """(H, S, A), with no axis for the episode."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Run(Settings):
     """One seeded run: its settings, and sums over the episodes that were played."""
 
@@ -103,6 +104,15 @@ class Run(Settings):
             ).tolist()
             document["visits"] = self.visits.tolist()
         return document
+
+    def __repr__(self) -> str:
+        return (
+            f"<Run of {self.agent}, seed {self.seed}: regret {self.regret:.6g} in {self.played:,} episodes>"
+        )
+
+    def _repr_html_(self) -> str:
+        facts = ((name, value) for name, value in self.to_json().items() if not name.endswith("curve"))
+        return html_table(f"A run of {self.agent}", facts)
 
 
 def _finite(number: float) -> float | None:

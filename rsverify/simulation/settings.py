@@ -115,6 +115,10 @@ def checked_settings(
     return settings
 
 
+def count_text(count: int) -> str:
+    return f"{count:,}" if count < 10**12 else f"{count:.3g}"
+
+
 def agent_name(agent: Any) -> str:
     if not isinstance(agent, str):
         raise InputError(f"the agent is {agent!r}; pass a name like 'rsvi2', or watch yours with episodes()")
@@ -128,7 +132,7 @@ def checked_seed(seed: int) -> int:
 def _check_limits(settings: Settings, horizon: int) -> None:
     if settings.played > MAX_PLAYED:
         raise LimitError(
-            f"{settings.played:.3g} episodes is past the limit of {MAX_PLAYED:.0e} that can be played; "
+            f"{count_text(settings.played)} episodes is past the limit of {MAX_PLAYED:.0e} that can be played; "
             "pass --stop-after N to play the first N of them"
         )
     if settings.bonus_constant > MAX_BONUS_CONSTANT:

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 
 from rsverify.arithmetic.exact import exact_text
+from rsverify.notebook import html_table
 from rsverify.simulation.results import Run
+from rsverify.simulation.settings import count_text
 
 CONFIDENCE = 0.95
+COLUMNS = ("agent", "beta", "c", "regret", "95% interval", "worst policy", "clipped", "lost optimism")
 
 
 @dataclass(frozen=True)
@@ -80,3 +83,38 @@ class Sweep:
             "summaries": [summary.to_json() for summary in self.summaries],
             "runs": [run.to_json() for run in self.runs],
         }
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {len(self.runs)} runs: {heading(self)}>"
+
+    def _repr_html_(self) -> str:
+        return html_table(heading(self), rows(self), columns=COLUMNS)
+
+
+def heading(sweep: Sweep) -> str:
+    first, seeds = sweep.runs[0], len(sweep.summaries[0].runs)
+    of_all = "" if first.played == first.episodes else f" of {count_text(first.episodes)}"
+    return (
+        f"{first.played:,}{of_all} episodes, {f'{seeds} seeds' if seeds > 1 else f'seed {first.seed}'}, "
+        f"delta {exact_text(first.delta)}, {first.engine} engine"
+    )
+
+
+def rows(sweep: Sweep) -> list[list[str]]:
+    return [
+        [
+            summary.agent,
+            exact_text(summary.beta),
+            f"{float(summary.runs[0].bonus_constant):.4g}",
+            _amount(summary.mean_regret),
+            " to ".join(map(_amount, summary.interval)) if summary.interval else "needs more seeds",
+            _amount(summary.runs[0].worst_regret),
+            f"{summary.clipped_share:.1%}",
+            f"{summary.lost_optimism} of {len(summary.runs)}",
+        ]
+        for summary in sweep.summaries
+    ]
+
+
+def _amount(regret: float) -> str:
+    return f"{regret:,.0f}" if 1000 <= regret < 1e12 else f"{regret:.4g}"

@@ -125,7 +125,7 @@ def _seeds(seeds: Any) -> list[int]:
 def _plan(
     mdp: MDP, agents: list[str], betas: list[Exact], seeds: list[int], shared: dict[str, Any]
 ) -> list[Settings]:
-    """Every run is checked before any is played. A repeat is dropped: it would narrow the interval falsely."""
+    """All runs are checked before any is played. A repeat would narrow the interval, so it is dropped."""
     if len(agents) * len(betas) * len(seeds) > MAX_RUNS:
         raise LimitError(
             f"the sweep is past the limit of {MAX_RUNS:,} runs; pass fewer agents, betas or seeds"

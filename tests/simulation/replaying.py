@@ -6,7 +6,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from rsverify.agents import reference_agent
-from rsverify.arithmetic import rational
+from rsverify.arithmetic import exp, rational
 from rsverify.arithmetic.multiprecision import guard_digits, mpmath_numbers
 from rsverify.planning import cascaded_gap, exponential_regret, optimal_values, policy_values
 
@@ -63,7 +63,9 @@ def assert_measured_as_by_planning(mdp, result):
         gap_sums.append(float(gap_sum))
     assert_allclose(recording.optimal_q_values, floats(mdp, optimal.q_values), rtol=0, atol=TOLERANCE)
     assert_allclose(recording.regrets, regrets, rtol=0, atol=TOLERANCE)
-    assert_allclose(recording.exponential_regrets, exponential, rtol=TOLERANCE)
+    # A regret is a difference of floats, so it cannot be finer than the last place of the optimal one.
+    last_place = np.spacing(abs(float(exp(beta * optimal.value) / beta))) if beta < -1 else 0
+    assert_allclose(recording.exponential_regrets, exponential, rtol=TOLERANCE, atol=4 * last_place)
     assert_allclose(recording.cascaded_gap_sums, gap_sums, rtol=TOLERANCE)
     counts, totals = zip(*result.curve, strict=True)
     assert_allclose(totals, np.cumsum(regrets)[np.array(counts) - 1], rtol=TOLERANCE)

@@ -4,7 +4,7 @@ from rsverify.mdp import build_mdp, instances
 
 PLAIN = instances.random_mdp(states=3, actions=2, horizon=3, seed=1, step_dependent=True)
 
-# Rewards depend on the outcome, a next state repeats, the states differ in their actions and the start is random.
+# Rewards depend on the outcome, a next state repeats, action sets differ and the start is random.
 RAGGED = build_mdp(
     [
         (0, 0, 0, "1/4", "0.1"),
