@@ -10,7 +10,7 @@ from rsverify.claims.definition import Claim
 from rsverify.claims.domains import Interval
 from rsverify.claims.limits import SMALL, limit_of
 from rsverify.claims.paths import Path, paths
-from rsverify.claims.tracing import UntraceableError, evident, symbols_of
+from rsverify.claims.tracing import UntraceableError, evident
 from rsverify.errors import UndecidedError
 
 
@@ -63,6 +63,6 @@ def _diverges(path: Path, near: Mapping[str, Any], name: str, approach: sympy.Ex
 
 
 def _holds_eventually(condition: Any) -> bool:
-    if condition.operator == "==" or not symbols_of(condition):
+    if condition.operator == "==" or not condition.symbols:
         return False
     return bool(limit_of(condition.right - condition.left, []).is_extended_positive)

@@ -169,6 +169,10 @@ class NextStage:
         probe = NextStage(self._all, Term(sympy.Symbol("R (any)", nonnegative=True)), "any")
         probe.horizon = Term(sympy.Symbol("H (any)", positive=True))
         probe.steps_left = Term(sympy.Symbol("steps left (any)", positive=True))
+        # A branch on these would take one case of the summand for the whole of it.
+        self._all.trace.random.update(
+            *(x.free_symbols for x in (probe.earned, probe.horizon, probe.steps_left))
+        )
         summand = expression(function(probe))
         if summand.free_symbols & earlier:
             raise UntraceableError

@@ -12,7 +12,7 @@ import sympy
 
 from rsverify.claims.provers import Comparison
 from rsverify.claims.relations import Compared, Relation, leaves
-from rsverify.claims.tracing import Term, UntraceableError, as_comparison, expression, symbols_of
+from rsverify.claims.tracing import Term, UntraceableError, active_trace, as_comparison, expression
 
 
 @dataclass(eq=False)
@@ -23,15 +23,15 @@ class Law:
     """What holds at every outcome."""
     hints: list[Comparison] = field(default_factory=list)
     moments: dict[sympy.Expr, sympy.Symbol] = field(default_factory=dict)
-    is_averaging: bool = False
 
     def expect(self, function: Callable[[], Any]) -> Term:
-        if self.is_averaging:
-            # The inner and the outer outcome would share their symbols.
+        trace = active_trace()
+        if trace.is_averaging:
+            # The inner mean, of this law or another, would hide its dependence on the outer outcome.
             raise UntraceableError
-        self.is_averaging = True
+        trace.is_averaging = True
         value = expression(function())
-        self.is_averaging = False
+        trace.is_averaging = False
         return Term(self.mean(value))
 
     def hint(self, lemma: Relation) -> None:
@@ -50,15 +50,12 @@ class Law:
 
     def pointwise(self, goal: Comparison) -> Comparison | None:
         """A lemma whose average is `goal`, if `goal` is affine in this law's moments."""
-        moments = symbols_of(goal) & set(self.moments.values())
+        moments = goal.symbols & set(self.moments.values())
         slopes = ((goal.right - goal.left).diff(moment) for moment in moments)
         if not moments or goal.operator == "!=" or any(slope.free_symbols & moments for slope in slopes):
             return None
         room = goal.right - goal.left
-        if (
-            room.has(sympy.Piecewise, sympy.floor, sympy.ceiling, sympy.sign)
-            or symbols_of(goal) & self.random
-        ):
+        if room.has(sympy.Piecewise, sympy.floor, sympy.ceiling, sympy.sign) or goal.symbols & self.random:
             return None
         atoms = {moment: atom for atom, moment in self.moments.items()}
         return Comparison(sympy.Integer(0), goal.operator, room.xreplace(atoms))

@@ -1,5 +1,6 @@
 """Exact limits of what a claim computes."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -7,9 +8,9 @@ import sympy
 
 from rsverify.claims.finding import Finding, Sides, Status
 from rsverify.claims.laws import Law
-from rsverify.claims.provers import Comparison, checked_limit, checked_series, decide
+from rsverify.claims.provers import Comparison, checked_limit, checked_series, decide, within
 from rsverify.claims.relations import Limit
-from rsverify.claims.tracing import Term, Trace, UntraceableError, expression
+from rsverify.claims.tracing import ZERO, Term, Trace, UntraceableError, expression
 from rsverify.errors import RsverifyError
 
 SECONDS = 10.0
@@ -25,21 +26,75 @@ def traced_function(relation: Limit, trace: Trace) -> sympy.Expr:
     value = expression(relation.function(Term(_ARGUMENTS[relation.approach](SMALL))))
     if any(side.has(SMALL) for left, _, right in trace.hypotheses[hypotheses:] for side in (left, right)):
         raise UntraceableError
-    # Being defined matters only near the limit, where the numerical cross-check looks.
-    trace.obligations[:] = [each for each in trace.obligations if not (each.left - each.right).has(SMALL)]
     return value
 
 
 def limit_of(value: sympy.Expr, laws: list[Law]) -> sympy.Expr:
     """The limit as SMALL falls to 0. Raises UntraceableError if sympy cannot find and confirm it."""
+    limit = checked_limit(_near_zero(value, laws), SMALL, 0, "+", seconds=SECONDS)
+    if limit is None or any(symbol.name.startswith("remainder ") for symbol in limit.free_symbols):
+        raise UntraceableError
+    return limit
+
+
+def limit_conditions(value: sympy.Expr, laws: list[Law]) -> Iterator[Comparison]:
+    """What makes the limit right at every value of the parameters; sympy answers for generic ones.
+
+    An expansion holds as long as no divisor, logarithm, root or diverging exponent loses its leading term.
+    """
+    for part in dict.fromkeys(sympy.preorder_traversal(_near_zero(value, laws))):
+        if not part.has(SMALL) or part.free_symbols == {SMALL}:
+            continue
+        if isinstance(part, sympy.floor | sympy.ceiling):
+            raise UntraceableError
+        is_singular_power = part.is_Pow and not (part.exp.is_Integer and part.exp > 0)
+        if is_singular_power or isinstance(part, sympy.log | sympy.Abs | sympy.sign):
+            yield Comparison(_leading(part.args[0])[0], "!=", ZERO)
+        if isinstance(part, sympy.exp) or (part.is_Pow and not part.exp.is_Rational):
+            coefficient, diverges = _leading(part.exp * sympy.log(part.base))
+            if diverges:
+                yield Comparison(coefficient, "!=", ZERO)
+
+
+def eventual_condition(obligation: Comparison, laws: list[Law]) -> Comparison:
+    """A condition free of SMALL under which `obligation` holds near the limit, the only place it must."""
+    coefficient, _ = _leading(_near_zero(obligation.right - obligation.left, laws))
+    return Comparison(ZERO, "!=" if obligation.operator == "!=" else "<", coefficient)
+
+
+def _near_zero(value: sympy.Expr, laws: list[Law]) -> sympy.Expr:
     for law in laws:
         for atom, moment in list(law.moments.items()):
             if atom.has(SMALL) and value.has(moment):
                 value = value.xreplace({moment: _expanded(law, atom)})
-    limit = checked_limit(_eventually(value), SMALL, 0, "+", seconds=SECONDS)
-    if limit is None or any(symbol.name.startswith("remainder ") for symbol in limit.free_symbols):
+    return _eventually(value)
+
+
+@lru_cache(maxsize=256)
+def _leading(value: sympy.Expr) -> tuple[sympy.Expr, bool]:
+    """The leading term without its positive factors in SMALL, and whether it may grow without bound."""
+    if not value.has(SMALL):
+        return value, False
+    found = within(SECONDS, _leading_term, value)
+    if found is None:
         raise UntraceableError
-    return limit
+    return found
+
+
+def _leading_term(value: sympy.Expr) -> tuple[sympy.Expr, bool] | None:
+    size = sympy.Dummy("-log(t)", positive=True)
+    try:
+        term = value.as_leading_term(SMALL, logx=-size).subs(sympy.log(SMALL), -size)
+    except (NotImplementedError, ValueError, TypeError, sympy.PoleError):
+        return None
+    coefficient, scale = sympy.factor_terms(term).as_independent(SMALL, size, as_Add=False)
+    if scale.is_Add and scale.is_polynomial(size) and not scale.has(SMALL):
+        coefficient, scale = coefficient * sympy.LC(scale, size), size
+    if not scale.is_positive or any(part.is_Add for part in sympy.Mul.make_args(scale)):
+        return None
+    rest, order = scale.as_coeff_exponent(SMALL)
+    is_bounded = rest.free_symbols <= {size} and (order.is_positive or scale == 1)
+    return coefficient, not is_bounded
 
 
 def judge_exact_limit(relation: Limit, sides: Sides) -> Finding:

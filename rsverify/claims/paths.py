@@ -30,6 +30,8 @@ class Path:
     goals: list[Comparison] = field(default_factory=list)
     orders: list[tuple[sympy.Expr, sympy.Expr]] = field(default_factory=list)
     limits: list[tuple[sympy.Expr, sympy.Expr, str]] = field(default_factory=list)
+    sufficient: list[Comparison] = field(default_factory=list)
+    """Conditions that a proof of a limit needs. The claim may hold where one of them fails."""
     laws: list[Law] = field(default_factory=list)
     symbols: dict[str, sympy.Symbol] = field(default_factory=dict)
     unfolding: Unfolding | None = None

@@ -11,12 +11,12 @@ from rsverify.claims.definition import Claim, drawn_domains
 from rsverify.claims.distributions import Distributions
 from rsverify.claims.domains import Interval
 from rsverify.claims.laws import Law
-from rsverify.claims.limits import SMALL, limit_of
+from rsverify.claims.limits import SMALL, eventual_condition, limit_conditions, limit_of
 from rsverify.claims.paths import Path, paths
 from rsverify.claims.provers import Comparison, Decision, decide
 from rsverify.claims.routes import routes, without_exponentials
 from rsverify.claims.stages import Stages
-from rsverify.claims.tracing import UntraceableError, evident, symbols_of, written
+from rsverify.claims.tracing import UntraceableError, evident, written
 from rsverify.errors import UndecidedError
 
 SECONDS = {"quick": 4.0, "standard": 8.0, "deep": 30.0}
@@ -89,7 +89,12 @@ def attempt_proof(claim: Claim, *, effort: str, seed: int, constant: int | None)
 def _prove_path(path: Path, title: str, attempt: Attempt) -> bool:
     if heading := ", ".join(filter(None, (title, str(path)))):
         attempt.steps.append(f"{heading}:" if title else f"Case {heading}:")
-    goals = [*path.goals, *path.trace.obligations]
+    if any(attempt.decide(*each).outcome != "proved" for each in path.trace.before_branch.items()):
+        return False
+    goals = [*path.goals, *(each for each in path.trace.obligations if SMALL not in each.symbols)]
+    path.sufficient += (
+        eventual_condition(each, path.laws) for each in path.trace.obligations if SMALL in each.symbols
+    )
     for left, right in path.orders:
         if attempt.constant is None:
             return False
@@ -100,6 +105,8 @@ def _prove_path(path: Path, title: str, attempt: Attempt) -> bool:
         if limit.has(sympy.oo, -sympy.oo, sympy.zoo):
             return False
         goals.append(Comparison(limit, "==", target))
+        path.sufficient += limit_conditions(value, path.laws)
+    goals += [each for each in path.sufficient if not evident(each)]
     goals = [goal for goal in dict.fromkeys(goals) if not _is_evident(goal, attempt)]
     if not path.laws:
         return all(_prove_scalar(goal, path, attempt) for goal in goals)
@@ -126,7 +133,7 @@ def _prove_scalar(goal: Comparison, path: Path, attempt: Attempt) -> bool:
     decision = attempt.decide(goal, path.trace.hypotheses)
     if decision.outcome == "proved":
         attempt.record(f"To show: {written(goal)}.", decision)
-    elif decision.outcome == "refuted" and not path.trace.is_approximate:
+    elif decision.outcome == "refuted" and not path.trace.is_approximate and goal not in path.sufficient:
         # Ask again with every hypothesis, so that the point is a whole input of the claim.
         point = decide(
             [goal], path.trace.hypotheses, seconds=attempt.seconds, seed=attempt.seed
@@ -174,10 +181,10 @@ def _prove_with_moments(goal: Comparison, path: Path, facts: dict[Comparison, st
 
 def _relevant(goal: Comparison, hypotheses: list[Comparison]) -> list[Comparison]:
     """The hypotheses linked to the goal by shared symbols; the rest only slow the provers."""
-    reached, chosen = symbols_of(goal) - {SMALL}, list[Comparison]()
+    reached, chosen = goal.symbols - {SMALL}, list[Comparison]()
     waiting = [hypothesis for hypothesis in dict.fromkeys(hypotheses) if not evident(hypothesis)]
-    while linked := [hypothesis for hypothesis in waiting if symbols_of(hypothesis) & reached]:
+    while linked := [hypothesis for hypothesis in waiting if hypothesis.symbols & reached]:
         chosen += linked
         waiting = [hypothesis for hypothesis in waiting if hypothesis not in linked]
-        reached = reached.union(*map(symbols_of, linked))
+        reached = reached.union(*(each.symbols for each in linked))
     return chosen

@@ -8,7 +8,7 @@ import sympy
 from rsverify.claims.laws import Law
 from rsverify.claims.paths import Path
 from rsverify.claims.provers import Comparison
-from rsverify.claims.tracing import ZERO, symbols_of
+from rsverify.claims.tracing import ZERO
 
 
 class Route(NamedTuple):
@@ -20,13 +20,13 @@ class Route(NamedTuple):
 
 def routes(goal: Comparison, path: Path, facts: list[Comparison]) -> Iterator[Route]:
     known = [lemma for law in path.laws for lemma in law.known]
-    hypotheses = [*path.trace.hypotheses, *(known if symbols_of(goal) & path.trace.random else [])]
+    hypotheses = [*path.trace.hypotheses, *(known if goal.symbols & path.trace.random else [])]
     if path.unfolding is None:
         yield _using(facts, goal, hypotheses, [])
         for lemma in filter(None, (law.pointwise(goal) for law in path.laws)):
             yield Route(lemma, [*hypotheses, *known], {})
         return
-    if not any(symbols_of(goal) & set(law.moments.values()) for law in path.laws):
+    if not any(goal.symbols & set(law.moments.values()) for law in path.laws):
         yield _using([], goal, hypotheses, [])
     # In certainty equivalents the Bellman equations are sums, and monotone facts are linear.
     equivalents = {moment: form for law in path.laws for moment, form in _certainty_equivalents(law)}

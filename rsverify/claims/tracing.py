@@ -7,28 +7,71 @@ each comparison, and records what must hold for each operation to be defined.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
+from itertools import combinations
 from typing import Any
 
 import sympy
 
-from rsverify.arithmetic import Ball
+from rsverify.arithmetic import Ball, precision
 from rsverify.arithmetic.functions import symbolically
 from rsverify.claims.context import Evaluation, current, evaluating
 from rsverify.claims.provers import Comparison
+from rsverify.claims.provers.statements import value_at
 from rsverify.claims.relations import Compared
+from rsverify.errors import UndecidedError, UndefinedError
 
 ZERO = sympy.Integer(0)
 _SIGN_QUERY = {"<=": "is_nonnegative", "<": "is_positive", "==": "is_zero", "!=": "is_nonzero"}
 _MAX_BRANCHES = 8
+_SYMPY_BITS = 64
 
 
-class UntraceableError(Exception):
-    """The claim does something that the provers cannot follow."""
+class UntraceableError(BaseException):
+    """The claim does something that the provers cannot follow.
+
+    Not an Exception, since a claim that swallowed it would go down a path that numbers never take.
+    """
+
+
+def _constant_part(value: sympy.Expr) -> sympy.Expr:
+    return sympy.Add(*(term for term in sympy.Add.make_args(value) if not term.free_symbols))
+
+
+@lru_cache(maxsize=4096)
+def _is_delicate(value: sympy.Expr, *, is_rounded: bool = False) -> bool:
+    """Whether it holds a constant so near 0 (or a whole number) that sympy's floats might misplace it."""
+    if value.is_Atom:
+        return False
+    if not (constant := _constant_part(value)).is_Rational:
+        try:
+            with precision(_SYMPY_BITS):
+                ball = value_at(constant, {}).arb
+        except (UndecidedError, UndefinedError):
+            return True
+        if ball.contains_integer() if is_rounded else ball.contains(0):
+            return True
+    return any(_is_delicate(part) for part in value.args if isinstance(part, sympy.Expr))
+
+
+def _refuse_delicate(*values: sympy.Expr, is_rounded: bool = False) -> None:
+    if any(_is_delicate(value, is_rounded=is_rounded) for value in values):
+        raise UntraceableError
+
+
+def _is_total(comparison: Comparison) -> bool:
+    """Whether both sides have a value everywhere."""
+    parts = comparison.left.atoms(sympy.log, sympy.Pow) | comparison.right.atoms(sympy.log, sympy.Pow)
+    return all(
+        not part.free_symbols or (part.is_Pow and part.exp.is_Integer and part.exp > 0) for part in parts
+    )
 
 
 def evident(comparison: Comparison) -> bool | None:
     """Whether the signs of the symbols settle a comparison."""
-    return getattr(comparison.right - comparison.left, _SIGN_QUERY[comparison.operator])
+    room = comparison.right - comparison.left
+    return None if _is_delicate(room) else getattr(room, _SIGN_QUERY[comparison.operator])
 
 
 def negated(comparison: Comparison) -> Comparison:
@@ -36,10 +79,6 @@ def negated(comparison: Comparison) -> Comparison:
     if operator in ("==", "!="):
         return Comparison(left, "!=" if operator == "==" else "==", right)
     return Comparison(right, "<" if operator == "<=" else "<=", left)
-
-
-def symbols_of(comparison: Comparison) -> set[sympy.Symbol]:
-    return comparison.left.free_symbols | comparison.right.free_symbols
 
 
 def written(comparison: Comparison) -> str:
@@ -54,8 +93,11 @@ class Trace(Evaluation):
     branches: dict[Comparison, bool] = field(default_factory=dict)
     hypotheses: list[Comparison] = field(default_factory=list)
     obligations: list[Comparison] = field(default_factory=list)
+    before_branch: dict[Comparison, list[Comparison]] = field(default_factory=dict)
+    """Obligations that a branch would beg, each with the hypotheses from before that branch."""
     random: set[sympy.Symbol] = field(default_factory=set)
     """Symbols that stand for the outcome inside an expectation."""
+    is_averaging: bool = False
     is_closed: bool = False
     """While set, the claim is itself a hypothesis, so it may assume nothing new."""
     is_approximate: bool = False
@@ -70,7 +112,7 @@ class Trace(Evaluation):
         hypothesis = as_comparison(condition)
         if hypothesis in self.hypotheses:
             return
-        if self.is_closed or symbols_of(hypothesis) & self.random:
+        if self.is_closed or hypothesis.symbols & self.random:
             raise UntraceableError
         self.hypotheses.append(hypothesis)
 
@@ -83,8 +125,13 @@ class Trace(Evaluation):
         known = self.branches.get(comparison, evident(comparison))
         if known is not None:
             return known
-        if symbols_of(comparison) & self.random or len(self.branches) == _MAX_BRANCHES:
+        if comparison.symbols & self.random or len(self.branches) == _MAX_BRANCHES:
             raise UntraceableError
+        if not _is_total(comparison):
+            # Neither outcome covers a point at which the comparison has no value.
+            for obligation in self.obligations:
+                if obligation.symbols & comparison.symbols and not obligation.symbols & self.random:
+                    self.before_branch.setdefault(obligation, list(self.hypotheses))
         if len(self.choices) == len(self.branches):
             self.choices.append(True)
         choice = self.branches[comparison] = self.choices[len(self.branches)]
@@ -128,6 +175,8 @@ def as_comparison(relation: Compared) -> Comparison:
 
 def _applied(name: str, *arguments: Any) -> "Term":
     operands = [expression(argument) for argument in arguments]
+    _refuse_delicate(*operands, is_rounded=name in ("floor", "ceiling"))
+    _refuse_delicate(*(left - right for left, right in combinations(operands, 2)))
     if name in ("log", "sqrt"):
         active_trace().require(ZERO, "<" if name == "log" else "<=", operands[0])
     return Term(getattr(sympy, name)(*operands))
@@ -139,6 +188,7 @@ def _quotient(top: sympy.Expr, bottom: sympy.Expr) -> sympy.Expr:
 
 
 def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    _refuse_delicate(base, exponent)
     if not exponent.is_integer:
         active_trace().require(ZERO, "<=" if exponent.is_positive else "<", base)
     elif not exponent.is_nonnegative:
@@ -177,7 +227,10 @@ class Term:
         return str(self.expression)
 
     def __hash__(self) -> int:
-        return hash(self.expression)
+        # A set or a dict would answer without comparing, and a cache would skip the obligations.
+        if not self.expression.is_Rational:
+            raise UntraceableError
+        return hash(Fraction(self.expression.p, self.expression.q))
 
     def __bool__(self) -> bool:
         return self != 0
@@ -194,7 +247,7 @@ class Term:
         return self
 
     def __abs__(self) -> "Term":
-        return Term(abs(self.expression))
+        return _applied("Abs", self)
 
     __add__, __radd__ = _both_ways(lambda left, right: left + right)
     __sub__, __rsub__ = _both_ways(lambda left, right: left - right)

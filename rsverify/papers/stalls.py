@@ -1,7 +1,7 @@
 """Certificates that an agent never leaves its first action, in the terms of `failures`."""
 
-from rsverify.arithmetic import Ball, Number, rational
-from rsverify.claims import assume, at_least, at_most, greater_than, integers, reals
+from rsverify.arithmetic import Ball, Number, ceil, rational
+from rsverify.claims import assume, at_least, greater_than, integers, reals
 from rsverify.mdp import MDP, build_mdp
 from rsverify.papers.bounded_runs import least_gap
 from rsverify.papers.failures import Failure, Learner
@@ -55,26 +55,32 @@ def endless_bonus(agent: str, **settings: Number) -> Failure:
 
 
 def crowded_mdp(actions: int) -> MDP:
-    """One state and two steps. Every action pays 1 at the first and 0 at the second."""
+    """One state and two steps. Every action but the last pays 1 at the first; nothing else pays."""
+    pairs = ((step, action) for step in (0, 1) for action in range(actions))
     return build_mdp(
-        [(0, action, 0, 1, 1 - step, step) for step in (0, 1) for action in range(actions)], horizon=2
+        [(0, action, 0, 1, int(step == 0 and action < actions - 1), step) for step, action in pairs],
+        horizon=2,
     )
 
 
-def untried_actions(agent: str, *, actions: Number, **settings: Number) -> tuple[Number, Number, Number]:
-    """On `crowded_mdp`, as heights: the first step's error in episode K, a ceiling on gamma, and the weighted
-    error of the second step.
+def crowded_errors(agent: str, *, actions: Number, **settings: Number) -> tuple[Number, Number, Number]:
+    """On `crowded_mdp`, as heights summed over the K episodes: the first step's errors, a ceiling on its
+    gammas, and the weighted errors of the second step.
 
-    While K <= A, the second step has an untried action, so its V is 1 against an optimum of 0. The first
-    step's targets are then at the cap, which holds its estimates at 2 against an optimum of 1. Ties go to the
-    first action, which has had K - 1 visits, so gamma is at most 4 B/sqrt(K - 1) as in (*).
+    Some action of the second step has K/A visits or fewer. If its bonus still spans the cap, V stays at 1
+    there, against an optimum of 0. The first action's targets are then at the cap, which holds its estimate
+    at 2 against an optimum of 1, and every tie goes to it. Gamma is at most 4 B/sqrt(t) as in (*), and these
+    add up to at most 8 B sqrt(K). The first episode has no earlier visit, so it brings no weighted error.
     """
     learner = Learner.of(agent, crowded_mdp(int(actions)), **settings)
-    assume(not learner.starts_at_zero, at_most(learner.episodes, actions))
+    episodes = learner.episodes
+    assume(
+        not learner.starts_at_zero, at_least(learner.bonus(1, ceil(episodes / actions)), learner.height(1))
+    )
     return (
-        learner.height(2) - learner.height(1),
-        4 * learner.bonus(0, learner.episodes - 1),
-        learner.height(1),
+        episodes * (learner.height(2) - learner.height(1)),
+        8 * episodes * learner.bonus(0, episodes),
+        (episodes - 1) * learner.height(1),
     )
 
 

@@ -26,7 +26,7 @@ TRAP_IN_WORDS = (
     "The MDP has H = 3, S = A = 2 and one start. A fair coin leads to a state where action 0 pays 1 but "
     "loses the last reward with probability `slip`, while action 1 pays 1 - 2 slip and loses nothing. The "
     "clip discards the bonuses earned so far, so one slip can push action 0 below action 1 for good. This "
-    "holds under every tie rule. The certificate is for the stored bonus constant c and delta = 1/10; a "
+    "holds under every tie rule. The stored certificate is for one bonus constant c and delta = 1/10; a "
     "larger c or K only needs a smaller slip, of order 1/(c^2 log K)."
 )
 
@@ -37,7 +37,7 @@ _CHOICE, _LAST = 1, 2
 @dataclass(frozen=True, kw_only=True)
 class Fall:
     """With at least this probability the risky action, if it is pulled `last` times, first slips on a pull
-    from `first` to `last`, and its estimate then falls below what the safe action is worth."""
+    from `first` to `last`, and its estimate then falls below 2 - 2 slip, and so below its Q*."""
 
     learner: Learner
     first: Ball
@@ -45,22 +45,22 @@ class Fall:
     probability: Ball
 
 
-def trap_mdp(slip: Exact, *, actions: int = 2) -> MDP:
-    """State 0 is the good one. With one action there is no safe alternative."""
+def trap_mdp(slip: Exact, *, safe_pays: bool = True) -> MDP:
+    """State 0 is the good one. If the safe action does not pay, it cannot replace the risky one."""
     slip, half = rational(slip), Fraction(1, 2)
-    rows: list[tuple[Any, ...]] = []
-    for action in range(actions):
+    rows: list[tuple[Any, ...]] = [
+        (0, _RISKY, 0, 1 - slip, 1, _CHOICE),
+        (0, _RISKY, 1, slip, 1, _CHOICE),
+        (0, _SAFE, 0, 1, 1 - 2 * slip if safe_pays else 0, _CHOICE),
+    ]
+    for action in (_RISKY, _SAFE):
         rows += [(state, action, to, half, 1, 0) for state in (0, 1) for to in (0, 1)]
-        if action == _RISKY:
-            rows += [(0, action, 0, 1 - slip, 1, _CHOICE), (0, action, 1, slip, 1, _CHOICE)]
-        else:
-            rows += [(0, action, 0, 1, 1 - 2 * slip, _CHOICE)]
         rows += [(1, action, 1, 1, 1, _CHOICE), (0, action, 0, 1, 1, _LAST), (1, action, 1, 1, 0, _LAST)]
     return build_mdp(rows, horizon=3)
 
 
-def fall(agent: str, *, slip: Number, actions: int = 2, **settings: Number) -> Fall:
-    """Bound the chance that one slip drags the risky action's estimate below the safe action's worth.
+def fall(agent: str, *, slip: Number, safe_pays: bool = True, **settings: Number) -> Fall:
+    """Bound the chance that one slip drags the risky action's estimate below a paying safe action's worth.
 
     1. The good last state pays 1, so its estimates never leave the cap. Until its first slip the risky action
        therefore sees only targets at the cap, and the clip holds it exactly there.
@@ -76,7 +76,7 @@ def fall(agent: str, *, slip: Number, actions: int = 2, **settings: Number) -> F
     Inputs for which a step fails are outside the hypotheses of the claim that asked.
     """
     slip = Ball(slip)
-    learner = Learner.of(agent, trap_mdp(rational(slip), actions=actions), **settings)
+    learner = Learner.of(agent, trap_mdp(rational(slip), safe_pays=safe_pays), **settings)
     assume(learner.variant.averages_clipped, not learner.starts_at_zero)
     first = ceil(1 / (10 * slip))
     tails = first // 2
@@ -120,16 +120,19 @@ def clip_trap(agent: str, *, slip: Number, **settings: Number) -> Failure:
     )
 
 
-def fall_on_cue(agent: str, *, slip: Number, **settings: Number) -> tuple[Ball, Number]:
-    """One episode, counted from 1, and a floor on the chance that it plays a pair whose estimate is below Q*.
+def replayed_fall(agent: str, *, slip: Number, **settings: Number) -> tuple[Ball, Number]:
+    """A number of episodes, and a floor on the chance that one of them plays a pair estimated below its Q*.
 
-    The MDP has no safe action, and steps 1, 2 and 4 of `fall` apply. It is enough that the episodes before
-    number `last` bring `first` heads, as many tails and no slip, that episode `last` brings a head and a
-    slip, and that the next one brings a head.
+    The safe action pays nothing, so it is worth 1. The risky action's targets are never below that, so its
+    fall leaves it within alpha_first of the way from the cap down to 1. By (*), `first` pulls take the safe
+    action lower. Under every tie rule, then, the fallen action is pulled again by head `first` + `last` + 1,
+    and a quarter of the episodes almost surely bring heads.
     """
-    fallen = fall(agent, slip=slip, actions=1, **settings)
-    is_balanced = 1 - 2 * _few_heads(fallen.last - 1, fallen.first)
-    return fallen.last + 1, is_balanced * exp(fallen.last * log1p(-Ball(slip))) * slip / 4
+    fallen = fall(agent, slip=slip, safe_pays=False, **settings)
+    learner, episodes = fallen.learner, 8 * (fallen.last + 1)
+    lead = (1 - rules.learning_rate(Ball(3), fallen.first)) * (learner.height(2) - learner.height(1))
+    assume(greater_than(lead, 2 * learner.bonus(_CHOICE, fallen.first)))
+    return episodes, fallen.probability - _few_heads(episodes, episodes / 4)
 
 
 def _distances(learner: Learner, slip: Ball) -> tuple[Number, Number]:

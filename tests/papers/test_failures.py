@@ -15,6 +15,7 @@ from rsverify.claims.binomial import upper_tail
 from rsverify.claims.context import OutsideHypothesesError
 from rsverify.mdp import build_mdp
 from rsverify.papers import stalls, traps
+from rsverify.planning import minimal_gap
 
 pytestmark = pytest.mark.filterwarnings("ignore::rsverify.errors.Notice")
 
@@ -81,8 +82,8 @@ def test_every_first_slip_in_the_window_springs_the_trap(agent, beta):
 
 @pytest.mark.parametrize(("agent", "beta"), FAULTY)
 def test_at_the_full_bonus_the_clip_alone_causes_the_fall(agent, beta):
-    # RSQ's bonus does not decay, so it takes a later slip to outweigh it.
-    slip = Fraction(1, 500_000 if agent == "rsq" else 100_000)
+    # RSQ's bonus does not decay, so for beta > 0 it takes a later slip to outweigh it.
+    slip = Fraction(1, 1_000_000 if agent == "rsq" and beta > 0 else 50_000 if beta < 0 else 100_000)
     settings = {"beta": beta, "bonus_constant": 1, "episodes": 10**8}
     fall, mdp = traps.fall(agent, slip=slip, **settings), traps.trap_mdp(slip)
 
@@ -90,10 +91,11 @@ def test_at_the_full_bonus_the_clip_alone_causes_the_fall(agent, beta):
         return simulation.run(mdp, name, seed=seed, stop_after=3 * int(fall.last), **settings)
 
     fallen = [seed for seed in range(20) if play(agent, seed).q_values[1, 0, 0] < 2 - 2 * slip]
-    assert len(fallen) >= 5
+    assert float(fall.probability) > 0.2
+    assert len(fallen) >= 3
     assert is_plausible(len(fallen), 20, fall.probability)
     repaired = f"{agent.partition('-')[0]}-repaired"
-    assert not any(play(repaired, seed).first_q_violation for seed in fallen[:5])
+    assert not any(play(repaired, seed).first_q_violation for seed in fallen[:3])
 
 
 @pytest.mark.parametrize(("agent", "beta"), FAULTY)
@@ -125,16 +127,28 @@ def test_the_costs_of_the_trap_have_closed_forms(beta):
     assert float(failure.gap_sum) == pytest.approx(5_000 * gap)
 
 
-def test_a_fall_on_cue_is_as_likely_as_certified():
-    settings = {"beta": HALF, "bonus_constant": Fraction(1, 50), "episodes": 2000}
-    episode, chance = traps.fall_on_cue("rsq2", slip=Fraction(1, 100), **settings)
-    mdp, runs, below = traps.trap_mdp(Fraction(1, 100), actions=1), 1500, 0
-    for seed in range(runs):
-        run = simulation.run(mdp, "rsq2", seed=seed, stop_after=int(episode), record=True, **settings)
-        recording = run.recording
-        is_below = recording.q_values[-1, 1, 0, 0] < recording.optimal_q_values[1, 0, 0]
-        below += is_below and recording.states[-1, 1] == 0
-    assert 0 < float(chance) < below / runs
+@pytest.mark.parametrize("arrange", [lambda mdp: mdp, safe_action_first], ids=["risky first", "safe first"])
+@pytest.mark.parametrize(("agent", "beta"), FAULTY[2:])
+def test_a_fallen_action_is_replayed_as_often_as_certified(agent, beta, arrange):
+    episodes, chance = traps.replayed_fall(agent, slip=SLIP, beta=beta, **SMALL)
+    mdp, risky, replays = arrange(traps.trap_mdp(SLIP, safe_pays=False)), int(arrange is safe_action_first), 0
+    for seed in range(RUNS):
+        options = {"beta": beta, "seed": seed, "stop_after": int(episodes), "record": True}
+        recording = simulation.run(mdp, agent, **options, **SMALL).recording
+        is_below = recording.q_values[:, 1, 0, risky] < recording.optimal_q_values[1, 0, risky]
+        replays += (is_below & (recording.states[:, 1] == 0) & (recording.actions[:, 1] == risky)).any()
+    assert minimal_gap(mdp, beta).value > 0
+    assert float(chance) > 0.4
+    assert is_plausible(int(replays), RUNS, chance)
+
+
+@pytest.mark.parametrize("constant", [Fraction(1, 100), 10, 1000, 10**6])
+@pytest.mark.parametrize(("agent", "beta"), FAULTY)
+def test_another_bonus_constant_only_needs_another_slip(agent, beta, constant):
+    slip, episodes = Fraction(1, 10**8) / constant**2, 10**75
+    failure = traps.clip_trap(agent, slip=slip, beta=beta, bonus_constant=constant, episodes=episodes)
+    assert float(failure.probability) > 0.4
+    assert float(failure.regret) > episodes * slip / 10
 
 
 @pytest.mark.parametrize(
@@ -183,13 +197,21 @@ def test_the_ceiling_after_a_zero_start_is_above_the_run_and_below_the_optimum()
     assert 0 < math.expm1(-estimate / 2) * -2 < float(ceiling) < float(optimum)
 
 
-def test_untried_actions_hold_both_steps_at_the_cap():
-    settings = {"beta": 1, "bonus_constant": Fraction(1, 10), "episodes": 200}
-    error, gamma, later_error = map(float, stalls.untried_actions("rsq2", actions=Ball(200), **settings))
-    recording = simulation.run(stalls.crowded_mdp(200), "rsq2", record=True, **settings).recording
+def test_a_crowd_of_actions_holds_both_steps_at_the_cap():
+    settings = {"beta": 1, "bonus_constant": Fraction(1, 2), "episodes": 210}
+    errors, gammas, later_errors = map(float, stalls.crowded_errors("rsq2", actions=Ball(35), **settings))
+    mdp = stalls.crowded_mdp(35)
+    recording = simulation.run(mdp, "rsq2", record=True, **settings).recording
     excess = np.exp(recording.q_values.max(axis=3)) - np.exp(recording.optimal_q_values.max(axis=2))
+    assert minimal_gap(mdp, 1).value > 0
     assert not recording.actions[:, 0].any()
-    assert excess[:, :, 0] == pytest.approx(np.tile([error, later_error], (200, 1)))
-    visits = np.arange(1, 200)
-    bonuses = math.expm1(2) / 10 * np.sqrt(2 * math.log(2 * 200 * 2 * 200 * 10) / visits)
-    assert gamma / 2 < 2 * np.average(bonuses, weights=visits * (visits + 1)) < gamma
+    assert excess[:, :, 0] == pytest.approx(np.tile([errors / 210, later_errors / 209], (210, 1)))
+    visits = np.arange(1, 210)
+    bonuses = math.expm1(2) / 2 * np.sqrt(2 * math.log(2 * 35 * 2 * 210 * 10) / visits)
+    weights = visits * (visits + 1)
+    assert gammas / 2 < 2 * ((weights * bonuses).cumsum() / weights.cumsum()).sum() < gammas
+
+
+def test_too_few_actions_certify_nothing():
+    with pytest.raises(OutsideHypothesesError):
+        stalls.crowded_errors("rsq2", actions=Ball(20), beta=1, bonus_constant=HALF, episodes=210)

@@ -66,18 +66,18 @@ def _bandits(sign: Number, excess: Number, payoff: Number, base: Number, share: 
 
 @claim(
     *appendix_step(
-        "lemma-c.3.mixture",
-        "Regret of a mixed action",
+        "lemma-c.3.mixture.unconditional",
+        "Regret of an action mixed over all pasts",
         r"V_1^* - V_1^{\pi^k} = \frac{1}{|\beta|} |\log \frac{\sum_a \mathbb{P}[a^k "
         r"= a] \mathbb{E} e^{\beta \Gamma_a}}{\mathbb{E} e^{\beta \Gamma_{a^*}}}|",
-        reading="The proof sums this into the expected regret, so the left side is read as its mean over the "
-        "algorithm's choice, and the probabilities as unconditional. Read as conditional on the past, when "
-        "the action is certain, the line is exact; the repair takes that reading.",
+        reading="The text conditions nothing, and sums this into the expected regret. So here the "
+        "probabilities are unconditional, and the left side is its mean over the past. Conditioned on the "
+        "past the line is exact, and cascaded.lemma-c.3.mixture takes that reading.",
         counterexample={"sign": -1, "excess": 3, "payoff": 1, "base": "1/4", "share": 1, "wrong": "1/2"},
         scope="Only the unconditional reading: the logarithm of a mean is not the mean of the logarithms, "
         "and for beta < 0 the printed value is too large. The conclusion of the display stands.",
         fault=Fault.SLIP,
-        repair="cascaded.lemma-c.3.mixture.repaired",
+        repair="cascaded.lemma-c.3.mixture",
     ),
     **_RISKY_ARMS,
     wrong=reals(at_least=0, at_most=1),
@@ -93,12 +93,13 @@ def regret_is_that_of_the_mixture(wrong: Number, **arms: Number) -> Relation:
 
 @claim(
     *appendix_step(
-        "lemma-c.3.mixture.repaired",
-        "Regret of a wrong pull",
+        "lemma-c.3.mixture",
+        "Regret of an episode",
         r"V_1^* - Q_1^*(a') \ge \frac{|\mathbb{E} e^{\beta \Gamma_{a'}} - \mathbb{E} e^{\beta \Gamma_{a^*}}|}"
         r"{2 |\beta| \mathbb{E} e^{\beta \Gamma_{a^*}}}",
-        reading="`loss` is the left side, so the worse arm's moment is exp(-beta loss) times the better "
-        "one's.",
+        reading="Probabilities are conditional on the past. The paper's policies are deterministic, so each "
+        "is 0 or 1 and the display is about one wrong pull. `loss` is the left side, so the worse arm's "
+        "moment is exp(-beta loss) times the better one's.",
         uses=("cascaded.lemma-c.3.logarithm", "cascaded.lemma-c.3.relative-gap"),
     ),
     beta=reals(nonzero=True),
@@ -119,11 +120,11 @@ def wrong_pull_costs_half_the_relative_gap(beta: Number, loss: Number) -> Relati
         r"-\log(1 - x) \ge \log(1 + x) \ge x/2",
         reading="The numerator in the text subtracts the better arm from itself, a slip for the worse arm.",
     ),
-    x=reals(at_least=0, below=1),
+    x=reals(at_least=0, at_most=1),
 )
 def logarithm_is_at_least_half(x: Number) -> Relation:
-    """For x in [0, 1), log(1 + x) lies between x/2 and -log(1 - x)."""
-    return between(x / 2, log1p(x), -log1p(-x))
+    """For x in [0, 1], log(1 + x) is at least x/2, and short of 1 it is at most -log(1 - x)."""
+    return all_of(at_most(x / 2, log1p(x)), at_most(log1p(x), -log1p(-x)) if x < 1 else [])
 
 
 @claim(

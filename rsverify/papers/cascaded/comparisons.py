@@ -179,11 +179,16 @@ def bounds_differ_by_two_more_steps(beta: Number, horizon: Number) -> Relation:
     **SIZES,
 )
 def small_beta_bounds_match_in_gap(gap: Number, **sizes: Number) -> Relation:
-    """The ratio of each bound of Corollary 6.3 to the second bound of Theorem 6.4 does not depend on the
-    gap."""
-
-    def ratio(agent: str, least: Number) -> Number:
-        upper, lower = (find_bound(f"cascaded.{id}") for id in (f"corollary-6.3.{agent}", "theorem-6.4.b"))
-        return upper.at(gap=least, **sizes) / lower.at(gap=least, **sizes)
-
-    return all_of(equal(ratio(agent, gap), ratio(agent, 1)) for agent in ("rsvi2", "rsq2"))
+    """The bounds of Corollary 6.3 exceed the second bound of Theorem 6.4 by H^4 S^2 A log^2(HSAK/delta) and
+    H^5 S A log(HSAK/delta), whatever beta and the gap."""
+    horizon, states, actions = sizes["horizon"], sizes["states"], sizes["actions"]
+    logarithm = log(horizon * states * actions * sizes["episodes"] / sizes["delta"])
+    ratios = {
+        "rsvi2": horizon**4 * states**2 * actions * logarithm**2,
+        "rsq2": horizon**5 * states * actions * logarithm,
+    }
+    lower = find_bound("cascaded.theorem-6.4.b").at(gap=gap, **sizes)
+    return all_of(
+        equal(find_bound(f"cascaded.corollary-6.3.{agent}").at(gap=gap, **sizes), ratio * lower)
+        for agent, ratio in ratios.items()
+    )

@@ -42,7 +42,7 @@ _SAME_ORDER = "'Of the same order' is read as a ratio bounded both ways, whateve
 _BOTH_GAPS = r"\Delta {0} \frac{{e^{{|\beta|H}} - 1}}{{|\beta|}}, \qquad \Delta' {0} |e^{{\beta H}} - 1|"
 _EXAMPLES = {
     "horizon": samples(1, 2, 5, 30),
-    "beta": samples(*map(Fraction, ("1/100", "-1/100", 1, -1, 7, -7))),
+    "beta": samples(*map(Fraction, ("1/100", "-1/100", "1", "-1", "7", "-7"))),
 }
 SURE_OR_COIN = build_mdp(
     [

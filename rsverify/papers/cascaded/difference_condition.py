@@ -1,7 +1,6 @@
 """Sections 4.1 and 4.2: the Bellman difference condition, and the gaps that meet it."""
 
 from collections.abc import Callable
-from fractions import Fraction
 
 from rsverify.arithmetic import Number, exp
 from rsverify.claims import (
@@ -20,6 +19,7 @@ from rsverify.claims import (
 )
 from rsverify.mdp import MDP, Policy, build_mdp
 from rsverify.mdp.strategies import betas, mdps
+from rsverify.papers.cascaded.consistency import SURE_OR_COIN
 from rsverify.papers.stage_gaps import exponential_shortfall, gap, semi_gap
 from rsverify.planning import normaliser, sign_normalised_gap, solve
 
@@ -208,12 +208,7 @@ def cascade(at: Stage, beta: Number) -> Relation:
         latex=r"e^{\beta V_{h+1}^*(s_{h+1})} \le e^{\beta V_h^*(s_h)} \quad (\beta > 0)",
         reading="Taken literally, along a trajectory. It holds of the ranges, and in the mean: see the "
         "repair.",
-        counterexample={
-            "mdp": build_mdp(
-                [(0, 0, 0, Fraction(1, 2), 0), (0, 0, 1, Fraction(1, 2), 0), (1, 0, 1, 1, 1)], horizon=2
-            ),
-            "beta": 1,
-        },
+        counterexample={"mdp": SURE_OR_COIN, "beta": 1},
         scope="Only the literal wording: a lucky transition raises the value. No proof uses the remark.",
         fault=Fault.SLIP,
         repair="cascaded.cascade.values-fall.repaired",

@@ -20,8 +20,8 @@ from rsverify.claims import (
 from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
 from rsverify.papers.rsvi_terms import everywhere
 from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance
-from rsverify.papers.sizes import BETA
-from rsverify.papers.stalls import untried_actions
+from rsverify.papers.sizes import BETA, value_range
+from rsverify.papers.stalls import crowded_errors
 from rsverify.planning import semi_normaliser
 
 _B2, _B3 = "Proof of Lemma B.2", "Proof of Lemma B.3"
@@ -60,7 +60,8 @@ def excess_recursion(instance: Instance, beta: Number) -> Relation:
         title="The weight of the rewards so far",
         place=_B2,
         latex=r"e^{\beta R_{h-1}} \le e^{\beta (h - 1)}",
-        reading="The proof keeps psi-bar and so speaks of both signs of beta.",
+        reading="The proof keeps psi-bar and, unlike those of Lemmas 6.5 and B.3, never fixes the sign of "
+        "beta. Read for beta > 0 alone the step is right; the repair covers both signs.",
         counterexample={"beta": -1, "steps_before": 1, "earned": 0},
         scope="Only for beta < 0, where the weight is at most 1. The order of the lemma is unchanged.",
         fault=Fault.PROOF,
@@ -102,22 +103,27 @@ def weighted_range_is_bounded(
     About(
         title="Enlarging the weight of the noise",
         place=_B2,
-        latex=r"e^{\beta R_{h-1}} \zeta_{h+1}^k \le e^{\beta (h - 1)} \zeta_{h+1}^k",
-        reading="For beta > 0, where the weight is indeed enlarged.",
-        counterexample={"beta": 1, "steps_before": 1, "earned": 0, "noise": "-1/2"},
-        scope="The noise has mean 0, so it takes negative values. The weight is known before the step and "
-        "can stay inside the martingale, which gives the same bound.",
+        latex=r"e^{\beta R_{h-1}} (2 b_h^k + \zeta_{h+1}^k) \le e^{\beta (h - 1)} (2 b_h^k + \zeta_{h+1}^k)",
+        reading="For beta > 0, where the weight is indeed enlarged, and for one selected episode. The "
+        "display enlarges the weight of the bonus in the same line, so the bonus is allowed to help.",
+        counterexample={"beta": 1, "steps_before": 1, "earned": 0, "bonus": "1/10", "noise": "-1/2"},
+        scope="The noise has mean 0, so it takes negative values, and unlike the bonus it need not shrink "
+        "with the visits. The weight is known before the step and can stay inside the martingale, which "
+        "gives the same bound.",
         fault=Fault.PROOF,
         repair="cascaded.lemma-b.2.noise.repaired",
     ),
     beta=reals(above=0),
     **_PREFIX,
+    bonus=reals(above=0),
     noise=reals(),
 )
-def noise_weight_may_grow(beta: Number, steps_before: Number, earned: Number, noise: Number) -> Relation:
-    """The weight in front of a noise term may be replaced by its largest value."""
+def noise_weight_may_grow(
+    beta: Number, steps_before: Number, earned: Number, bonus: Number, noise: Number
+) -> Relation:
+    """The weight in front of the bonus and the noise may be replaced by its largest value."""
     assume(at_most(earned, steps_before))
-    return at_most(exp(beta * earned) * noise, exp(beta * steps_before) * noise)
+    return at_most(exp(beta * earned) * (2 * bonus + noise), exp(beta * steps_before) * (2 * bonus + noise))
 
 
 @claim(
@@ -198,12 +204,14 @@ def excess_covers_the_policy_gap(instance: Instance, beta: Number) -> Relation:
     About(
         title="Lemma D.3 without its factor",
         place=f"{_B3}, first display",
-        latex=r"(e^{\beta Q_h^k} - e^{\beta Q_h^*})(s_h^k, a_h^k) \le 2\gamma_{h,t} + \sum_{i \le t} "
-        r"\alpha_t^i (e^{\beta V_{h+1}^{k_i}} - e^{\beta V_{h+1}^*})(s_{h+1}^{k_i})",
-        reading="For beta > 0. Checked at the first step of episode K, divided by beta.",
-        counterexample={"beta": 3, "bonus_constant": 1, "episodes": 4000, "actions": 4000},
+        latex=r"\sum_k (e^{\beta Q_h^k} - e^{\beta Q_h^*})(s_h^k, a_h^k) \le \sum_k \Big[\alpha_t^0 "
+        r"(e^{\beta (H - h + 1)} - 1) + 2\gamma_{h,t} + \sum_{i \le t} "
+        r"\alpha_t^i (e^{\beta V_{h+1}^{k_i}} - e^{\beta V_{h+1}^*})(s_{h+1}^{k_i})\Big]",
+        reading="For beta > 0, at the first step, and divided by beta. The sums run over the episodes of one "
+        "layer, which on this MDP holds them all.",
+        counterexample={"beta": 3, "bonus_constant": 1, "episodes": 16_000, "actions": 500},
         scope="The display omits the lemma's e^beta in front of the sum. The MDP has H = 2, one state, and "
-        "so many actions that the second step always has an untried one; ties go to the first action. The "
+        "so many actions that the second step always has one at the cap; ties go to the first action. The "
         "factor merges into the next step's weight exp(beta h), so the order is unchanged.",
         fault=Fault.SLIP,
         repair="cascaded.lemma-d.3.repaired",
@@ -211,12 +219,14 @@ def excess_covers_the_policy_gap(instance: Instance, beta: Number) -> Relation:
     beta=reals(above=0),
     bonus_constant=reals(above=0),
     episodes=integers(at_least=2),
-    actions=integers(at_least=2, at_most=4000),
+    actions=integers(at_least=2, at_most=500),
 )
-def error_is_bounded_without_the_factor(**inputs: Number) -> Relation:
-    """RSQ2's error is at most its weighted bonuses plus the weighted errors of the next step, unscaled."""
-    error, gamma, later_error = untried_actions("rsq2", **inputs)
-    return at_most(error, 2 * gamma + later_error, "the error, and the bound from above")
+def errors_are_bounded_without_the_factor(beta: Number, **inputs: Number) -> Relation:
+    """RSQ2's errors add up to at most its first visits, its weighted bonuses and the weighted errors of the
+    next step, unscaled."""
+    errors, gammas, later_errors = crowded_errors("rsq2", beta=beta, **inputs)
+    bound = value_range(beta, 2) + 2 * gammas + later_errors
+    return at_most(errors, bound, "the errors, and the bound from above")
 
 
 @claim(

@@ -150,13 +150,14 @@ def large_risk_bound_on_printed_bandits(
         place=_PLACE,
         latex=r"\mathbb{E}[\mathcal{R}(K)] \ge \frac{H}{\Delta_{\min}}",
         reading="As printed, with no hidden constant, on the two bandits of the appendix and at the K that "
-        "the proof takes. The larger of their regrets is at most the sum, which is what is checked.",
+        "the proof takes; the witness has K = 16H, which the proof mentions. The larger of their regrets is "
+        "at most the sum, which is what is checked.",
         uses=(
             "cascaded.lemma-c.3",
             *_BANDITS,
             *(f"cascaded.lemma-c.2.{step}" for step in ("separation", "equality", "chain")),
         ),
-        counterexample={"sign": 1, "weight": Fraction(11, 10), "horizon": 8, "share": 1},
+        counterexample={"sign": 1, "weight": Fraction(11, 10), "horizon": 8, "share": Fraction(14, 15)},
         scope="Only the constant 1, on these bandits and at the proof's K. The proof and Theorem 6.4 both "
         "hide a constant, so this is very likely a slip of typing and nothing else is affected. The "
         "printed inequality also holds if K may be a large multiple of its order: see "
@@ -167,7 +168,7 @@ def large_risk_bound_on_printed_bandits(
     sign=_SIGN,
     weight=samples(Fraction(11, 10), 8),
     horizon=samples(8),
-    share=samples(1),
+    share=samples(Fraction(14, 15), Fraction(2, 3)),
 )
 def small_risk_lower_bound_as_printed(
     sign: Number, weight: Number, horizon: Number, share: Number
@@ -175,7 +176,9 @@ def small_risk_lower_bound_as_printed(
     """If H >= 8, W = e^(|beta| (H - 1)) <= H, Delta_min <= (W - 1)/(4 |beta| H) and K is of the order of
     (W - 1)^2/(H beta^2 Delta_min^2), any policy's expected regret is at least H/Delta_min."""
     pair, episodes = _small_pair(sign, weight, horizon, share), floor(16 * (horizon - 1) / share**2)
-    return at_least(pair.least_summed_regret(episodes), find_bound("cascaded.lemma-c.2").at(**_sizes(pair)))
+    sizes = _sizes(pair)
+    assume(at_most(4 * abs(sizes["beta"]) * horizon * sizes["gap"], weight - 1))
+    return at_least(pair.least_summed_regret(episodes), find_bound("cascaded.lemma-c.2").at(**sizes))
 
 
 @claim(

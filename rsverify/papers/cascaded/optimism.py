@@ -25,14 +25,7 @@ from rsverify.papers.rsvi_terms import everywhere
 from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance
 from rsverify.papers.sizes import BETA, SIZES
 from rsverify.papers.stalls import START_IN_WORDS, START_INPUTS, START_WITNESS, idle_mdp, zero_start_ceiling
-from rsverify.papers.traps import (
-    AVERSE_TRAP_WITNESS,
-    TRAP_IN_WORDS,
-    TRAP_INPUTS,
-    TRAP_WITNESS,
-    fall,
-    fall_on_cue,
-)
+from rsverify.papers.traps import AVERSE_TRAP_WITNESS, TRAP_IN_WORDS, TRAP_INPUTS, TRAP_WITNESS, replayed_fall
 from rsverify.planning import solve
 
 REPAIR_IN_WORDS = (
@@ -57,6 +50,10 @@ _LOST_OPTIMISM = replace(
 _D3_READING = (
     "The text subtracts Q^k from itself, a slip for Q*. For beta < 0 the differences are reversed and the "
     "factor e^beta is absent. The term in alpha_t^0 vanishes, since t >= 1."
+)
+_REPLAYED = (
+    "The lower bound fails, under every tie rule. The MDP is that of cascaded.rsq2-optimism, except that "
+    "action 1 pays 0 in place of 1 - 2 slip, so the pair that has fallen below Q* is played again."
 )
 _LEMMA_D3 = About(
     title="Lemma D.3",
@@ -203,10 +200,10 @@ def repaired_rsq2_is_optimistic(
         _LEMMA_D3,
         reading=f"{_D3_READING} Each episode may have its own event, which is the weakest reading.",
         counterexample=TRAP_WITNESS | {"delta": "1e-12"},
-        scope="The lower bound fails. The MDP is that of cascaded.rsq2-optimism without its safe action, so "
-        "the pair that has just fallen below Q* is played again. In one given episode that has a chance of "
-        "order 1/(c^2 log(K/delta)), which exceeds a small delta. If one event must serve all episodes, as "
-        "the proof of Lemma B.3 needs, delta = 1/10 fails too (cascaded.lemma-d.3.uniform).",
+        scope=f"{_REPLAYED} Some single episode plays it with a chance of order 1/(c^2 log(K/delta)) or "
+        "more, which exceeds a small delta. If one event must serve all episodes, as the proof of Lemma B.3 "
+        "needs, delta = 1/10 fails too (cascaded.lemma-d.3.uniform). For beta < 0 the start at 0 breaks the "
+        "lemma at every delta below 1 (cascaded.lemma-d.3.averse).",
         fault=Fault.RESULT,
         repair="cascaded.lemma-d.3.repaired",
     ),
@@ -216,10 +213,9 @@ def repaired_rsq2_is_optimistic(
 def lemma_d3(**inputs: Number) -> Relation:
     """In any given episode, with probability 1 - delta, RSQ2's error at a pair that it plays again is at
     least 0, and at most its weighted bonuses plus the weighted errors of the next step."""
-    episode, chance = fall_on_cue("rsq2", **inputs)
-    return at_most(
-        chance, inputs["delta"], f"the chance of an error below 0 in episode {episode}, from below"
-    )
+    episodes, chance = replayed_fall("rsq2", **inputs)
+    label = f"the chance of an error below 0 in the worst of the first {episodes} episodes, from below"
+    return at_most(chance / episodes, inputs["delta"], label)
 
 
 @claim(
@@ -228,7 +224,7 @@ def lemma_d3(**inputs: Number) -> Relation:
         _LEMMA_D3,
         title="Lemma D.3 for all episodes at once",
         counterexample=TRAP_WITNESS,
-        scope="The lower bound fails, on the MDP of cascaded.rsq2-optimism without its safe action.",
+        scope=_REPLAYED,
         fault=Fault.RESULT,
         repair="cascaded.lemma-d.3.repaired",
     ),
@@ -236,7 +232,7 @@ def lemma_d3(**inputs: Number) -> Relation:
 )
 def uniform_lemma_d3(**inputs: Number) -> Relation:
     """With probability 1 - delta, the bounds of Lemma D.3 hold for RSQ2 in every episode."""
-    chance = fall("rsq2", actions=1, **inputs).probability
+    _, chance = replayed_fall("rsq2", **inputs)
     return at_most(chance, DELTA, "the chance of an error below 0, from below")
 
 
@@ -294,7 +290,6 @@ def upper_half_of_lemma_d3(instance: Instance, beta: Exact) -> Relation:
 )
 def repaired_lemma_d3(instance: Instance, beta: Number, *, gammas: float = 2) -> Relation:
     """The repaired RSQ2 obeys both bounds of Lemma D.3 in all episodes, with probability 1 - delta."""
-
     assume(abs(beta) <= by_effort(1, 2, 2))
 
     def event(terms: LearnerTerms) -> Relation:

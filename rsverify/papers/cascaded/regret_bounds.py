@@ -205,7 +205,7 @@ def range_increases_with_risk(x: Number, lower: Number, higher: Number) -> Relat
     About(
         title="Replacing D by H",
         place="Proof of Corollary 6.3",
-        latex=r"|\beta| \le 1/H \Rightarrow D^2 \le (e - 1)^2 H^2",
+        latex=r"|\beta| \le 1/H \Rightarrow D^2 \le 3 H^2",
         reading="The text has (e - 1) x <= x, a slip for an inequality up to a constant. "
         "(e - 1)^2 is under 3.",
     ),

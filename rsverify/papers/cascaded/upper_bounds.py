@@ -122,9 +122,9 @@ def expected_theorem_6_1(**case: Number) -> Relation:
         reading="The theorem opens with any delta and gives the expected regret a bound without it. Here "
         "that is taken literally, with delta = exp(-`confidence`). The proof means delta = 1/(HK).",
         counterexample={"beta": "1/2", "bonus_constant": 1, "episodes": 10**20, "confidence": 10**20},
-        scope="Only a delta that is exponentially small in K is covered. The bonus then keeps every estimate "
-        "at the cap, so with ties going to the first action nothing is learnt. The MDP has H = S = 1 and two "
-        "actions that pay 0 and 1. The theorem stands with the proof's delta.",
+        scope="The witness needs a delta that is exponentially small in K. The bonus then keeps every "
+        "estimate at the cap, so with ties going to the first action nothing is learnt. The MDP has H = S = "
+        "1 and two actions that pay 0 and 1. The theorem stands with the proof's delta.",
         fault=Fault.SLIP,
         repair="cascaded.theorem-6.1.expected",
     ),

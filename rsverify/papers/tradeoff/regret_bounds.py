@@ -52,7 +52,7 @@ def risk_factor_grows_from_three(u: Number, larger: Number) -> Relation:
     assume(less_than(u, larger))
     return all_of(
         greater_than(_risk_factor(u), 3),
-        at_most(_risk_factor(u), _risk_factor(larger)),
+        less_than(_risk_factor(u), _risk_factor(larger)),
         tends_to(_risk_factor, 3, approach="0+"),
     )
 
