@@ -38,9 +38,8 @@ def main() -> int:
 
     found = [value.decimal(DIGITS) for value in solution.values[0]]
     agree = found == [context.nstr(value, DIGITS) for value in values]
-    print(
-        f"textbook mpmath {textbook:.2f} s, certified {certified:.3f} s: {textbook / certified:.0f} times faster"
-    )
+    ratio = textbook / certified
+    print(f"textbook mpmath {textbook:.2f} s, certified {certified:.3f} s: {ratio:.0f} times faster")
     print(f"all {DIGITS} digits of every state's value agree: {agree}")
     return 0 if agree and textbook / certified >= TARGET else 1
 

@@ -44,7 +44,7 @@ def _scaled(value: Any, digits: int) -> tuple[Any, int]:
     mantissa, power = arb(size).lower().man_exp()
     # Never too high, so that the loop only has to step up.
     least = (power + mantissa.bit_length() - 1) * arb.const_log2() / arb.const_log10()
-    exponent, ten = int(least.lower().floor().unique_fmpz()), type(size)(10)
+    exponent, ten = int(least.lower().floor().fmpz()), type(size)(10)
     while True:
         places = digits - 1 - exponent
         # Dividing keeps a point on a rounding boundary exact, as a negative power would not.

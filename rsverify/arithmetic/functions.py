@@ -22,8 +22,11 @@ _symbolic_mode: ContextVar[Callable[..., Number] | None] = ContextVar("symbolic_
 
 
 @contextmanager
-def symbolically(apply: Callable[..., Number]) -> Iterator[None]:
-    """Inside the block, hand every call to `apply(sympy_name, *arguments)`, so that log(2) stays exact."""
+def symbolically(apply: Callable[..., Number] | None) -> Iterator[None]:
+    """Inside the block, hand every call to `apply(sympy_name, *arguments)`, so that log(2) stays exact.
+
+    None returns to numbers.
+    """
     token = _symbolic_mode.set(apply)
     try:
         yield

@@ -46,7 +46,7 @@ def _is_delicate(value: sympy.Expr, *, is_rounded: bool = False) -> bool:
         return False
     if not (constant := _constant_part(value)).is_Rational:
         try:
-            with precision(_SYMPY_BITS):
+            with symbolically(None), precision(_SYMPY_BITS):
                 ball = value_at(constant, {}).arb
         except (UndecidedError, UndefinedError):
             return True

@@ -45,6 +45,7 @@ def command(
     if report:
         with progress("Writing the report"):
             note(f"the report is at {write_report(results, report, effort=effort, seed=seed, file=file)}")
-    for result in changed(results, recorded) if recorded is not None else ():
-        note(f"{result.id} is {result.verdict}, but the recorded verdict is {recorded.get(result.id)}")
+    if recorded is not None:
+        for result in changed(results, recorded):
+            note(f"{result.id} is {result.verdict}, but the recorded verdict is {recorded.get(result.id)}")
     raise SystemExit(exit_code(results, recorded))

@@ -151,9 +151,8 @@ class Envelope:
         if not loose:
             return None
         decays = self._workshop.decays(low, high, [self._monomial(outcome)[0] for outcome, _ in loose])
-        return sum(
-            decay * slack * to_fmpq(to.probability) for decay, (to, slack) in zip(decays, loose, strict=True)
-        )
+        pairs = zip(decays, loose, strict=True)
+        return sum((decay * slack * to_fmpq(to.probability) for decay, (to, slack) in pairs), arb(0))
 
     def _spend(self, operations: int) -> None:
         self._work += operations

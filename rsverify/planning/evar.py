@@ -96,7 +96,7 @@ class _Search:
         self._mdp, self._alpha, self._tolerance = mdp, alpha, tolerance
         low, high = mdp.reward_range
         self._span = (high - low) * mdp.horizon or Fraction(1)
-        self._bits = 64 + math.ceil(max(-low, high, 1) * mdp.horizon / tolerance).bit_length()
+        self._bits = 64 + math.ceil(max(-low, high, Fraction(1)) * mdp.horizon / tolerance).bit_length()
         self.point = cache(self._point)
         self.mean = self.point(Fraction(0)).value
 
@@ -185,7 +185,8 @@ def _line_under_all_policies(engine: Engine, radius: Fraction) -> tuple[arb, arb
         sums = kernel.apply(weights), kernel.apply(lifts), payments[id(mdp.tables[step])].apply(weights)
         ends = []
         for actions in zip(*sums, strict=True):
-            tangents = (tangent(*action) for action in zip(*actions, strict=True) if action[0] is not None)
+            available = ([part for part in column if part is not None] for column in actions)
+            tangents = map(tangent, *available)
             lefts, rights = zip(*tangents, strict=True)
             ends.append((min(lefts), min(rights)))
         weights = [((left + right) / 2).exp() for left, right in ends]

@@ -60,7 +60,7 @@ class ExponentialSum:
 
     def over(self, low: Fraction, high: Fraction) -> arb:
         """An enclosure of f from `low` to `high`. It is tight only when they are close."""
-        return sum(self._terms(low, high))
+        return sum(self._terms(low, high), arb(0))
 
     def sign(self, x: Fraction) -> int:
         """The sign at `x`; at 0, the sign just above it."""
@@ -97,7 +97,7 @@ class ExponentialSum:
         while x not in self._known:
             with precision(bits):
                 terms = self._terms(x, x)
-                total: arb = sum(terms)
+                total = sum(terms, arb(0))
             if total.rel_accuracy_bits() > 64:
                 self._known[x] = terms, total, bits
             bits *= 2
@@ -159,7 +159,7 @@ class ExponentialSum:
                 parts = min(parts, 2 << int((high - low) / (self._workshop.tolerance * low)).bit_length())
                 below, above = self._at(low)[1], self._at(high)[1]
                 with precision(self._workshop.bits):
-                    part = min(int((below / (below - above) * parts).mid().floor().unique_fmpz()), parts - 1)
+                    part = min(int((below / (below - above) * parts).mid().floor().fmpz()), parts - 1)
                 probes = [low + (high - low) * Fraction(part + side, parts) for side in (0, 1)]
             for probe in probes:
                 if low < probe < high:

@@ -60,7 +60,8 @@ def _lost_optimism(axes: Any, seed: int) -> str:
             label=agent,
             linestyle="-" if colour == _RED else "--",
         )
-    axes.axhline(recording.optimal_q_values[1, 0, 0], color=_GREY, linestyle=":", label="V*")
+        optimal = recording.optimal_q_values[1, 0, 0]
+    axes.axhline(optimal, color=_GREY, linestyle=":", label="V*")
     axes.set(xlabel="episode", ylabel="estimate of V at step 1, state 0")
     axes.ticklabel_format(axis="y", useOffset=False)
     return (
@@ -104,7 +105,7 @@ def _minimal_gap(axes: Any, seed: int) -> str:
     rows = [(0, 1, 1, "1/2", 0), (0, 1, 2, "1/2", 0), (0, 2, 2, 1, 0), (1, 0, 1, 1, 1), (2, 0, 2, 1, 0)]
     for sure, colour in (("1/2", _RED), ("1/4", _BLUE)):
         mdp = build_mdp([(0, 0, 2, 1, sure), *rows], horizon=2)
-        neutral, *gaps = (float(minimal_gap(mdp, beta).value or 0) for beta in (0, *betas))
+        neutral, *gaps = (float(minimal_gap(mdp, beta).value or 0) for beta in (Fraction(0), *betas))
         axes.loglog(betas, gaps, color=colour, label=f"a sure {sure} or a coin")
         axes.axhline(neutral, color=colour, linestyle=":")
     axes.set(xlabel="beta", ylabel="minimal gap")

@@ -83,9 +83,8 @@ def play_all(
     try:
         for settings in pending:
             # One callable with no arguments, since Dask would take an MDP apart in search of its own types.
-            future = executor.submit(
-                partial(execute, mdp, settings, progress=tally and partial(tally.report, settings))
-            )
+            progress = None if tally is None else partial(tally.report, settings)
+            future = executor.submit(partial(execute, mdp, settings, progress=progress))
             futures.add(future)
             future.add_done_callback(ended.put)
         while futures:

@@ -74,8 +74,8 @@ def run_fast(mdp: MDP, settings: Settings, record: bool, progress: Callable[[int
 def _bonus_widths(prepared: Prepared, settings: Settings) -> np.ndarray:
     """The bonus at a first visit, by step. In X, |exp(beta n) - 1| becomes (exp(beta n) - 1) / beta."""
     variant, horizon = VARIANTS[settings.agent], prepared.model.horizon
-    ratio = variant.log_multiplier * prepared.states * prepared.model.actions * horizon * settings.episodes
-    ratio /= settings.delta
+    size = prepared.states * prepared.model.actions * horizon * settings.episodes
+    ratio = variant.log_multiplier * size / settings.delta
     log_term = math.log1p(ratio - 1) if ratio < 1e300 else math.log(math.floor(ratio))
     spans = np.arange(horizon, 0, -1) if variant.bonus_decays else np.full(horizon, horizon)
     size = prepared.states if variant.replans else horizon

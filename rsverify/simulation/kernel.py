@@ -121,7 +121,7 @@ def _evaluate(model: Model, policy: np.ndarray, values: np.ndarray, last_step: i
 
 
 @_inlined
-def _draw(model: Model, entry: int, uniform: float) -> int:
+def _draw(model: Model, entry: int, uniform: float) -> np.uint64:
     """A binary search with no branch on the draw, which the processor could not predict."""
     outcome, last = np.int64(model.first_outcome[entry]), np.int64(model.first_outcome[entry + 1]) - 1
     stride = model.search_stride

@@ -132,8 +132,8 @@ def checked_seed(seed: int) -> int:
 def _check_limits(settings: Settings, horizon: int) -> None:
     if settings.played > MAX_PLAYED:
         raise LimitError(
-            f"{count_text(settings.played)} episodes is past the limit of {MAX_PLAYED:.0e} that can be played; "
-            "pass --stop-after N to play the first N of them"
+            f"{count_text(settings.played)} episodes is past the limit of {MAX_PLAYED:.0e} that can be "
+            "played; pass --stop-after N to play the first N of them"
         )
     if settings.bonus_constant > MAX_BONUS_CONSTANT:
         raise LimitError(

@@ -128,7 +128,7 @@ class Referee:
             outcomes = self._mdp.outcomes(step, state, action)
             below = thresholds([outcome.probability for outcome in outcomes])
             _, next_state, reward = outcomes[np.searchsorted(below, uniform, "right") - 1]
-            agent.observe(step, state, action, reward if is_ours else float(reward), next_state)  # type: ignore[arg-type]
+            agent.observe(step, state, action, reward if is_ours else float(reward), next_state)
             steps.append(Step(step, state, action, reward, next_state))
             state = next_state
         played = tuple(map(tuple, policy))

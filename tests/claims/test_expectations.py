@@ -1,5 +1,7 @@
 """The provers for every distribution and every MDP, asked directly so that no search can cover for them."""
 
+from fractions import Fraction
+
 import pytest
 
 from rsverify import (
@@ -12,6 +14,7 @@ from rsverify import (
     distributions,
     equal,
     exp,
+    log,
     reals,
     stages,
     tends_to,
@@ -62,6 +65,30 @@ def false_hint(law):
 )
 def test_distributions(is_true, function):
     assert is_proved(function, law=distributions(UNIT)) is is_true
+
+
+@pytest.mark.parametrize(
+    ("is_true", "function"),
+    [
+        (True, lambda x: tends_to(lambda b: (1 + x) / (1 + x + b), 1)),
+        (True, lambda x: at_least(2 ** (log(1 + x) / log(2)), 1 + x)),
+        # Each holds for all x but 0, which is all that sympy's answer covers.
+        (False, lambda x: tends_to(lambda b: x / (x + b * b), 1)),
+        (False, lambda x: tends_to(lambda b: exp(-x / (b * b)), 0)),
+        (False, lambda x: at_least(1 if 1 / x > 0 else 2, 1)),
+        # Closer to 0 than the floats by which sympy places a constant.
+        (False, lambda x: at_most(x * (exp(Fraction(1, 10**200)) - 1 - Fraction(1, 10**200)), 0)),
+    ],
+)
+def test_special_values_are_not_overlooked(is_true, function):
+    assert is_proved(function, x=UNIT) is is_true
+
+
+def test_a_mean_inside_another_keeps_its_dependence():
+    def no_spread(first, second):
+        return equal(first.expect(lambda x: second.expect(lambda y: exp(x * y))), 1)
+
+    assert not is_proved(no_spread, first=distributions(UNIT), second=distributions(UNIT))
 
 
 def only_early(at):

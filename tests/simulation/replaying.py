@@ -1,6 +1,6 @@
 """Feed a recorded run's transitions to the mpmath agent, and measure it again with the planning package."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.testing import assert_allclose
@@ -47,7 +47,7 @@ def assert_measured_as_by_planning(mdp, result):
     number = mpmath_numbers(30 + guard_digits(result.beta, mdp.horizon))
     beta, recording = number(result.beta), result.recording
     optimal, evaluate = optimal_values(mdp, beta), cache(lambda policy: policy_values(mdp, policy, beta))
-    regrets, exponential, gap_sums = [], [], []
+    regrets, exponential, gap_sums, resolutions = [], [], [], []
     for episode, policy in enumerate(recording.policies.tolist()):
         best, own = (
             values.values[0][recording.states[episode, 0]] if result.starts else values.value
@@ -55,18 +55,23 @@ def assert_measured_as_by_planning(mdp, result):
         )
         regrets.append(float(best - own))
         exponential.append(float(exponential_regret(best, own, beta=beta)))
-        gap_sum = so_far = number(0)
+        gap_sum = resolution = so_far = number(0)
         for step, state, action, reward, _ in transitions(recording, episode):
             value, q_value = optimal.values[step][state], optimal.q_values[step][state][action]
-            gap_sum += cascaded_gap(value, q_value, reward_so_far=so_far, beta=beta, horizon=mdp.horizon)
+            gap = partial(cascaded_gap, reward_so_far=so_far, beta=beta, horizon=mdp.horizon)
+            gap_sum += gap(value, q_value)
+            # A gap is a difference of floats too: a near tie is known only to the last place of Q*.
+            resolution += gap(value, value - number(1e-15)) if q_value < value and beta < -1 else 0
             so_far += number(reward)
         gap_sums.append(float(gap_sum))
+        resolutions.append(float(resolution))
     assert_allclose(recording.optimal_q_values, floats(mdp, optimal.q_values), rtol=0, atol=TOLERANCE)
     assert_allclose(recording.regrets, regrets, rtol=0, atol=TOLERANCE)
     # A regret is a difference of floats, so it cannot be finer than the last place of the optimal one.
     last_place = np.spacing(abs(float(exp(beta * optimal.value) / beta))) if beta < -1 else 0
     assert_allclose(recording.exponential_regrets, exponential, rtol=TOLERANCE, atol=4 * last_place)
-    assert_allclose(recording.cascaded_gap_sums, gap_sums, rtol=TOLERANCE)
+    for found, expected, resolution in zip(recording.cascaded_gap_sums, gap_sums, resolutions, strict=True):
+        assert_allclose(found, expected, rtol=TOLERANCE, atol=resolution)
     counts, totals = zip(*result.curve, strict=True)
     assert_allclose(totals, np.cumsum(regrets)[np.array(counts) - 1], rtol=TOLERANCE)
     assert_allclose(result.exponential_regret, sum(exponential), rtol=TOLERANCE)
