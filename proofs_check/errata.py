@@ -7,6 +7,8 @@ from rsverify.claims import Fault
 from rsverify.claims.collection import dependents
 from rsverify.papers import ledger, recorded_verdicts
 from rsverify.papers.index import is_numbered
+from rsverify.papers.stalls import START_IN_WORDS
+from rsverify.papers.traps import TRAP_IN_WORDS
 
 PAGE = Path(__file__).parents[1] / "docs" / "errata.md"
 INTRODUCTION = """\
@@ -18,7 +20,10 @@ values, and the exact scope. *Touches* lists the numbered results whose printed 
 which does not refute them.
 
 `python -m proofs_check.errata` writes this page from the ledger.
+
+Two witnesses recur.
 """
+WITNESSES = {"The clip trap": TRAP_IN_WORDS, "The start at 0": START_IN_WORDS}
 HEADINGS = {
     Fault.RESULT: "Faults that break a result",
     Fault.PROOF: "Faults that a patch mends",
@@ -28,7 +33,7 @@ HEADINGS = {
 
 def errata():
     claims, verdicts = ledger(), recorded_verdicts()
-    lines = [INTRODUCTION]
+    lines = [INTRODUCTION, *(f"- **{name}.** {_literal(words)}" for name, words in WITNESSES.items()), ""]
     for fault, heading in HEADINGS.items():
         shows_scope = fault is Fault.RESULT
         columns = ["claim", "where", *["scope"] * shows_scope, "repair", "touches"]
@@ -39,10 +44,16 @@ def errata():
                 repair = f"`{about.repair}` ({verdicts[about.repair]})" if about.repair else "none"
                 touched = [id.partition(".")[2] for id in dependents(claims, claim.id) if is_numbered(id)]
                 where = _literal(f"{about.title} ({about.place})")
-                scope = [_literal(about.scope)] * shows_scope
+                scope = [_literal(_shortened(about.scope))] * shows_scope
                 lines.append(_row([f"`{claim.id}`", where, *scope, repair, ", ".join(touched)]))
         lines.append("")
     return "\n".join(lines)
+
+
+def _shortened(scope):
+    for name, words in WITNESSES.items():
+        scope = scope.replace(words, f"{name}.")
+    return scope
 
 
 def _literal(text):

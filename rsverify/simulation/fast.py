@@ -102,7 +102,7 @@ def _fresh_learner(prepared: Prepared, settings: Settings) -> kernel.Learner:
         visits=np.zeros(estimate.size),
         offset=aligned(estimate),
         weight=aligned(np.zeros(estimate.size)),
-        count=np.zeros(len(model.gain) if variant.replans else 0),
+        seen=np.zeros(len(model.gain) if variant.replans else 0),
         mass=aligned(np.zeros(len(model.mass) if variant.replans else 0)),
     )
 

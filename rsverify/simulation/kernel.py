@@ -16,8 +16,9 @@ from rsverify.simulation.layout import LANES, Model
 
 # Nothing here allocates, so numba's reference counting would only cost time.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INLINE: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 _entry_point = njit(cache=True, nogil=True, **_OPTIONS)
-_inlined = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+_inlined = njit(**_INLINE, **_OPTIONS)
 
 
 class Learner(NamedTuple):
@@ -36,8 +37,8 @@ class Learner(NamedTuple):
     offset: np.ndarray
     weight: np.ndarray
     # By outcome.
-    count: np.ndarray
-    # By cell: count times gain.
+    seen: np.ndarray
+    # By cell: times seen, times gain.
     mass: np.ndarray
 
 
@@ -135,13 +136,13 @@ def _draw(model: Model, entry: int, uniform: float) -> np.uint64:
 @_inlined
 def _add_sample(model: Model, learner: Learner, step: int, entry: int, outcome: int) -> None:
     """RSVI's data set, as counts: equations (5.1) and (5.2)."""
-    learner.count[outcome] += 1
-    learner.mass[model.cell[outcome]] = learner.count[outcome] * model.gain[outcome]
+    learner.seen[outcome] += 1
+    learner.mass[model.cell[outcome]] = learner.seen[outcome] * model.gain[outcome]
     weight, lift = 1 / learner.visits[entry], model.lift[outcome]
     if model.rewards_vary:
         lift = 0.0
         for other in range(model.first_outcome[entry], model.first_outcome[entry + 1]):
-            lift += learner.count[other] * model.lift[other] * weight
+            lift += learner.seen[other] * model.lift[other] * weight
     learner.weight[entry] = weight
     learner.offset[entry] = lift + learner.width[step] * math.sqrt(weight)
 
@@ -245,7 +246,7 @@ def play_chunk(
             if learner.replans and later_changed:
                 first, end = step * model.groups, (step + 1) * model.groups
             else:
-                first = np.int64(entry // np.uint32(LANES * model.actions))
+                first = int(entry // np.uint32(LANES * model.actions))
                 end = first + 1
             later_changed = False
             for group in range(first, end):

@@ -82,8 +82,9 @@ def test_every_first_slip_in_the_window_springs_the_trap(agent, beta):
 
 @pytest.mark.parametrize(("agent", "beta"), FAULTY)
 def test_at_the_full_bonus_the_clip_alone_causes_the_fall(agent, beta):
-    # RSQ's bonus does not decay, so for beta > 0 it takes a later slip to outweigh it.
-    slip = Fraction(1, 1_000_000 if agent == "rsq" and beta > 0 else 50_000 if beta < 0 else 100_000)
+    # RSQ's bonus does not decay, so it takes a later slip to outweigh it.
+    seeking, averse = (1_000_000, 200_000) if agent == "rsq" else (100_000, 50_000)
+    slip = Fraction(1, seeking if beta > 0 else averse)
     settings = {"beta": beta, "bonus_constant": 1, "episodes": 10**8}
     fall, mdp = traps.fall(agent, slip=slip, **settings), traps.trap_mdp(slip)
 

@@ -61,7 +61,9 @@ def assert_measured_as_by_planning(mdp, result):
             gap = partial(cascaded_gap, reward_so_far=so_far, beta=beta, horizon=mdp.horizon)
             gap_sum += gap(value, q_value)
             # A gap is a difference of floats too: a near tie is known only to the last place of Q*.
-            resolution += gap(value, value - number(1e-15)) if q_value < value and beta < -1 else 0
+            resolution += (
+                gap(value, value - number(rational("1e-15"))) if q_value < value and beta < -1 else 0
+            )
             so_far += number(reward)
         gap_sums.append(float(gap_sum))
         resolutions.append(float(resolution))

@@ -103,7 +103,8 @@ class Search:
     def thorough(self, generator: random.Random, suspects: Sequence[Point]) -> Values | None:
         """One round of sampling at all scales, then of minimising the slack from the best samples."""
         with precision(_BITS):
-            found = self._first(itertools.chain(self._near(suspects), self._lattice(generator, 400)))
+            samples = self._near(suspects), self._lattice(generator, 400), self._extremes(generator)
+            found = self._first(itertools.chain(*samples))
             for reach in (3, 8, 30, 150) if self._variables else ():
                 found = found or self._first(self._descents(generator, reach))
             return found
@@ -183,6 +184,20 @@ class Search:
         for index in range(count if self._variables else 1):
             nudged = 0 if index < count // 3 else 0.6
             yield self._build(generator.sample(self._variables, len(self._variables)), choose)
+
+    def _extremes(self, generator: random.Random) -> Iterator[Values]:
+        """One variable at an extreme scale and the rest at simple values, which chance seldom combines."""
+
+        def simple(_: Atom, ends: Ends, __: Values) -> Fraction:
+            low, high = ends
+            inside = [v for v in _SIMPLE[:5] if (low is None or low <= v) and (high is None or v <= high)]
+            return generator.choice(inside or [_placed(0, ends)])
+
+        for x, _ in itertools.product(self._variables, range(12)):
+            others = self._build([other for other in self._variables if other != x], simple)
+            for coordinate in (-690, -100, 100, 690):
+                value = _placed(coordinate, self._ends(x, others))
+                yield others | {x: Fraction(round(value)) if x in self._where.integers else value}
 
     def _near(self, suspects: Sequence[Point]) -> Iterator[Values]:
         def filled(point: Point) -> Values:
