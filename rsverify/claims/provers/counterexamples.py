@@ -48,6 +48,14 @@ def exact_at(form: Form, values: tuple[tuple[Atom, Fraction], ...]) -> Form | No
     return form
 
 
+def _holds_exactly(fact: Fact, values: Values) -> bool:
+    """For a slack of 0, or one too small for the working precision."""
+    slack = exact_at(fact.form, tuple(values.items()))
+    if slack is None or slack.rational is None:
+        return False
+    return bool(slack.rational > 0 if fact.strict else slack.rational >= 0)
+
+
 def _point(values: Values) -> Point:
     return Point({x: arb(fmpq(value.numerator, value.denominator)) for x, value in values.items()})
 
@@ -132,9 +140,7 @@ class Search:
         for fact in (self._goal.negated(), *self._where.facts):
             if fact.fails_at(point):
                 return False
-            if not fact.holds_at(point) and (
-                fact.strict or exact_at(fact.form, tuple(values.items())) != constant(0)
-            ):
+            if not fact.holds_at(point) and not _holds_exactly(fact, values):
                 return False
         complete = self._completed(values)
         return complete is not None and self._accepts(complete)
