@@ -1,8 +1,11 @@
 """Round exact rationals and Arb balls to significant decimal digits, whatever their exponent."""
 
+from functools import lru_cache
 from typing import Any
 
 from flint import arb, ctx, fmpq
+
+_HALF = fmpq(1, 2)
 
 
 def is_settled(value: Any, digits: int) -> bool:
@@ -38,17 +41,29 @@ def _bits(value: Any, digits: int) -> int:
     return 4 * digits + 128 + mantissa.bit_length() + power.bit_length()
 
 
+@lru_cache(maxsize=256)
+def _least_exponent(power_of_two: int) -> int:
+    """The power of ten of 2**power_of_two. It is never too high, so a caller only has to step up."""
+    with ctx.workprec(64 + power_of_two.bit_length()):
+        return int((power_of_two * arb.const_log2() / arb.const_log10()).lower().floor().fmpz())
+
+
+@lru_cache(maxsize=256)
+def _power_of_ten(kind: type, exponent: int, bits: int) -> Any:
+    with ctx.workprec(bits):
+        return kind(10) ** exponent
+
+
 def _scaled(value: Any, digits: int) -> tuple[Any, int]:
     """A number whose floor is the significand of `digits` figures, and the power of ten of the first."""
     size = abs(value)
     mantissa, power = arb(size).lower().man_exp()
-    # Never too high, so that the loop only has to step up.
-    least = (power + mantissa.bit_length() - 1) * arb.const_log2() / arb.const_log10()
-    exponent, ten = int(least.lower().floor().fmpz()), type(size)(10)
+    exponent = _least_exponent(int(power) + mantissa.bit_length() - 1)
     while True:
         places = digits - 1 - exponent
         # Dividing keeps a point on a rounding boundary exact, as a negative power would not.
-        scaled = (size * ten**places if places >= 0 else size / ten**-places) + fmpq(1, 2)
-        if not scaled >= 10**digits:
+        scale = _power_of_ten(type(size), abs(places), ctx.prec)
+        scaled = (size * scale if places >= 0 else size / scale) + _HALF
+        if not scaled >= _power_of_ten(type(size), digits, ctx.prec):
             return scaled, exponent
         exponent += 1

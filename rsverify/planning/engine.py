@@ -24,7 +24,7 @@ class Engine:
     """One MDP at one beta, with a working precision that only rises."""
 
     def __init__(self, mdp: MDP, beta: Fraction, digits: int) -> None:
-        self.mdp, self.beta = mdp, beta
+        self.mdp, self.beta, self.beta_ball = mdp, beta, Ball(beta)
         self.digits = whole_number(digits, "digits", at_most=MAX_DIGITS)
         self.size = Size(mdp)
         self._is_exact = beta == 0 and self.size.has_short_means()
@@ -108,7 +108,7 @@ class Engine:
         ratio = difference / Ball(worse.weight())
         if abs(ratio.arb) < 0.5:
             return log1p(ratio) / self.beta
-        return bellman.from_exponential(Ball(better.weight() / worse.weight()), Ball(self.beta))
+        return bellman.from_exponential(Ball(better.weight() / worse.weight()), self.beta_ball)
 
     def settled_advantage(self, better: "Prospect", worse: "Prospect") -> Ball:
         def attempt() -> Ball:
@@ -225,8 +225,8 @@ class Prospect(NamedTuple):
         """At the precision in force; exact if the return is certain."""
         if (certain := self.certain()) is not None:
             return Ball(to_fmpq(certain))
-        beta = self.plan.engine.beta
-        return bellman.from_exponential(Ball(self.weight()), Ball(beta)) if beta else Ball(self.weight())
+        engine, weight = self.plan.engine, Ball(self.weight())
+        return bellman.from_exponential(weight, engine.beta_ball) if engine.beta else weight
 
     def settled_value(self) -> Ball:
         """The value with every requested digit right."""

@@ -18,6 +18,7 @@ from rsverify.planning.returns import reward_factor, to_fmpq
 
 Weight: TypeAlias = Any
 """An arb, or an fmpq where means are computed exactly."""
+_PROBABILITY, _NEXT_STATE, _REWARD = map(operator.attrgetter, ("probability", "next_state", "reward"))
 
 
 class Row(NamedTuple):
@@ -36,16 +37,17 @@ def row_builder(beta: Fraction, *, exact: bool) -> Callable[[Sequence[Outcome]],
 
     def risk_sensitive(outcomes: Sequence[Outcome]) -> Row:
         coefficients: list[arb] = []
-        for reward, group in groupby(outcomes, key=operator.attrgetter("reward")):
+        for reward, group in groupby(outcomes, key=_REWARD):
             if (factor := factors.get(key := reward.as_integer_ratio())) is None:
                 factor = factors[key] = reward_factor(reward, beta)
-            coefficients += [factor * fmpq(*probability.as_integer_ratio()) for probability, _, _ in group]
-        return Row([outcome.next_state for outcome in outcomes], coefficients, 0)
+            chances = map(Fraction.as_integer_ratio, map(_PROBABILITY, group))
+            coefficients += [factor * top / bottom for top, bottom in chances]
+        return Row(list(map(_NEXT_STATE, outcomes)), coefficients, 0)
 
     def neutral(outcomes: Sequence[Outcome]) -> Row:
         chances = [(fmpq if exact else arb)(to_fmpq(outcome.probability)) for outcome in outcomes]
         mean = sum(chance * to_fmpq(to.reward) for chance, to in zip(chances, outcomes, strict=True))
-        return Row([outcome.next_state for outcome in outcomes], chances, mean)
+        return Row(list(map(_NEXT_STATE, outcomes)), chances, mean)
 
     return risk_sensitive if beta else neutral
 
