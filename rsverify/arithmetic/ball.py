@@ -31,7 +31,9 @@ def precision(bits: int) -> Iterator[None]:
 
 def _binary(operation: Callable[["Ball", "Ball"], Any]) -> Callable[["Ball", Any], Any]:
     def method(self: "Ball", other: Any) -> Any:
-        if not isinstance(other, Ball):
+        if isinstance(other, int):
+            other = Ball(other)
+        elif not isinstance(other, Ball):
             # A sympy number is left to sympy, which knows exact Balls.
             if not isinstance(other, numbers.Real | arb | fmpq) or hasattr(other, "free_symbols"):
                 return NotImplemented
@@ -99,6 +101,8 @@ class Ball:
             self.raw = value
         elif isinstance(value, Ball):
             self.raw = value.raw
+        elif type(value) in (int, Fraction):
+            self.raw = fmpq(value.numerator, value.denominator)
         else:
             exact = rational(value)
             if not isinstance(value, str | numbers.Rational):

@@ -1,5 +1,6 @@
 """Check claims within a time limit, one at a time or on every core."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -20,6 +21,7 @@ from rsverify.claims.verdicts import out_of_time, reach_verdict
 from rsverify.errors import InputError, Notice, UndecidedError
 
 SECONDS = {"quick": 60.0, "standard": 180.0, "deep": 1800.0}
+_OBJECTS_PER_COLLECTION = 50_000
 
 _shared_jobs: list[Callable[[], Result]] = []
 """Claims hold closures, which do not pickle, so forked workers find them here."""
@@ -96,7 +98,7 @@ def _completed(jobs: list[Callable[[], Result]]) -> Iterator[tuple[int, Result]]
         return
     _shared_jobs[:] = jobs
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _ignore_interrupts) as pool:
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker) as pool:
         try:
             futures = {pool.submit(_run_shared, index): index for index in range(len(jobs))}
             for future in as_completed(futures):
@@ -107,8 +109,11 @@ def _completed(jobs: list[Callable[[], Result]]) -> Iterator[tuple[int, Result]]
             raise
 
 
-def _ignore_interrupts() -> None:
+def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # sympy and Hypothesis hold many objects, and every collection would walk them all.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
 
 
 def _run_shared(index: int) -> Result:
