@@ -19,7 +19,8 @@ from rsverify.claims.stages import Stages
 from rsverify.claims.tracing import UntraceableError, evident, written
 from rsverify.errors import UndecidedError
 
-SECONDS = {"quick": 4.0, "standard": 8.0, "deep": 30.0}
+SECONDS = {"quick": 8.0, "standard": 8.0, "deep": 30.0}
+"""For each goal. No less at quick effort, or a slow machine would lose proofs that the ledger records."""
 _EXPECTATION = "linearity and monotonicity of expectation"
 _INDUCTION = "backward induction on the Bellman equations"
 _NOTATION = (

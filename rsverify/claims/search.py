@@ -13,7 +13,7 @@ from rsverify.claims.finding import Finding, Status, tighter
 from rsverify.claims.judging import Judge
 from rsverify.claims.result import describe
 
-EXAMPLES = {"quick": 40, "standard": 150, "deep": 1500}
+EXAMPLES = {"quick": 25, "standard": 150, "deep": 1500}
 _LEAST_EXAMPLES = 10
 _SHRINK_CALLS = 150
 

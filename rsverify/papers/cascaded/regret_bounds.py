@@ -3,7 +3,7 @@
 D stands for (exp(|beta| H) - 1)/|beta|, and `share` is the paper's mu = Delta_min/D.
 """
 
-from rsverify.arithmetic import Number, expm1, log
+from rsverify.arithmetic import Number, expm1, log, sqrt
 from rsverify.bounds import derive, find_bound
 from rsverify.claims import (
     About,
@@ -216,11 +216,13 @@ def range_increases_with_risk(x: Number, lower: Number, higher: Number) -> Relat
 def small_beta_gives_polynomial_bounds(**sizes: Number) -> Relation:
     """If |beta| <= 1/H, the bounds of Theorems 6.1 and 6.2 are at most 3 times those of Corollary 6.3."""
     assume(at_most(abs(sizes["beta"]) * sizes["horizon"], 1))
-    growth = (value_range(sizes["beta"], sizes["horizon"]) / sizes["horizon"]) ** 2
+    growth = value_range(sizes["beta"], sizes["horizon"]) / sizes["horizon"]
     return all_of(
         (
-            equal(find_bound(theorem).at(**sizes), growth * find_bound(corollary).at(**sizes))
+            equal(find_bound(theorem).at(**sizes), growth**2 * find_bound(corollary).at(**sizes))
             for theorem, corollary in _COROLLARY_OF.items()
         ),
-        at_most(growth, 3),
+        # The same as growth^2 <= 3, and far quicker to prove.
+        at_most(0, growth),
+        at_most(growth, sqrt(3)),
     )
