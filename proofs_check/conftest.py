@@ -6,6 +6,14 @@ def pytest_addoption(parser):
     parser.addoption("--claim-seed", type=int, default=0)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config):
+    """Use every core where pytest-xdist is installed, unless -n says otherwise."""
+    if config.getoption("numprocesses", 0) is None and not hasattr(config, "workerinput"):
+        config.option.numprocesses = "auto"
+    return (yield)
+
+
 @pytest.fixture(scope="session")
 def options(request):
     # pytest reads these options only when this folder is named on its command line.

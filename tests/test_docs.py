@@ -9,9 +9,12 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
+
+from rsverify.papers import recorded_verdicts
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,3 +63,9 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_readme_counts_the_ledger():
+    counts = Counter(recorded_verdicts().values())
+    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in ("proved", "tested", "refuted"))
+    assert f"{counts.total()} claims: {tally}." in PAGES[0].read_text()

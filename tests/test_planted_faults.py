@@ -57,6 +57,6 @@ def test_the_fault_changes_a_verdict(tmp_path, module, right, wrong, claim):
     planted.write_text(planted.read_text().replace(right, wrong))
     test = f"proofs_check/test_verdicts.py::test_verdict[{claim}]"
     run = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", test], cwd=tmp_path, capture_output=True, text=True
+        [sys.executable, "-m", "pytest", "-q", "-n0", test], cwd=tmp_path, capture_output=True, text=True
     )
     assert f"AssertionError: {claim}: refuted" in run.stdout, run.stdout
