@@ -57,13 +57,14 @@ def _power_of_ten(kind: type, exponent: int, bits: int) -> Any:
 def _scaled(value: Any, digits: int) -> tuple[Any, int]:
     """A number whose floor is the significand of `digits` figures, and the power of ten of the first."""
     size = abs(value)
+    kind: type = type(size)
     mantissa, power = arb(size).lower().man_exp()
     exponent = _least_exponent(int(power) + mantissa.bit_length() - 1)
     while True:
         places = digits - 1 - exponent
         # Dividing keeps a point on a rounding boundary exact, as a negative power would not.
-        scale = _power_of_ten(type(size), abs(places), ctx.prec)
+        scale = _power_of_ten(kind, abs(places), ctx.prec)
         scaled = (size * scale if places >= 0 else size / scale) + _HALF
-        if not scaled >= _power_of_ten(type(size), digits, ctx.prec):
+        if not scaled >= _power_of_ten(kind, digits, ctx.prec):
             return scaled, exponent
         exponent += 1
