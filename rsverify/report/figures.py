@@ -86,7 +86,7 @@ def _regret_and_bound(axes: Any, seed: int) -> str:
     vacuous_until = max(
         count for count, limit, most in zip(counts, bounds, worst, strict=True) if most <= limit
     )
-    axes.axvspan(counts[0], vacuous_until, color="#eeeeee", label="vacuous")
+    axes.axvspan(counts[0], vacuous_until, facecolor="#eeeeee", edgecolor="#bbbbbb", label="vacuous")
     axes.loglog(counts, bounds, color=_RED, label="Theorem 6.1, constant 1")
     axes.loglog(counts, worst, color=_GREY, linestyle=":", label="worst policy")
     axes.loglog(counts, [each.regret for each in runs], "o-", color=_BLUE, markersize=3, label="rsvi2")
