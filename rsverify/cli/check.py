@@ -26,11 +26,12 @@ def command(
     from rsverify.papers.index import SOURCES
     from rsverify.report.site import earlier_files, write_report
 
-    if report:
-        # Refuse a wrong folder now, not after minutes of checking.
-        earlier_files(report)
     with running_claims(), progress("Checking claims") as advance:
         claims = select(load_claims(file), patterns) if file else ledger(*patterns)
+        if report:
+            # Refuse a wrong folder now, not after minutes of checking.
+            earlier_files(report)
+            report.mkdir(parents=True, exist_ok=True)
         results = check_all(claims, effort=effort, seed=seed, progress=advance)
     recorded = None if file else recorded_verdicts()
     if as_json:

@@ -147,3 +147,11 @@ def test_the_command_writes_a_report_beside_its_json(cli, tmp_path):
         == json.loads(Path(tmp_path, "site/report.json").read_text())["claims"]
     )
     assert "seed 3" in (tmp_path / "site/index.html").read_text()
+
+
+def test_a_folder_that_cannot_be_made_is_refused_before_any_claim_is_checked(cli, tmp_path):
+    (tmp_path / "file").write_text("mine")
+    result = cli("check", "lemma-d.4", "--effort", "quick", "--report", tmp_path / "file/site")
+    assert result.exit_code == 2
+    assert "site" in result.stderr
+    assert not result.stdout
