@@ -21,6 +21,10 @@ class OutsideHypothesesError(Exception):
     """The inputs do not meet the claim's hypotheses."""
 
 
+class TooCostlyError(Exception):
+    """The inputs are within the claim, but this effort does not pay for them."""
+
+
 @dataclass
 class Evaluation:
     """One call of a claim on numbers."""
@@ -79,3 +83,9 @@ def measured(value: SupportsFloat, *, error: float = 1e-9) -> Ball:
 def by_effort(quick: T, standard: T, deep: T) -> T:
     """Inside a claim, the value that goes with the effort it is being checked at."""
     return (quick, standard, deep)[EFFORTS.index(current().effort)]
+
+
+def afford(is_affordable: bool) -> None:
+    """Pass over inputs that cost too much. It is no hypothesis: the evidence counts them as untested."""
+    if not is_affordable:
+        raise TooCostlyError

@@ -36,7 +36,7 @@ class Listed:
 
     def __str__(self) -> str:
         shown = self.values if len(self.values) <= 8 else (*self.values[:3], "...", self.values[-1])
-        return f"{'in' if self.is_whole_domain else 'tried at'} {{{', '.join(map(describe, shown))}}}"
+        return f"{'in' if self.is_whole_domain else 'chosen from'} {{{', '.join(map(describe, shown))}}}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from rsverify.arithmetic import Ball
 class Status(IntEnum):
     """Ordered so that a conjunction has the greatest status of its parts."""
 
+    TOO_COSTLY = -1
     SKIPPED = 0
     VACUOUS = 1
     CERTIFIED = 2

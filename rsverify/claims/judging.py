@@ -11,7 +11,7 @@ from rsverify.arithmetic import Ball, precision, rational
 from rsverify.arithmetic.exact import whole_number
 from rsverify.claims.binomial import judge_runs
 from rsverify.claims.comparing import judge_comparison, judge_order
-from rsverify.claims.context import Evaluation, OutsideHypothesesError, evaluating
+from rsverify.claims.context import Evaluation, OutsideHypothesesError, TooCostlyError, evaluating
 from rsverify.claims.definition import Claim
 from rsverify.claims.finding import Finding, Sides, Status, combined
 from rsverify.claims.relations import Compared, Likely, Limit, Order, Relation, Vacuous, leaves
@@ -51,6 +51,8 @@ class Judge:
                     finding = combined(self._judge(part, evaluation, salt, tests) for part in parts)
             except OutsideHypothesesError:
                 finding = Finding(Status.SKIPPED)
+            except TooCostlyError:
+                finding = Finding(Status.TOO_COSTLY)
             except UndefinedError as error:
                 finding = Finding(Status.OPEN, note=f"the statement is undefined ({error})")
             except UndecidedError as error:

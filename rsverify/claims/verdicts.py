@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rsverify.claims.proof import Attempt
 
 _COUNTED = {
+    Status.TOO_COSTLY: "too costly at this effort",
     Status.SKIPPED: "outside the hypotheses",
     Status.VACUOUS: "vacuous",
     Status.OUT_OF_REACH: "unresolved",
@@ -38,7 +39,9 @@ def reach_verdict(claim: Claim, *, effort: str, seed: int) -> Result:
     if _is_exhaustive(tally):
         summary = f"Certified at every point of its finite domain ({tally.informative} in all)."
         return _upgraded(searched, method="enumeration", summary=summary)
-    if tally.counts or not all(isinstance(domain, Domain | Listed) for domain in claim.domains.values()):
+    if tally.counts or Status.TOO_COSTLY in tally.latest:
+        return searched
+    if not all(isinstance(domain, Domain | Listed) for domain in claim.domains.values()):
         return searched
     return _with_provers(judge, tally, searched)
 
@@ -158,6 +161,8 @@ def _doubt(tally: Tally) -> str | None:
         return None
     if Status.VACUOUS in tally.latest:
         return f"Every case was vacuous: {tally.latest[Status.VACUOUS][1].note}."
+    if Status.TOO_COSTLY in tally.latest:
+        return "Every case was too costly at this effort."
     return "No input that was tried meets the hypotheses."
 
 

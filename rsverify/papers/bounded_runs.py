@@ -8,7 +8,6 @@ from rsverify.bounds import find_bound
 from rsverify.claims import (
     Relation,
     all_of,
-    assume,
     at_most,
     by_effort,
     measured,
@@ -17,6 +16,7 @@ from rsverify.claims import (
     vacuous,
     with_probability,
 )
+from rsverify.claims.context import afford
 from rsverify.mdp import MDP, build_mdp
 from rsverify.papers.runs import DELTA, Instance, play
 from rsverify.planning import minimal_gap
@@ -108,7 +108,7 @@ def _likely_within(
     beta: Number,
     constant: Number = 1,
 ) -> Relation:
-    assume(horizon * episodes <= by_effort(160_000, 600_000, 3_000_000))
+    afford(horizon * episodes <= by_effort(160_000, 600_000, 3_000_000))
     instance = ladder(int(horizon))
     run = partial(play, instance, agent, beta=rational(beta), episodes=int(episodes), delta=delta)
     limit = printed_bound(bound, instance.mdp, beta=beta, episodes=episodes)

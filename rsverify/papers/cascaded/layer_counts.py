@@ -21,6 +21,7 @@ from rsverify.claims import (
     samples,
     vacuous,
 )
+from rsverify.claims.context import afford
 from rsverify.papers.bounded_runs import held_to, ladder, least_gap, printed_bound
 from rsverify.papers.cascaded.optimism import REPAIR_IN_WORDS
 from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
@@ -63,7 +64,7 @@ def _counts_are_bounded(
 ) -> Relation:
     """`count(terms, rho_n)` is within the lemma's bound for every n, with probability 1 - DELTA/2."""
     mdp = instance.mdp
-    assume(mdp.horizon * episodes <= by_effort(20_000, 80_000, 400_000))
+    afford(mdp.horizon * episodes <= by_effort(20_000, 80_000, 400_000))
     end, layer, limits = least_gap(mdp, rational(beta)) * 2**first_layer, first_layer, {}
     while float(end) <= 2 * float(value_range(beta, mdp.horizon)):
         limit = printed_bound(lemma, mdp, beta=beta, episodes=episodes, layer=layer)

@@ -23,6 +23,7 @@ from rsverify.claims import (
     reals,
     samples,
 )
+from rsverify.claims.context import afford
 from rsverify.papers.bandits import Pair, beta_of, cascaded_chances, cascaded_pair, divergence
 from rsverify.planning import least_loss
 
@@ -107,7 +108,7 @@ def large_risk_lower_bound(
 ) -> Relation:
     """If W = e^(|beta| (H - 1)) >= 4, Delta_min <= 1/(8 |beta|) and K is of the order of (W - 1)/(beta
     Delta_min)^2, any policy's expected regret is at least of the order of (W - 1)/(beta^2 Delta_min)."""
-    assume(weight <= by_effort(6, 10, 10))
+    afford(weight <= by_effort(6, 10, 10))
     return _against_best_algorithm("cascaded.lemma-c.1", _large_pair(sign, weight, horizon, 1), constant)
 
 
@@ -199,7 +200,7 @@ def small_risk_lower_bound(
 ) -> Relation:
     """Under the hypotheses of Lemma C.2, any policy's expected regret is at least of the order of
     H/Delta_min."""
-    assume(horizon <= by_effort(16, 32, 32))
+    afford(horizon <= by_effort(16, 32, 32))
     return _against_best_algorithm("cascaded.lemma-c.2", _small_pair(sign, weight, horizon, 1), constant)
 
 

@@ -9,7 +9,6 @@ from rsverify.claims import (
     Fault,
     Relation,
     all_of,
-    assume,
     at_least,
     at_most,
     by_effort,
@@ -19,6 +18,7 @@ from rsverify.claims import (
     samples,
     vacuous,
 )
+from rsverify.claims.context import afford
 from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
 from rsverify.papers.optimistic_runs import HARD_RUNS, RATE_CLAIMS, escapes_the_trap, stays_optimistic
 from rsverify.papers.rsvi_terms import everywhere
@@ -290,7 +290,7 @@ def upper_half_of_lemma_d3(instance: Instance, beta: Exact) -> Relation:
 )
 def repaired_lemma_d3(instance: Instance, beta: Number, *, gammas: float = 2) -> Relation:
     """The repaired RSQ2 obeys both bounds of Lemma D.3 in all episodes, with probability 1 - delta."""
-    assume(abs(beta) <= by_effort(1, 2, 2))
+    afford(abs(beta) <= by_effort(1, 2, 2))
 
     def event(terms: LearnerTerms) -> Relation:
         return all_of(everywhere(0, terms.errors, "lower bound"), terms.error_is_bounded(gammas=gammas))

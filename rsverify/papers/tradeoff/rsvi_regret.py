@@ -9,7 +9,6 @@ from rsverify.claims import (
     About,
     Relation,
     all_of,
-    assume,
     at_most,
     by_effort,
     claim,
@@ -19,6 +18,7 @@ from rsverify.claims import (
     vacuous,
     with_probability,
 )
+from rsverify.claims.context import afford
 from rsverify.mdp import build_mdp
 from rsverify.papers.runs import DELTA, Instance, play
 
@@ -64,7 +64,7 @@ def _ruinous_and_close(horizon: int) -> Instance:
 )
 def theorem_2(horizon: Number, episodes: Number, beta: Number, *, constant: Number = 1) -> Relation:
     """With probability 1 - delta, RSVI's regret is of order lambda(|beta| H^2) iota sqrt(H^3 S^2 A T)."""
-    assume(horizon * episodes <= by_effort(400_000, 600_000, 6_000_000))
+    afford(horizon * episodes <= by_effort(400_000, 600_000, 6_000_000))
     run = partial(play, _ruinous_and_close(int(horizon)), "rsvi", beta=rational(beta), episodes=int(episodes))
     sizes = {"horizon": horizon, "states": 2, "actions": len(_ACTIONS), "delta": DELTA}
     bound = find_bound("tradeoff.theorem-2").at(beta=beta, episodes=episodes, **sizes)
