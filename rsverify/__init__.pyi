@@ -15,6 +15,7 @@ from .arithmetic import (
 from .claims import (
     About as About,
     Verdict as Verdict,
+    afford as afford,
     all_of as all_of,
     assume as assume,
     at_least as at_least,

@@ -2,7 +2,7 @@
 
 from rsverify.claims.checking import check, check_all
 from rsverify.claims.collection import load_claims
-from rsverify.claims.context import assume, by_effort, measured
+from rsverify.claims.context import afford, assume, by_effort, measured
 from rsverify.claims.definition import Claim, claim
 from rsverify.claims.distributions import Distribution, distributions
 from rsverify.claims.domains import integers, one_of, reals, samples
@@ -34,6 +34,7 @@ __all__ = [
     "Result",
     "Stage",
     "Verdict",
+    "afford",
     "all_of",
     "assume",
     "at_least",

@@ -39,6 +39,7 @@ def reach_verdict(claim: Claim, *, effort: str, seed: int) -> Result:
     if _is_exhaustive(tally):
         summary = f"Certified at every point of its finite domain ({tally.informative} in all)."
         return _upgraded(searched, method="enumeration", summary=summary)
+    # The provers trace at the default effort, so they could reach a case that this effort cannot certify.
     if tally.counts or Status.TOO_COSTLY in tally.latest:
         return searched
     if not all(isinstance(domain, Domain | Listed) for domain in claim.domains.values()):

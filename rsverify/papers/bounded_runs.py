@@ -7,6 +7,7 @@ from rsverify.arithmetic import Number, rational
 from rsverify.bounds import find_bound
 from rsverify.claims import (
     Relation,
+    afford,
     all_of,
     at_most,
     by_effort,
@@ -16,7 +17,6 @@ from rsverify.claims import (
     vacuous,
     with_probability,
 )
-from rsverify.claims.context import afford
 from rsverify.mdp import MDP, build_mdp
 from rsverify.papers.runs import DELTA, Instance, play
 from rsverify.planning import minimal_gap

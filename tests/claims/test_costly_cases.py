@@ -1,5 +1,4 @@
-from rsverify.claims import at_most, by_effort, check, claim, one_of
-from rsverify.claims.context import afford
+from rsverify.claims import afford, at_most, by_effort, check, claim, integers, one_of
 
 
 def up_to_two(*sizes):
@@ -26,3 +25,14 @@ def test_nothing_but_costly_cases_is_undecided():
     result = check(up_to_two(3, 4), effort="quick")
     assert result.verdict == "undecided"
     assert "too costly" in result.evidence.summary
+
+
+def test_the_provers_do_not_take_the_limit_for_a_hypothesis():
+    @claim("mine.hidden", size=integers(at_least=1, at_most=10**9))
+    def hidden(size):
+        """False at one size only, which is passed over."""
+        distance = (size - 987_654_321) ** 2
+        afford(distance >= 1)
+        return at_most(1, distance)
+
+    assert check(hidden, effort="quick").verdict == "tested"

@@ -11,6 +11,7 @@ from rsverify.claims import (
     About,
     Fault,
     Relation,
+    afford,
     all_of,
     assume,
     at_least,
@@ -21,7 +22,6 @@ from rsverify.claims import (
     samples,
     vacuous,
 )
-from rsverify.claims.context import afford
 from rsverify.papers.bounded_runs import held_to, ladder, least_gap, printed_bound
 from rsverify.papers.cascaded.optimism import REPAIR_IN_WORDS
 from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs

@@ -11,6 +11,7 @@ from rsverify.claims import (
     About,
     Fault,
     Relation,
+    afford,
     all_of,
     assume,
     at_least,
@@ -23,7 +24,6 @@ from rsverify.claims import (
     reals,
     samples,
 )
-from rsverify.claims.context import afford
 from rsverify.papers.bandits import Pair, beta_of, cascaded_chances, cascaded_pair, divergence
 from rsverify.planning import least_loss
 

@@ -8,6 +8,7 @@ from rsverify.claims import (
     About,
     Fault,
     Relation,
+    afford,
     all_of,
     at_least,
     at_most,
@@ -18,7 +19,6 @@ from rsverify.claims import (
     samples,
     vacuous,
 )
-from rsverify.claims.context import afford
 from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
 from rsverify.papers.optimistic_runs import HARD_RUNS, RATE_CLAIMS, escapes_the_trap, stays_optimistic
 from rsverify.papers.rsvi_terms import everywhere

@@ -8,6 +8,7 @@ from rsverify.bounds import find_bound
 from rsverify.claims import (
     About,
     Relation,
+    afford,
     all_of,
     at_most,
     by_effort,
@@ -18,7 +19,6 @@ from rsverify.claims import (
     vacuous,
     with_probability,
 )
-from rsverify.claims.context import afford
 from rsverify.mdp import build_mdp
 from rsverify.papers.runs import DELTA, Instance, play
 
