@@ -26,6 +26,10 @@ class UndefinedError(InputError):
     """An operation certainly has no real value, like the logarithm of a negative number."""
 
 
+class WriteError(InputError, OSError):
+    """A file cannot be written where it was asked for. What was there before is unchanged."""
+
+
 class UndecidedError(RsverifyError, ArithmeticError):
     """The working precision or the time allowed cannot settle a question."""
 
