@@ -17,7 +17,7 @@ import numpy as np
 from quantecon.markov import DiscreteDP, backward_induction
 from scipy import sparse
 
-from rsverify.planning.floating import solve_float
+from rsverify.planning.floats.solution import solve_float
 
 HORIZON = 100
 BETAS = (-50, -1, 0, 1e-6, 1, 50)

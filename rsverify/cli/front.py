@@ -48,7 +48,7 @@ def command(
 
 
 def _print_front(front: Any) -> None:
-    from rsverify.planning.wording import FRONT_COLUMNS, front_rows
+    from rsverify.planning.front.stretches import FRONT_COLUMNS, front_rows
 
     click.echo(f"Switches: {len(front.switches)}. Undecided stretches: {len(front.undecided)}.\n")
     print_table(FRONT_COLUMNS, front_rows(front))

@@ -78,7 +78,7 @@ def print_policy(document: dict[str, Any], heading: str, show_all: bool) -> None
 
 
 def _by_step(texts: list[str]) -> str:
-    from rsverify.planning.wording import step_range
+    from rsverify.planning.policies import step_range
 
     runs = [(text, list(steps)) for text, steps in groupby(range(len(texts)), key=texts.__getitem__)]
     return (

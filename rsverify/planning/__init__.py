@@ -2,10 +2,11 @@
 
 from rsverify.planning.bayes import least_loss
 from rsverify.planning.bellman import backup, entropic_value, optimal_values, policy_values
-from rsverify.planning.distribution import return_distribution
+from rsverify.planning.certified.distribution import return_distribution
+from rsverify.planning.certified.evar import EvarSolution, solve_evar
+from rsverify.planning.certified.solution import Evaluation, Solution, evaluate, solve
 from rsverify.planning.enumeration import all_policies, all_trajectories, enumerated_optimum, enumerated_value
-from rsverify.planning.evar import EvarSolution, solve_evar
-from rsverify.planning.floating import FloatSolution, solve_float
+from rsverify.planning.floats.solution import FloatSolution, solve_float
 from rsverify.planning.formulas import (
     cascaded_gap,
     exponential_regret,
@@ -17,10 +18,10 @@ from rsverify.planning.formulas import (
     semi_normaliser,
     sign_normalised_gap,
 )
+from rsverify.planning.front.stretches import Front
+from rsverify.planning.front.switches import front
 from rsverify.planning.gaps import Gap, MinimalGap, minimal_gap
 from rsverify.planning.policy_file import load_policy, save_policy
-from rsverify.planning.solution import Evaluation, Solution, evaluate, solve
-from rsverify.planning.switches import Front, front
 
 __all__ = [
     "Evaluation",

@@ -22,8 +22,8 @@ from rsverify.errors import InputError, LimitError, UndecidedError
 from rsverify.mdp import MDP
 from rsverify.notebook import html_table
 from rsverify.planning import formulas
-from rsverify.planning.engine import Engine, Plan, Progress, Term, optimise
-from rsverify.planning.returns import Amount, amount, reward_factor
+from rsverify.planning.certified.engine import Engine, Plan, Progress, Term, optimise
+from rsverify.planning.certified.returns import Amount, amount, reward_factor
 
 Trajectories: TypeAlias = Literal["free", "reachable"]
 MAX_LISTED_GAPS = 200_000

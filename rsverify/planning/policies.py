@@ -1,6 +1,7 @@
 """Check a policy against its MDP, and find where it can lead."""
 
 import operator
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from rsverify.errors import InputError
@@ -35,3 +36,8 @@ def visited_states(mdp: MDP, policy: Policy) -> list[list[int]]:
     for table, row in zip(mdp.tables[:-1], policy, strict=False):
         visited.append(sorted({to.next_state for state in visited[-1] for to in table[state][row[state]]}))
     return visited
+
+
+def step_range(steps: Sequence[int]) -> str:
+    """Consecutive steps."""
+    return f"step {steps[0]}" if len(steps) == 1 else f"steps {steps[0]}-{steps[-1]}"

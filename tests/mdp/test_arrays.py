@@ -7,7 +7,7 @@ from scipy import sparse
 
 from rsverify.errors import InputError, LimitError, Notice
 from rsverify.mdp import build_mdp, limits, load_mdp, mdp_from_arrays
-from rsverify.planning.floating import solve_float
+from rsverify.planning.floats.solution import solve_float
 
 pytestmark = pytest.mark.filterwarnings("error")
 

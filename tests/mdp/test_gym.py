@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import check_env
 
 from rsverify.errors import InputError, Notice
 from rsverify.mdp import build_mdp, instances, load_mdp, to_gymnasium
-from rsverify.planning.floating import solve_float
+from rsverify.planning.floats.solution import solve_float
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -11,8 +11,9 @@ from scipy.special import logsumexp
 from rsverify.errors import LimitError, Notice
 from rsverify.mdp import build_mdp, instances, load_mdp
 from rsverify.mdp.strategies import betas, mdps
-from rsverify.planning import floating_kernels, solve
-from rsverify.planning.floating import solve_float
+from rsverify.planning import solve
+from rsverify.planning.floats import loops
+from rsverify.planning.floats.solution import solve_float
 
 pytestmark = pytest.mark.filterwarnings("error")
 SIZES = [10.0**power for power in (-300, -40, -18, -16, -12, -6, -2, -1, 0, 1, 4)] + [0.5, 3, 40, 150, 700]
@@ -105,10 +106,8 @@ def test_skipping_actions_changes_nothing(monkeypatch, beta, stickiness):
     moves = generator.dirichlet(np.full(30, 0.05), (30, 6))
     transitions = (1 - stickiness) * moves + stickiness * np.eye(30)[:, None]
     rewards = generator.random((30, 6))
-    counts, choose = [], floating_kernels.choose
-    monkeypatch.setattr(
-        floating_kernels, "choose", lambda *given: counts.append(len(given[0])) or choose(*given)
-    )
+    counts, choose = [], loops.choose
+    monkeypatch.setattr(loops, "choose", lambda *given: counts.append(len(given[0])) or choose(*given))
     solution = solve_float((transitions, rewards), beta, layout="SAS", horizon=150)
     values = np.zeros(30)
     for step in reversed(range(150)):

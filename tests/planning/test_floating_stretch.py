@@ -4,8 +4,8 @@ from scipy import sparse
 
 from rsverify.errors import LimitError
 from rsverify.mdp import build_mdp, mdp_from_arrays
-from rsverify.planning import floating_kernels
-from rsverify.planning.floating import solve_float
+from rsverify.planning.floats import loops
+from rsverify.planning.floats.solution import solve_float
 from tests.planning.test_floating import certified_values
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -14,8 +14,8 @@ pytestmark = pytest.mark.filterwarnings("error")
 @pytest.fixture
 def stretched(monkeypatch):
     """Gains an item for each step taken within a stretch."""
-    steps, advance = [], floating_kernels.advance
-    monkeypatch.setattr(floating_kernels, "advance", lambda *given: steps.append(1) or advance(*given))
+    steps, advance = [], loops.advance
+    monkeypatch.setattr(loops, "advance", lambda *given: steps.append(1) or advance(*given))
     return steps
 
 

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from rsverify.errors import InputError
 from rsverify.mdp import build_mdp, load_mdp
 from rsverify.mdp.strategies import mdps
-from rsverify.planning import envelope, evaluate, front
+from rsverify.planning import evaluate, front
+from rsverify.planning.front import envelope
 from tests.planning.specimens import crossing_at, lotteries, mp, number
 
 

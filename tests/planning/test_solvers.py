@@ -13,7 +13,8 @@ from rsverify.arithmetic import precision
 from rsverify.errors import InputError, LimitError
 from rsverify.mdp import build_mdp, instances, load_mdp
 from rsverify.mdp.strategies import betas, mdps, policies
-from rsverify.planning import effort, evaluate, solve
+from rsverify.planning import evaluate, solve
+from rsverify.planning.certified import effort
 from tests.planning.specimens import is_rounded, lotteries, mp, number
 
 HALF = Fraction(1, 2)

@@ -11,7 +11,7 @@ from itertools import accumulate, count, pairwise
 from flint import arb, arb_poly, ctx, fmpq
 
 from rsverify.arithmetic import precision
-from rsverify.planning.returns import to_fmpq
+from rsverify.planning.certified.returns import to_fmpq
 
 _TAYLOR_ORDER = 12
 _EXPONENTIALS_KEPT = 200_000

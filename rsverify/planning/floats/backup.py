@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from rsverify.errors import LimitError
-from rsverify.planning import floating_kernels as kernels
-from rsverify.planning.floating_stage import FloatStage
+from rsverify.planning.floats import loops
+from rsverify.planning.floats.stage import FloatStage
 
 LARGEST_VALUE = 1e290
 """Leaves room for differences of values, and for their sums over every step, to stay finite."""
@@ -44,7 +44,7 @@ class _Schedule:
         if self.pause:
             self.pause -= 1
             return self.every_pair
-        count = kernels.due_pairs(self.due, self.clock, self.listed)
+        count = loops.due_pairs(self.due, self.clock, self.listed)
         if count > _WORTH_SKIPPING * len(self.due):
             self.pause, self.next_pause = self.next_pause, min(2 * self.next_pause + 1, _LONGEST_PAUSE)
         return self.listed[:count]
@@ -65,24 +65,24 @@ class Backup:
             risks = self._own_shift(pairs, later)
         else:
             risks = self._shared_shift(pairs, later, low, high)
-        kernels.choose(risks, pairs, stage.rewards, stage.states, stage.actions, values, policy)
+        loops.choose(risks, pairs, stage.rewards, stage.states, stage.actions, values, policy)
         if not max(-values.min(), values.max()) < LARGEST_VALUE:
             raise LimitError(f"a value is past the float engine's limit of {LARGEST_VALUE:g}; {_ADVICE}")
         if not self.schedule.pause:
             clock, due = self.schedule.clock, self.schedule.due
-            kernels.postpone(risks, pairs, stage.rewards, stage.states, values, clock, due)
+            loops.postpone(risks, pairs, stage.rewards, stage.states, values, clock, due)
 
     def _shared_shift(self, pairs: np.ndarray, later: np.ndarray, low: float, high: float) -> np.ndarray:
         shift, span = (high if self.beta > 0 else low), abs(self.beta) * (high - low)
         if low == high:
             return np.full(len(pairs), shift)
-        if span <= kernels.NEGLIGIBLE_SPAN:
+        if span <= loops.NEGLIGIBLE_SPAN:
             return self._means(pairs, later - shift) + shift
         exponents = self.beta * (later - shift)
-        if span <= kernels.SMALL_SPAN:
+        if span <= loops.SMALL_SPAN:
             risks = self._means(pairs, np.expm1(exponents))
             np.log1p(risks, out=risks)
-        elif span <= 2 * kernels.LEVEL or self.stage.is_dense:
+        elif span <= 2 * loops.LEVEL or self.stage.is_dense:
             risks = _safe_log(self._means(pairs, np.exp(exponents)))
         elif span < _WIDEST_SPAN:
             risks = self._levelled_logs(pairs, exponents)
@@ -90,7 +90,7 @@ class Backup:
             return self._own_shift(pairs, later)
         risks *= 1 / self.beta
         risks += shift
-        if span > kernels.SMALL_SPAN and not np.isfinite(risks.sum()):
+        if span > loops.SMALL_SPAN and not np.isfinite(risks.sum()):
             lost = np.flatnonzero(~np.isfinite(risks))
             risks[lost] = self._own_shift(pairs[lost], later)
         return risks
@@ -98,9 +98,9 @@ class Backup:
     def _levelled_logs(self, pairs: np.ndarray, exponents: np.ndarray) -> np.ndarray:
         """Values far apart overall are mostly close among one pair's successors, which spares their exps."""
         # Weights are at least 1, so a term underflows only if it is negligible beside SMALLEST_SUM.
-        levels = np.floor(exponents / kernels.LEVEL)
-        weights = np.exp(exponents - kernels.LEVEL * levels)
-        means, bases = kernels.levelled_means(
+        levels = np.floor(exponents / loops.LEVEL)
+        weights = np.exp(exponents - loops.LEVEL * levels)
+        means, bases = loops.levelled_means(
             *self.stage.matrix, self.stage.scales, pairs, weights, levels.astype(np.int32)
         )
         logs = _safe_log(means)
@@ -108,20 +108,20 @@ class Backup:
         return logs
 
     def _means(self, pairs: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        means = kernels.dense_means if self.stage.is_dense else kernels.sparse_means
+        means = loops.dense_means if self.stage.is_dense else loops.sparse_means
         return means(*self.stage.matrix, self.stage.scales, pairs, weights)
 
     def _own_shift(self, pairs: np.ndarray, later: np.ndarray) -> np.ndarray:
         stage = self.stage
         if stage.is_dense:
-            risks = kernels.dense_risks(*stage.matrix, stage.scales, pairs, later, self.beta)
+            risks = loops.dense_risks(*stage.matrix, stage.scales, pairs, later, self.beta)
         else:
-            risks = kernels.sparse_risks(*stage.matrix, stage.scales, pairs, later, self.beta, stage.payments)
+            risks = loops.sparse_risks(*stage.matrix, stage.scales, pairs, later, self.beta, stage.payments)
         return held(risks)
 
 
 def held(risks: Any) -> Any:
-    """Refuse what `kernels.risk` could not compute."""
+    """Refuse what `loops.risk` could not compute."""
     if np.isnan(risks).any():
         raise LimitError(f"a value rests on a probability past the float engine's limit of 1e-300; {_ADVICE}")
     return risks
@@ -129,6 +129,6 @@ def held(risks: Any) -> Any:
 
 def _safe_log(means: np.ndarray) -> np.ndarray:
     """In place, with NaN for a mean that underflow may have spoilt."""
-    if not means.min() >= kernels.SMALLEST_SUM:
-        means[means < kernels.SMALLEST_SUM] = np.nan
+    if not means.min() >= loops.SMALLEST_SUM:
+        means[means < loops.SMALLEST_SUM] = np.nan
     return np.log(means, out=means)

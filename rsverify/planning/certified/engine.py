@@ -11,9 +11,17 @@ from rsverify.arithmetic.exact import whole_number
 from rsverify.errors import LimitError, UndecidedError
 from rsverify.mdp import MDP, Outcome, Policy
 from rsverify.planning import bellman
-from rsverify.planning.effort import MAX_BITS, MAX_DIGITS, MAX_SECONDS, Size, guard_bits
-from rsverify.planning.kernel import Kernel, Weight, row_builder
-from rsverify.planning.returns import CERTAIN, Amount, Return, Returns, amount, reward_factor, to_fmpq
+from rsverify.planning.certified.effort import MAX_BITS, MAX_DIGITS, MAX_SECONDS, Size, guard_bits
+from rsverify.planning.certified.returns import (
+    CERTAIN,
+    Amount,
+    Return,
+    Returns,
+    amount,
+    reward_factor,
+    to_fmpq,
+)
+from rsverify.planning.certified.rows import Kernel, Weight, row_builder
 
 Progress: TypeAlias = Callable[[int, int], None] | None
 _CHEAP_BITS = 1000

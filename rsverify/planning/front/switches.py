@@ -1,21 +1,19 @@
 """Which policy is optimal from the start, for every beta in a range."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count, groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rsverify.arithmetic import Exact, rational
 from rsverify.arithmetic.exact import simplest_between, whole_number
 from rsverify.errors import InputError, UndecidedError
 from rsverify.mdp import MDP
-from rsverify.notebook import html_table
-from rsverify.planning.engine import Engine, Progress, optimise
-from rsverify.planning.envelope import Envelope
+from rsverify.planning.certified.engine import Engine, Progress, optimise
+from rsverify.planning.front.envelope import Envelope
+from rsverify.planning.front.stretches import Front, Interval, Switch, UndecidedStretch
 from rsverify.planning.policies import FrozenPolicy, visited_states
-from rsverify.planning.rounding import bound_text, round_down, round_up
-from rsverify.planning.wording import FRONT_COLUMNS, front_rows
+from rsverify.planning.rounding import round_down, round_up
 
 MAX_FRONT_DIGITS = 100
 _SPARE_DIGITS = 18
@@ -23,71 +21,6 @@ _ADVICE = "try a narrower range, a shorter horizon or coarser rewards, or solve 
 _TOO_CLOSE = (
     "two policies touch, or cross and cross back, too closely to tell apart; more digits may decide it"
 )
-
-
-@dataclass(frozen=True, repr=False)
-class _Stretch:
-    low: Fraction
-    high: Fraction
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({bound_text(self.low)} to {bound_text(self.high)})"
-
-    def to_json(self) -> dict[str, Any]:
-        return {"low": bound_text(self.low), "high": bound_text(self.high)}
-
-
-@dataclass(frozen=True, repr=False)
-class Interval(_Stretch):
-    """`policy` is optimal from the start for every beta from `low` to `high`, both included."""
-
-    policy: FrozenPolicy
-
-    def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"policy": [list(row) for row in self.policy]}
-
-
-@dataclass(frozen=True, repr=False)
-class Switch(_Stretch):
-    """The optimal return distribution changes at least once from `low` to `high`."""
-
-    changes: tuple[tuple[int, int, int, int], ...]
-    """(step, state, action below, action above), where both policies go and act differently."""
-
-    def to_json(self) -> dict[str, Any]:
-        names = ("step", "state", "action_below", "action_above")
-        return super().to_json() | {"changes": [dict(zip(names, row, strict=True)) for row in self.changes]}
-
-
-@dataclass(frozen=True, repr=False)
-class UndecidedStretch(_Stretch):
-    reason: str
-
-    def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"reason": self.reason}
-
-
-@dataclass(frozen=True, repr=False)
-class Front(_Stretch):
-    """The intervals, switches and undecided stretches each ascend, and together they cover the range."""
-
-    mdp: MDP
-    intervals: tuple[Interval, ...]
-    switches: tuple[Switch, ...]
-    undecided: tuple[UndecidedStretch, ...]
-
-    def __repr__(self) -> str:
-        counts = f"switches={len(self.switches)}, undecided={len(self.undecided)}"
-        return f"Front({bound_text(self.low)} to {bound_text(self.high)}, {counts})"
-
-    def _repr_html_(self) -> str:
-        return html_table(repr(self), front_rows(self), columns=FRONT_COLUMNS)
-
-    def to_json(self) -> dict[str, Any]:
-        labels = {"states": list(self.mdp.states), "actions": list(self.mdp.actions)}
-        parts = ("intervals", "switches", "undecided")
-        listed = {name: [part.to_json() for part in getattr(self, name)] for name in parts}
-        return super().to_json() | {"horizon": self.mdp.horizon} | labels | listed
 
 
 class _Span(NamedTuple):

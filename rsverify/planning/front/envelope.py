@@ -20,8 +20,8 @@ from flint import arb, fmpq_mpoly, fmpq_mpoly_ctx
 from rsverify.arithmetic import precision
 from rsverify.errors import UndecidedError
 from rsverify.mdp import MDP, Outcome
-from rsverify.planning.exponential_sum import ExponentialSum, Workshop
-from rsverify.planning.returns import to_fmpq
+from rsverify.planning.certified.returns import to_fmpq
+from rsverify.planning.front.exponential_sum import ExponentialSum, Workshop
 
 MAX_WORK = 100_000_000
 MAX_RETURNS = 200_000

@@ -18,11 +18,11 @@ from flint import arb
 from rsverify.arithmetic import Ball, Exact, log, precision, rational
 from rsverify.errors import InputError, notify
 from rsverify.mdp import MDP, Outcome
-from rsverify.planning.effort import MAX_SECONDS
-from rsverify.planning.engine import Engine, Progress, optimise
-from rsverify.planning.kernel import Kernel, Row
+from rsverify.planning.certified.effort import MAX_SECONDS
+from rsverify.planning.certified.engine import Engine, Progress, optimise
+from rsverify.planning.certified.returns import to_fmpq
+from rsverify.planning.certified.rows import Kernel, Row
 from rsverify.planning.policies import FrozenPolicy
-from rsverify.planning.returns import to_fmpq
 from rsverify.planning.rounding import bound_text, round_down, round_up
 
 _MAX_SPLITS = 20_000

@@ -14,7 +14,7 @@ from flint import arb, arb_mat, fmpq
 
 from rsverify.mdp import Outcome
 from rsverify.mdp.model import Table
-from rsverify.planning.returns import reward_factor, to_fmpq
+from rsverify.planning.certified.returns import reward_factor, to_fmpq
 
 Weight: TypeAlias = Any
 """An arb, or an fmpq where means are computed exactly."""

@@ -13,7 +13,7 @@ from rsverify.arithmetic.exact import exact_text
 from rsverify.mdp import MDP, Policy
 from rsverify.notebook import html_table
 from rsverify.planning import formulas
-from rsverify.planning.engine import Engine, Plan, Progress, optimise
+from rsverify.planning.certified.engine import Engine, Plan, Progress, optimise
 from rsverify.planning.policies import FrozenPolicy, checked_policy
 
 ValueTable: TypeAlias = tuple[tuple[Ball, ...], ...]

@@ -7,8 +7,8 @@ from flint import fmpq
 
 from rsverify.errors import LimitError
 from rsverify.mdp import MDP, Policy
+from rsverify.planning.certified.returns import Amount, amount, exact_cost, to_fmpq
 from rsverify.planning.policies import checked_policy
-from rsverify.planning.returns import Amount, amount, exact_cost, to_fmpq
 
 MAX_DISTRIBUTION_WORK = 3_000_000
 

@@ -9,7 +9,7 @@ from rsverify.errors import InputError, LimitError
 from rsverify.mdp.layout import Stage
 from rsverify.mdp.limits import naming
 from rsverify.mdp.numbers import ROW_SUM_TOLERANCE, distribution, number
-from rsverify.planning import floating_kernels as kernels
+from rsverify.planning.floats import loops
 
 _NO_PAYMENTS = np.empty(0)
 
@@ -25,10 +25,10 @@ class FloatStage:
         self.rewards = np.zeros(len(stage.rows)) if stage.by_outcome else rewards
         if self.is_dense:
             self.matrix: Any = _floats(stage.matrix), stage.rows
-            totals = kernels.dense_totals(*self.matrix)
+            totals = loops.dense_totals(*self.matrix)
         else:
             self.matrix, self.payments = _compressed(stage, rewards)
-            totals = kernels.sparse_totals(self.matrix[0], *self.matrix[2:])
+            totals = loops.sparse_totals(self.matrix[0], *self.matrix[2:])
         errors = np.abs(totals - 1)
         self._check(stage, errors)
         self.sum_error = float(errors.max())
@@ -51,7 +51,7 @@ class FloatStage:
         if stage.by_outcome:
             data, _, firsts, lasts = self.matrix
             is_bad = (data != 0) & ~np.isfinite(self.payments)
-            is_suspect |= kernels.sparse_totals(is_bad.astype(float), firsts, lasts) > 0
+            is_suspect |= loops.sparse_totals(is_bad.astype(float), firsts, lasts) > 0
         for pair in np.flatnonzero(is_suspect):
             _, probabilities, rewards = stage.outcomes(int(pair))
             with naming(f"state {stage.states[pair]}, action {stage.actions[pair]}"):

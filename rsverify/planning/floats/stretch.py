@@ -17,9 +17,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rsverify.planning import floating_kernels as kernels
-from rsverify.planning.floating_backup import LARGEST_VALUE, ROUNDING, Backup
-from rsverify.planning.floating_stage import FloatStage
+from rsverify.planning.floats import loops
+from rsverify.planning.floats.backup import LARGEST_VALUE, ROUNDING, Backup
+from rsverify.planning.floats.stage import FloatStage
 
 _LARGEST_EXPONENT = 650.0
 """A weight that underflows, below exp(-708), is negligible even times a growth of exp(650)."""
@@ -54,7 +54,7 @@ def _stretch_beta(stage: FloatStage, beta: float, later: np.ndarray, steps: int)
         return None
     rewards = stage.payments[(data != 0) & np.isfinite(stage.payments)] if stage.by_outcome else stage.rewards
     largest_return = np.abs(later).max() + steps * np.abs(rewards).max()
-    if largest_return >= LARGEST_VALUE or data[data < kernels.SMALLEST_SUM].any():
+    if largest_return >= LARGEST_VALUE or data[data < loops.SMALLEST_SUM].any():
         return None  # The single backup knows when to refuse these.
     # Too small to change a digit, too large for the growth to underflow; and scaling by it is exact.
     negligible = math.ldexp(1, -64 - math.frexp(largest_return)[1])
@@ -77,12 +77,12 @@ def _stretch(
 ) -> Iterator[None]:
     anchor, growth = values[-1], np.zeros_like(values[-1])
     weights, offsets = _affine_form(stage, beta, anchor, drift)
-    has_long_rows, ends = bool(stage.lengths.max() > kernels.SPARSE_BLOCK), stage.ends
+    has_long_rows, ends = bool(stage.lengths.max() > loops.SPARSE_BLOCK), stage.ends
     form = weights, *stage.matrix[1:], offsets, has_long_rows, ends, stage.actions, math.copysign(1, beta)
     for count, (row, choices) in enumerate(zip(values[-2::-1], policy[::-1], strict=True), 1):
-        growth = kernels.advance(*form, growth, row, choices)
+        growth = loops.advance(*form, growth, row, choices)
         np.log(row, out=row)
-        kernels.restore(row, growth, anchor, count * drift, beta)
+        loops.restore(row, growth, anchor, count * drift, beta)
         yield
 
 
@@ -92,9 +92,9 @@ def _affine_form(
     """Each entry's weight, and by how much each pair's weights sum to more than 1."""
     data, targets, firsts, lasts = stage.matrix
     # Halved, since the whole exponential may overflow where its product with a rare outcome's p does not.
-    halves = kernels.half_exponents(
+    halves = loops.half_exponents(
         targets, firsts, lasts, stage.states, stage.rewards - drift, stage.payments, anchor, beta
     )
-    expm1s = np.expm1(2 * halves) if abs(beta) * np.ptp(anchor) <= kernels.SMALL_SPAN else np.empty(0)
+    expm1s = np.expm1(2 * halves) if abs(beta) * np.ptp(anchor) <= loops.SMALL_SPAN else np.empty(0)
     weights = np.exp(halves, out=halves)
-    return weights, kernels.weigh(data, firsts, lasts, stage.scales, weights, expm1s)
+    return weights, loops.weigh(data, firsts, lasts, stage.scales, weights, expm1s)

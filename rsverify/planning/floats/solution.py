@@ -74,8 +74,8 @@ def solve_float(
     """Solve arrays (transitions, rewards) as `mdp_from_arrays` takes them, or any source of `load_mdp`."""
     import numpy as np
 
-    from rsverify.planning import floating_kernels
-    from rsverify.planning.floating_backup import held
+    from rsverify.planning.floats import loops
+    from rsverify.planning.floats.backup import held
 
     exact_beta = rational(beta, "beta")
     risk = _float(exact_beta, "beta")
@@ -92,7 +92,7 @@ def solve_float(
         steps, states, actions, initial = _from_mdp(source)
     values, policy = _induct(steps, risk, progress)
     weights = np.array([_probability(weight) for _, weight in initial])
-    value = held(floating_kernels.risk(weights, values[0, [state for state, _ in initial]], 1.0, risk))
+    value = held(loops.risk(weights, values[0, [state for state, _ in initial]], 1.0, risk))
     return FloatSolution(exact_beta, value, values, policy, states, actions)
 
 
@@ -133,8 +133,8 @@ def _induct(
 ) -> tuple["np.ndarray", "np.ndarray"]:
     import numpy as np
 
-    from rsverify.planning.floating_stage import FloatStage
-    from rsverify.planning.floating_stretch import back_up
+    from rsverify.planning.floats.stage import FloatStage
+    from rsverify.planning.floats.stretch import back_up
 
     horizon, states = len(steps), steps[0].state_count
     if horizon * states > MAX_VALUES:

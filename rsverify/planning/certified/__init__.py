@@ -1,0 +1,1 @@
+"""Planning in balls and exact returns, where every digit given is right."""

@@ -1,0 +1,1 @@
+"""Planning in floats, for MDPs too large for exact arithmetic. Nothing here is certified."""
