@@ -5,28 +5,18 @@ UndecidedError instead, so ordinary Python on Balls is either right or asks for 
 """
 
 import numbers
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from rsverify.arithmetic.digits import decimal_text, is_settled
 from rsverify.arithmetic.exact import exact_text, rational
+from rsverify.arithmetic.working_precision import precision, working_bits
 from rsverify.errors import InputError, UndecidedError, UndefinedError
 
 _MAX_EXACT_POWER_BITS = 100_000
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    """Compute Balls with `bits` of precision inside the block; the earlier precision returns after it."""
-    before, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = before
 
 
 def _binary(operation: Callable[["Ball", "Ball"], Any]) -> Callable[["Ball", Any], Any]:
@@ -238,5 +228,5 @@ def _refuse_computed_float(value: Any, exact: Fraction) -> None:
 
 
 def _unpickle(centre: tuple[int, int], radius: tuple[int, int]) -> Ball:
-    with precision(max(ctx.prec, centre[0].bit_length())):
+    with precision(max(working_bits(), centre[0].bit_length())):
         return Ball(arb(centre, radius))

@@ -1,6 +1,7 @@
 """Private mpmath contexts, so that no global precision is ever changed."""
 
 import math
+import threading
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
@@ -8,9 +9,14 @@ from functools import lru_cache
 from rsverify.arithmetic.functions import Number
 
 
-@lru_cache(maxsize=64)
 def mpmath_numbers(digits: int) -> Callable[[Fraction | int], Number]:
     """A converter from exact rationals to mpmath numbers that compute with `digits` digits."""
+    return _numbers_of_thread(digits, threading.get_ident())
+
+
+@lru_cache(maxsize=256)
+def _numbers_of_thread(digits: int, thread: int) -> Callable[[Fraction | int], Number]:
+    """Threads cannot share a context: functions like expm1 raise its precision for a moment."""
     import mpmath
 
     context = mpmath.MPContext()
