@@ -1,7 +1,7 @@
 """Validate labelled transitions and assemble them into an MDP."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, islice
@@ -15,7 +15,7 @@ from rsverify.mdp.model import MDP, Outcome, Table
 from rsverify.mdp.numbers import distribution, number, short_text
 
 Start: TypeAlias = Label | Mapping[Any, Exact] | Sequence[Exact]
-"""A state's label, the probability of each label, or the probabilities of all states in order."""
+"""A state's label, "uniform", the probability of each label, or the probabilities of all states in order."""
 
 
 class Transition(NamedTuple):
@@ -195,7 +195,14 @@ def _tables(
     return tuple(tables[key] for key in keys)
 
 
+def is_uniform(start: Start | None, states: Container[str]) -> bool:
+    """Whether `start` asks for equal chances. A state that is named "uniform" comes first."""
+    return isinstance(start, str) and start.strip().lower() == "uniform" and start.strip() not in states
+
+
 def start_distribution(state_at: Positions, start: Start | None) -> tuple[tuple[int, Fraction], ...]:
+    if is_uniform(start, state_at):
+        return tuple(enumerate([Fraction(1, len(state_at))] * len(state_at)))
     with limits.naming("the start"):
         weights = _start_weights(state_at, start)
         positions = [state_at[label] for label in Positions(weights, "state")]
