@@ -36,7 +36,9 @@ def load_claims(path: str | os.PathLike[str]) -> list[Claim]:
         sys.path.insert(0, folder)
     try:
         claims = claims_in(runpy.run_path(str(path), run_name=path.stem))
-    except (Exception, SystemExit) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         lines = [
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
         ]

@@ -33,7 +33,7 @@ class Judge:
     def __call__(self, inputs: Mapping[str, Any]) -> Finding:
         try:
             finding, uses_floats = self._settle(lambda: self.claim(**inputs), repr(inputs))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise InputError(self._blame(error, inputs)) from error
         if finding.status is Status.VIOLATED and uses_floats and not finding.is_statistical:
             return replace(

@@ -6,9 +6,12 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
-from rsverify.arithmetic.exact import exact_text
+from rsverify.arithmetic import Ball
+from rsverify.arithmetic.exact import MAX_DIGITS, exact_text
 from rsverify.mdp import MDP, mdp_to_json
 from rsverify.notebook import html_table
+
+_LONGEST_SHOWN = 10 ** (MAX_DIGITS + 1)
 
 
 class Verdict(StrEnum):
@@ -69,7 +72,7 @@ class Case:
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     method: str
-    """proof, enumeration, search, counterexample, statistical, divergence or none."""
+    """proof, enumeration, search, counterexample, statistical, divergence, argument, error or none."""
     summary: str
     steps: tuple[str, ...] = ()
     classical: tuple[str, ...] = ()
@@ -142,7 +145,10 @@ def describe(value: Any) -> str:
         return f"[{', '.join(map(describe, value))}]"
     if isinstance(value, Fraction | int) and not isinstance(value, bool):
         value = Fraction(value)
-        return exact_text(value) if max(abs(value.numerator), value.denominator) >= 10**6 else str(value)
+        height = max(abs(value.numerator), value.denominator)
+        if height >= _LONGEST_SHOWN:
+            return f"about {Ball(value).decimal()}"
+        return exact_text(value) if height >= 10**6 else str(value)
     return str(value)
 
 
@@ -156,5 +162,8 @@ def _plain(value: Any, *, exact: bool = False) -> Any:
         return {str(key): _plain(item, exact=exact or key == "inputs") for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
+    if isinstance(value, Fraction | int) and max(abs(value.numerator), value.denominator) >= _LONGEST_SHOWN:
+        # Python refuses to write more than 4,300 digits.
+        return str(Ball(value).raw)
     is_native = value is None or isinstance(value, bool) or (isinstance(value, int) and not exact)
     return value if is_native else str(value)

@@ -9,6 +9,7 @@ from typing import Any
 
 from rsverify.claims.definition import Claim, drawn_domains, listed_inputs
 from rsverify.claims.domains import Domain, Listed
+from rsverify.claims.drawing import isolated
 from rsverify.claims.finding import Finding, Status, tighter
 from rsverify.claims.judging import Judge
 from rsverify.claims.result import describe
@@ -111,7 +112,8 @@ def _draw(judge: Judge, tally: Tally, listed: Inputs, examples: int, seed: int) 
             # Each further statistical test would cost many runs and spend some of the level.
             raise _StopShrinking if finding.is_statistical else _ViolationError
 
-    with suppress(_ViolationError, _StopShrinking, hypothesis.errors.Unsatisfiable):
+    errors = hypothesis.errors
+    with isolated(), suppress(_ViolationError, _StopShrinking, errors.Unsatisfiable, errors.Flaky):
         attempt()
 
 

@@ -195,9 +195,8 @@ def _result(
     )
 
 
-def out_of_time(claim: Claim, seconds: float) -> Result:
-    summary = f"The time limit of {seconds:g} s was reached."
-    return _result(claim, Verdict.UNDECIDED, Evidence(method="none", summary=summary))
+def unfinished(claim: Claim, summary: str, *, method: str = "none") -> Result:
+    return _result(claim, Verdict.UNDECIDED, Evidence(method=method, summary=summary))
 
 
 def _case(inputs: Mapping[str, Any], finding: Finding) -> Case | None:

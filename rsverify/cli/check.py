@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from rsverify.cli.claim_options import claim_options, running_claims
-from rsverify.cli.output import console, json_option, note, print_json, progress
+from rsverify.cli.output import BAD_INPUT, console, json_option, note, print_json, progress
 from rsverify.cli.results import changed, exit_code, print_summary, tally
 
 
@@ -32,7 +32,7 @@ def command(
             # Refuse a wrong folder now, not after minutes of checking.
             earlier_files(report)
             report.mkdir(parents=True, exist_ok=True)
-        results = check_all(claims, effort=effort, seed=seed, progress=advance)
+        results = check_all(claims, effort=effort, seed=seed, progress=advance, keep_going=True)
     recorded = None if file else recorded_verdicts()
     if as_json:
         print_json({"effort": effort, "seed": seed, "claims": [result.to_json() for result in results]})
@@ -49,4 +49,7 @@ def command(
     if recorded is not None:
         for result in changed(results, recorded):
             note(f"{result.id} is {result.verdict}, but the recorded verdict is {recorded.get(result.id)}")
-    raise SystemExit(exit_code(results, recorded))
+    errors = [result.evidence.summary for result in results if result.evidence.method == "error"]
+    for error in errors:
+        click.echo(f"Error: {error}", err=True)
+    raise SystemExit(BAD_INPUT if errors else exit_code(results, recorded))

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -34,11 +33,14 @@ def claim_options(command: Callable) -> Callable:
 
 @contextmanager
 def running_claims() -> Iterator[None]:
-    """Keep what claims print out of the results, and Hypothesis's caches out of the user's folder."""
-    with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
-        os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", folder)
-        try:
+    """Keep what claims print out of the results, even from a subprocess or from C."""
+    sys.stdout.flush()
+    results = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
             yield
-        finally:
-            if os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] == folder:
-                del os.environ["HYPOTHESIS_STORAGE_DIRECTORY"]
+    finally:
+        sys.stdout.flush()
+        os.dup2(results, 1)
+        os.close(results)

@@ -1,6 +1,5 @@
 """A false statement must never be proved, even when no sample or search gives it away."""
 
-import multiprocessing
 import os
 import random
 from collections import Counter
@@ -8,7 +7,7 @@ from collections import Counter
 import pytest
 
 from rsverify.claims.parsing import parse
-from rsverify.claims.provers import decide, goals, timing
+from rsverify.claims.provers import decide, goals
 from rsverify.claims.provers.regions import Region
 from tests.provers import random_statements
 from tests.provers.textbook import TWINS
@@ -99,5 +98,4 @@ def test_the_random_statements_expose_a_rule_that_forgets_strictness(monkeypatch
 
 def test_nothing_is_simplified_on_a_system_without_fork(monkeypatch):
     monkeypatch.delattr(os, "fork")
-    monkeypatch.setattr(timing, "multiprocessing", multiprocessing.get_context("spawn"))
     assert decide(parse("x/x == 1"), seconds=30).undefined_at == {"x": 0}
