@@ -1,5 +1,6 @@
 """State a claim, and get a verdict with the evidence for it."""
 
+from rsverify.claims.arguments import Argument, Observation
 from rsverify.claims.checking import check, check_all
 from rsverify.claims.collection import load_claims
 from rsverify.claims.context import afford, assume, by_effort, measured
@@ -26,10 +27,12 @@ from rsverify.claims.stages import Stage, stages
 
 __all__ = [
     "About",
+    "Argument",
     "Claim",
     "Distribution",
     "Evidence",
     "Fault",
+    "Observation",
     "Relation",
     "Result",
     "Stage",

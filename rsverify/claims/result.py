@@ -1,15 +1,18 @@
 """What a check returns: a verdict, and the evidence that produced it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rsverify.arithmetic import Ball
 from rsverify.arithmetic.exact import MAX_DIGITS, exact_text
 from rsverify.mdp import MDP, mdp_to_json
 from rsverify.notebook import html_table
+
+if TYPE_CHECKING:
+    from rsverify.claims.arguments import Argument
 
 _LONGEST_SHOWN = 10 ** (MAX_DIGITS + 1)
 
@@ -51,6 +54,10 @@ class About:
     """What a refutation covers and what it leaves standing."""
     fault: Fault | None = None
     repair: str | None = None
+    family: Callable[[Any], Mapping[str, Any]] | None = None
+    """Inputs as formulas in a whole number t, along which an order claim's ratio should diverge."""
+    argument: "Argument | None" = None
+    """Written reasoning that refutes the claim. The verdict is labelled as resting on it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,10 +104,15 @@ class Result:
     counterexample: Mapping[str, Any] | None = None
     about: About = field(default_factory=About)
 
+    def __post_init__(self) -> None:
+        if self.about.family or self.about.argument:
+            # These hold functions, which do not pickle; what they showed is in the evidence.
+            object.__setattr__(self, "about", replace(self.about, family=None, argument=None))
+
     def to_json(self) -> dict[str, Any]:
         evidence = {item.name: getattr(self.evidence, item.name) for item in fields(Evidence)}
         about = {item.name: getattr(self.about, item.name) for item in fields(About)}
-        del about["counterexample"]
+        del about["counterexample"], about["family"], about["argument"]
         return {
             "id": self.id,
             "statement": self.statement,
@@ -121,7 +133,7 @@ class Result:
             "Statement": self.statement,
             "Domain": self.evidence.domain,
             "Evidence": self.evidence.summary,
-            "Proof": "\n".join(self.evidence.steps),
+            "Argument" if self.evidence.method == "argument" else "Proof": "\n".join(self.evidence.steps),
             "Counterexample": describe_inputs(self.counterexample or {}),
             "Tightest case": self.evidence.case if self.verdict.holds else None,
             "Scope": self.about.scope,

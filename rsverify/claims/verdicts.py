@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rsverify.arithmetic import Ball, precision
+from rsverify.claims.arguments import weigh_argument
 from rsverify.claims.definition import Claim, describe_domains, drawn_domains, stored_inputs
 from rsverify.claims.domains import Domain, Listed
 from rsverify.claims.finding import Finding, Status
@@ -26,6 +27,8 @@ _COUNTED = {
 
 
 def reach_verdict(claim: Claim, *, effort: str, seed: int) -> Result:
+    if claim.about.argument is not None:
+        return weigh_argument(claim, effort=effort, seed=seed)
     judge = Judge(claim=claim, effort=effort, seed=seed)
     stored = stored_inputs(claim)
     if stored is not None and (finding := judge(stored)).status is Status.VIOLATED:
