@@ -102,6 +102,11 @@ def _grouped(transitions: Iterable[tuple]) -> dict[_Choice, list[Transition]]:
             raise InputError(
                 f"the transition {given!r} is not (state, action, next state, probability, reward[, step])"
             ) from None
+        if isinstance(row.step, bool):
+            raise InputError(
+                f"the transition {given!r} ends in {row.step}, where a step belongs; to end an episode, lead "
+                "it to a state that stays where it is with reward 0"
+            )
         step = None if row.step is None else limits.checked_step(row.step)
         # Labels become text here, since 1 and True, say, would be one key.
         row = row._replace(next_state=label_text(row.next_state))

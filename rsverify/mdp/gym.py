@@ -1,14 +1,12 @@
 """Gymnasium environments, read from their table `P` and made from our MDPs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from rsverify.errors import InputError, import_extra, notify
 from rsverify.mdp.build import Start, Transition, build_mdp, with_horizon, with_start
+from rsverify.mdp.endings import with_endings
 from rsverify.mdp.model import MDP
-
-END = "end"
-"""The label of the state that is added for finished episodes."""
 
 _HARMLESS_WRAPPERS = {
     *("TimeLimit", "OrderEnforcing", "PassiveEnvChecker"),
@@ -42,7 +40,16 @@ def mdp_from_environment(environment: Any, *, horizon: int | None, start: Start 
     table = _table(core)
     if start is None:
         start = _start(core)
-    return build_mdp(_rows(table), horizon=horizon, start=start)
+    entries = [
+        (Transition(state, action, target, probability, reward), done)
+        for state, choices in table.items()
+        for action, row in choices.items()
+        for probability, target, reward, done in row
+    ]
+    rows, start = with_endings(
+        [row for row, _ in entries], [done for _, done in entries], start, every_action=True
+    )
+    return build_mdp(rows, horizon=horizon, start=start)
 
 
 def _time_limit(environment: Any) -> int | None:
@@ -92,27 +99,6 @@ def _entry(entry: Any) -> tuple:
 
 def _items(container: Any) -> Any:
     return container.items() if isinstance(container, Mapping) else enumerate(container)
-
-
-def _rows(table: dict[Any, dict[Any, list[tuple]]]) -> Iterator[Transition]:
-    """`done` belongs to a transition. It leads to END, unless its own next state is as good as that."""
-    resting = {
-        state
-        for state, choices in table.items()
-        if all(to == state and reward == 0 for row in choices.values() for _, to, reward, _ in row)
-    }
-    needs_end = False
-    for state, choices in table.items():
-        for action, row in choices.items():
-            for probability, target, reward, done in row:
-                ends = done and target not in resting
-                needs_end |= ends
-                yield Transition(state, action, END if ends else target, probability, reward)
-    if needs_end:
-        if END in table:
-            raise InputError(f"the state name {END!r} is needed for finished episodes; rename that state")
-        for action in dict.fromkeys(action for choices in table.values() for action in choices):
-            yield Transition(END, action, END, 1, 0)
 
 
 def _start(core: Any) -> Start | None:

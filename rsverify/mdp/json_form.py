@@ -114,7 +114,8 @@ def _check_kind(document: Any) -> None:
         advice = "; upgrade rsverify" if version > VERSION else ""
         raise InputError(f"the MDP has format version {version}, but this rsverify reads {VERSION}{advice}")
     if unknown := [name for name in document if name not in _FIELDS]:
-        raise InputError(f"{unknown[0]!r} is not a field of an MDP; they are {', '.join(_FIELDS)}")
+        advice = ". Pass --discount to solve or evaluate" if unknown[0] in ("discount", "gamma") else ""
+        raise InputError(f"{unknown[0]!r} is not a field of an MDP; they are {', '.join(_FIELDS)}{advice}")
 
 
 def _field(document: dict, name: str, kind: type) -> Any:

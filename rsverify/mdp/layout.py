@@ -1,5 +1,7 @@
 """Bring NumPy and SciPy arrays of a stated layout into one form, without copying the large ones.
 
+The caller's arrays may be shared with a Stage, so nothing may write to them.
+
 Shapes are checked here. The numbers are checked by whoever reads them: `build_mdp` or the float solver.
 """
 
@@ -126,7 +128,10 @@ def _stacked(values: Any, name: str, axes: str) -> tuple[Any, tuple[int, ...]]:
             sparse.issparse(part) and part.shape == values[0].shape and part.ndim == 2 for part in values
         ):
             raise InputError(f"the {name} must be sparse matrices of one shape for the layout {axes}")
-        return _csr(sparse.vstack(list(values)), name), (len(values), *values[0].shape)
+        return _csr(sparse.vstack([_csr(part, name) for part in values]), name), (
+            len(values),
+            *values[0].shape,
+        )
     shape = values.shape
     if len(shape) not in (2, 3) or 0 in shape:
         raise InputError(f"the {name} have the shape {shape}, but the layout {axes} needs three axes")
@@ -135,12 +140,17 @@ def _stacked(values: Any, name: str, axes: str) -> tuple[Any, tuple[int, ...]]:
 
 
 def _csr(matrix: Any, name: str) -> Any:
-    result = sparse.csr_array(_real(matrix, name))
+    """Sorted and without duplicates, which add up. SciPy would otherwise do that later, and in place."""
     try:
-        result.check_format(full_check=True)
+        if matrix.format in ("csr", "csc", "bsr"):
+            type(matrix)(matrix).check_format(full_check=True)
+        result = sparse.csr_array(matrix)
     except ValueError as error:
         raise InputError(f"the sparse matrix of {name} is malformed: {error}") from None
-    return result
+    if not result.has_canonical_format:
+        result = result.copy()
+        result.sum_duplicates()
+    return _real(result, name)
 
 
 def _stage(transitions: Any, rewards: Any, axes: str, pairs: Any) -> Stage:
@@ -152,7 +162,7 @@ def _stage(transitions: Any, rewards: Any, axes: str, pairs: Any) -> Stage:
         rewards = rewards.toarray()
     if not _holds_sparse(rewards):
         rewards = _array(rewards, "rewards")
-    by_outcome = not isinstance(rewards, np.ndarray) or rewards.shape == shape
+    by_outcome = _holds_sparse(rewards) or rewards.shape == shape
     if by_outcome:
         payments, is_missing = _outcome_rewards(rewards, matrix, shape, axes)
         exists = ~is_missing[rows]

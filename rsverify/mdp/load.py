@@ -3,11 +3,12 @@
 import contextlib
 import inspect
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
+from rsverify.arithmetic.exact import Exact
 from rsverify.errors import InputError, notify
+from rsverify.files import write_whole
 from rsverify.mdp.arrays import mdp_from_arrays
 from rsverify.mdp.binary import Arrays, read_arrow, read_npz
 from rsverify.mdp.build import Start, with_horizon, with_start
@@ -18,12 +19,22 @@ from rsverify.mdp.json_form import json_text, read_json
 from rsverify.mdp.labels import Label
 from rsverify.mdp.limits import collector_paused, naming
 from rsverify.mdp.model import MDP
+from rsverify.mdp.sheet import NoHeaderError
 
 _ARROW = (".arr", ".arrow", ".arrows", ".feather", ".ipc")
 _UNREAD = {
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers", ".parquet"), "export the table as CSV"),
     **dict.fromkeys((".npy", ".mat", ".pkl", ".h5"), "use numpy.savez(path, transitions=..., rewards=...)"),
     **dict.fromkeys((".gz", ".zip", ".xz", ".bz2", ".zst"), "unpack it first"),
+}
+_OTHER_TOOLS = {
+    **dict.fromkeys((".pomdp", ".mdp"), "Cassandra's POMDP format"),
+    **dict.fromkeys((".tra", ".sta", ".lab", ".srew", ".trew"), "PRISM's explicit format"),
+    **dict.fromkeys((".prism", ".nm", ".pm"), "the PRISM language"),
+    ".drn": "Storm's DRN format",
+    ".jani": "the JANI format",
+    ".pomdpx": "the POMDPX format",
+    ".rddl": "the RDDL language",
 }
 
 
@@ -34,16 +45,20 @@ def load_mdp(
     start: Start | None = None,
     model: Label | None = None,
     layout: str | None = None,
+    discount: Exact | None = None,
 ) -> MDP:
     """Load a file (CSV, JSON, Arrow, .npz), a built-in name, `gym:ENV_ID`, an environment or an MDP.
 
     `start` is a state's label or a probability for each label. `model` picks from a table with an idoutcome
     column, and `layout` names the axes of an .npz file. Built-ins and environments take parameters, as in
     `random:states=5,seed=3` and `gym:FrozenLake-v1:is_slippery=false`.
+
+    An MDP holds no discount, so a file that states one is refused unless `discount` confirms it. Pass the
+    same `discount` to the solver.
     """
     is_name = isinstance(source, str) and (source.startswith("gym:") or source.partition(":")[0] in BUILT_IN)
     if isinstance(source, str | os.PathLike) and not is_name:
-        return _read_file(Path(source), horizon, start, model, layout)
+        return _read_file(Path(source), horizon, start, model, layout, discount)
     _refuse_unused(model=model, layout=layout)
     if is_name:
         with naming(source):
@@ -59,14 +74,20 @@ def load_mdp(
 
 
 def load_for_floats(
-    source: Any, *, horizon: int | None, start: Start | None, model: Label | None = None, layout: str | None
+    source: Any,
+    *,
+    horizon: int | None,
+    start: Start | None,
+    model: Label | None = None,
+    layout: str | None,
+    discount: Exact | None = None,
 ) -> MDP | Arrays:
     """Like `load_mdp`, but an .npz file stays as arrays, which may be far too large to make exact."""
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     if path is None or path.suffix.lower() != ".npz" or model is not None:
-        return load_mdp(source, horizon=horizon, start=start, model=model, layout=layout)
+        return load_mdp(source, horizon=horizon, start=start, model=model, layout=layout, discount=discount)
     with naming(path):
-        return read_npz(path, horizon=horizon, start=start, layout=layout)
+        return read_npz(path, horizon=horizon, start=start, layout=layout, discount=discount)
 
 
 def save_mdp(mdp: MDP, path: str | os.PathLike, *, floats: bool = False) -> None:
@@ -75,12 +96,7 @@ def save_mdp(mdp: MDP, path: str | os.PathLike, *, floats: bool = False) -> None
     form = target.suffix.lower().lstrip(".")
     with naming(target):
         text = mdp_text(mdp, form, floats=floats)
-        if not target.parent.is_dir():
-            raise InputError(f"there is no folder {target.parent}")
-    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-        draft = Path(folder, target.name)
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(target)
+    write_whole(target, text)
 
 
 def mdp_text(mdp: MDP, form: str, *, floats: bool) -> str:
@@ -93,7 +109,12 @@ def mdp_text(mdp: MDP, form: str, *, floats: bool) -> str:
 
 @collector_paused()
 def _read_file(
-    path: Path, horizon: int | None, start: Start | None, model: Label | None, layout: str | None
+    path: Path,
+    horizon: int | None,
+    start: Start | None,
+    model: Label | None,
+    layout: str | None,
+    discount: Exact | None,
 ) -> MDP:
     suffix = path.suffix.lower()
     with naming(path):
@@ -105,13 +126,22 @@ def _read_file(
             raise InputError(f"{suffix} files are not read; {_UNREAD[suffix]}")
         if suffix == ".npz":
             _refuse_unused(model=model)
-            arrays = read_npz(path, horizon=horizon, start=start, layout=layout)
+            arrays = read_npz(path, horizon=horizon, start=start, layout=layout, discount=discount)
             return mdp_from_arrays(arrays.transitions, arrays.rewards, **arrays.options)
         _refuse_unused(layout=layout)
         if suffix == ".json":
             _refuse_unused(model=model)
             return with_start(with_horizon(read_json(path), horizon), start)
-        return (read_arrow if suffix in _ARROW else read_csv)(path, horizon=horizon, start=start, model=model)
+        read = read_arrow if suffix in _ARROW else read_csv
+        try:
+            return read(path, horizon=horizon, start=start, model=model, discount=discount)
+        except NoHeaderError:
+            if suffix not in _OTHER_TOOLS:
+                raise
+            raise InputError(
+                f"{_OTHER_TOOLS[suffix]} ({suffix}) is not read; export the model as a table with the "
+                "columns state, action, next_state, probability and reward"
+            ) from None
 
 
 def _refuse_unused(**options: Any) -> None:

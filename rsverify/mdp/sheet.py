@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import compress, islice
 from pathlib import Path
@@ -22,6 +22,10 @@ _WHOLE = re.compile(r"-?\d+(,00?)?")
 _Value = TypeVar("_Value")
 
 
+class NoHeaderError(InputError):
+    """No line names the columns, so the file may not be a table at all."""
+
+
 @dataclass(frozen=True)
 class Sheet:
     """The wanted columns of a file, as stripped text, and the line that each row starts on."""
@@ -29,30 +33,33 @@ class Sheet:
     columns: dict[str, list[str]]
     lines: list[int]
     delimiter: str
+    headings: dict[str, str]
+    """What the file calls each column."""
 
     def labels(self, name: str) -> list[str]:
         """A column of states or actions, spelled as an MDP spells them."""
-        return self._read(name, self._unpadded(name, _label))
+        return self.read(name, self._unpadded(name, _label))
 
     def numbers(self, *names: str) -> list[list[Fraction]]:
         """Columns of exact numbers. They are read together because they share one decimal mark."""
         notation = Notation.of((cell for name in names for cell in self.columns[name]), self.delimiter)
-        return [self._read(name, notation.read) for name in names]
+        return [self.read(name, notation.read) for name in names]
 
     def steps(self, name: str) -> list[int | None]:
         """A column of steps, with None for an empty cell."""
-        return self._read(name, self._unpadded(name, step_of))
+        return self.read(name, self._unpadded(name, step_of))
 
     def where(self, keep: Sequence[bool]) -> "Sheet":
         columns = {name: list(compress(cells, keep)) for name, cells in self.columns.items()}
-        return Sheet(columns, list(compress(self.lines, keep)), self.delimiter)
+        return replace(self, columns=columns, lines=list(compress(self.lines, keep)))
 
     def _unpadded(self, name: str, read: Callable[[str], _Value]) -> Callable[[str], _Value]:
         """In a column of whole numbers 3,0 is 3. Beside 3,1 it is a name, such as a pair of coordinates."""
         is_whole = self.delimiter != "," and all(map(_WHOLE.fullmatch, set(self.columns[name]) - {""}))
         return (lambda cell: read(cell.partition(",")[0])) if is_whole else read
 
-    def _read(self, name: str, read: Callable[[str], _Value]) -> list[_Value]:
+    def read(self, name: str, read: Callable[[str], _Value]) -> list[_Value]:
+        """A column with `read` applied to each cell. A refusal names the line."""
         cells, values = self.columns[name], {}
         for cell in dict.fromkeys(cells):
             try:
@@ -67,10 +74,12 @@ def read_sheet(
     required: Sequence[str],
     optional: Sequence[str] = (),
     aliases: Mapping[str, str] | None = None,
+    is_kept: Callable[[str], bool] | None = None,
 ) -> Sheet:
     """Find the header that has the `required` columns and read the rows below it.
 
-    `aliases` maps other headings, in lower case without spaces or punctuation, to a column's name.
+    `aliases` maps other headings, in lower case without spaces or punctuation, to a column's name. Any other
+    column whose heading `is_kept` comes under that heading.
     """
     text = limits.read_text(path)
     if "\0" in text:
@@ -78,7 +87,7 @@ def read_sheet(
     limits.check_transitions(max(map(text.count, "\r\n")) - _TITLE_LINES)
     file = io.StringIO(text, newline=None)
     line, delimiter, header = _header(file, required, aliases or {})
-    positions = find_columns(header, required, optional, aliases or {})
+    positions = find_columns(header, required, optional, aliases or {}, is_kept)
     rows = list(_rows(file, delimiter, line, header))
     if not rows:
         raise InputError(f"there are no rows below the header on line {line}")
@@ -88,27 +97,41 @@ def read_sheet(
     for line, cells in rows:
         _fit(line, cells, len(header), delimiter)
     columns = {name: [cells[position] for _, cells in rows] for name, position in positions.items()}
-    return Sheet(columns, [line for line, _ in rows], delimiter)
+    headings = {name: header[position] for name, position in positions.items()}
+    return Sheet(columns, [line for line, _ in rows], delimiter, headings)
 
 
 def find_columns(
-    header: Sequence[str], required: Sequence[str], optional: Sequence[str], aliases: Mapping[str, str]
+    header: Sequence[str],
+    required: Sequence[str],
+    optional: Sequence[str],
+    aliases: Mapping[str, str],
+    is_kept: Callable[[str], bool] | None = None,
 ) -> dict[str, int]:
-    """The position of each known column. The user is told of any other that has a heading."""
+    """The position of each known or kept column. The user is told of any other that has a heading."""
     names = _names(header, aliases)
     if missing := [name for name in required if name not in names]:
         raise InputError(f"there is no column {', '.join(missing)}; the columns are {listed(header)}")
     known = [name for name in (*required, *optional) if name in names]
     if repeated := [name for name in known if names.count(name) > 1]:
         raise InputError(f"there are {names.count(repeated[0])} columns for {repeated[0]}; keep one")
-    ignored = [
-        heading
-        for heading, name in zip(header, names, strict=True)
-        if name not in known and not re.fullmatch(r"|x|index|row|unnamed\d+|indexlevel\d+", name)
-    ]
+    positions, ignored = {name: names.index(name) for name in known}, []
+    for position, (heading, name) in enumerate(zip(header, names, strict=True)):
+        if name in known or re.fullmatch(r"|x|index|row|unnamed\d+|indexlevel\d+", name):
+            continue
+        if not (is_kept and is_kept(heading)):
+            ignored.append(heading)
+        elif positions.setdefault(heading, position) != position:
+            raise InputError(f"there are {header.count(heading)} columns for {heading}; keep one")
     if ignored:
         notify(f"ignored the column{'s' * (len(ignored) > 1)} {listed(ignored)}")
-    return {name: names.index(name) for name in known}
+    return positions
+
+
+def plain_heading(heading: str) -> str:
+    """In lower case, without spaces or punctuation. A prime is spelled out, since s' is not s."""
+    primed = re.sub(r"^(\w+)['\N{PRIME}\N{RIGHT SINGLE QUOTATION MARK}]$", r"\1prime", heading.casefold())
+    return re.sub(r"[\W_]", "", primed)
 
 
 def sheet_text(rows: Iterable[Sequence[object]]) -> str:
@@ -146,9 +169,16 @@ def step_of(cell: str) -> int | None:
 
 
 def _names(header: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
-    plain = [re.sub(r"[\W_]", "", heading.casefold()) for heading in header]
+    """Each heading's column. An alias gives way to the column's own name, and a letter or two to a word."""
+    plain = list(map(plain_heading, header))
     present = set(plain)
-    return [name if aliases.get(name) in present else aliases.get(name, name) for name in plain]
+    spelled_out = {aliases.get(name) for name in plain if len(name) > 2}
+
+    def column(name: str) -> str:
+        meant = aliases.get(name, name)
+        return name if meant in present or (len(name) <= 2 and meant in spelled_out) else meant
+
+    return list(map(column, plain))
 
 
 def _header(
@@ -168,7 +198,7 @@ def _header(
             nearest = min(nearest, (len(missing), line, missing))
     _, line, missing = nearest
     found = f"the header on line {line} has no column {', '.join(missing)}" if line else "found no header"
-    raise InputError(f"{found}; the file needs a line that names the columns {', '.join(required)}")
+    raise NoHeaderError(f"{found}; the file needs a line that names the columns {', '.join(required)}")
 
 
 def _trimmed(cells: Iterable[str]) -> list[str]:

@@ -87,8 +87,8 @@ def test_lookalike_labels_are_announced(read, other):
 
 
 def test_an_unknown_column_is_announced(read):
-    with pytest.warns(Notice, match="ignored the column done"):
-        assert read(each_line(lambda n, line: f"{line},{0 if n else 'done'}")) == EXPECTED
+    with pytest.warns(Notice, match="ignored the column visits"):
+        assert read(each_line(lambda n, line: f"{line},{0 if n else 'visits'}")) == EXPECTED
 
 
 def test_a_point_that_could_group_thousands_is_announced(read):
@@ -112,7 +112,7 @@ def test_models_are_picked_and_never_merged(read):
         ("", "found no header"),
         ("\n".join(ROWS), "found no header"),
         (HEADER, "no rows below the header on line 1"),
-        (CLEAN.replace("reward", "cost"), "header on line 1 has no column reward"),
+        (CLEAN.replace("reward", "gain"), "header on line 1 has no column reward"),
         (CLEAN.replace("reward", "reward,Reward"), "2 columns for reward"),
         (CLEAN.replace("0.75", "0.9"), r"state 1, action 1 \(lines 2, 3\): .* sum to 1.15"),
         (CLEAN.replace("0.75", "NaN"), "line 3, column probability: .*'NaN'"),
