@@ -3,8 +3,8 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
@@ -15,8 +15,15 @@ AnyPath: TypeAlias = str | os.PathLike[str]
 
 def write_whole(path: AnyPath, content: str | bytes) -> None:
     """Write bytes, or text as UTF-8 with its line ends as given. A failure leaves `path` as it was."""
-    with replacing(path) as draft:
-        draft.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
+    write_together({Path(path): content})
+
+
+def write_together(contents: Mapping[Path, str | bytes]) -> None:
+    """Write several files. None is replaced until all are written; then they are, in the order given."""
+    with ExitStack() as drafts:
+        for path, content in reversed(list(contents.items())):
+            draft = drafts.enter_context(replacing(path))
+            draft.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
 
 
 @contextmanager
@@ -56,7 +63,7 @@ def refuse_overwriting(output: AnyPath | None, *inputs: AnyPath | None) -> None:
 def _explaining_failure(path: AnyPath) -> Iterator[None]:
     try:
         yield
-    except (WriteError, BrokenPipeError):
+    except WriteError:
         raise
     except OSError as error:
         has_folder = Path(path).parent.is_dir()

@@ -1,15 +1,16 @@
 """The command line. Command modules import their work only when run, so that --help answers at once."""
 
 import importlib
-import os
 import warnings
 from typing import Any
 
 import click
 
 from rsverify import __version__
-from rsverify.cli.output import BAD_INPUT, INTERRUPTED, UNDECIDED, note
-from rsverify.errors import Notice, RsverifyError, UndecidedError
+from rsverify.cli.failures import failures_explained
+from rsverify.cli.output import note
+from rsverify.cli.streams import prepare_streams
+from rsverify.errors import Notice
 
 _COMMANDS = (
     *("check", "explain", "prove", "bounds"),
@@ -25,24 +26,18 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return importlib.import_module(f"rsverify.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        prepare_streams()
+        return super().main(*arguments, **options)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with failures_explained():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        with warnings.catch_warnings():
+        with failures_explained(), warnings.catch_warnings():
             _show_each_notice_once()
-            try:
-                return super().invoke(ctx)
-            except RsverifyError as error:
-                undecided = isinstance(error, UndecidedError)
-                click.echo(f"{'Undecided' if undecided else 'Error'}: {error}", err=True)
-                ctx.exit(UNDECIDED if undecided else BAD_INPUT)
-            except BrokenPipeError:
-                raise
-            except OSError as error:
-                place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-                click.echo(f"Error: {place}{error.strerror or error}", err=True)
-                ctx.exit(BAD_INPUT)
-            except KeyboardInterrupt:
-                click.echo("Interrupted.", err=True)
-                ctx.exit(INTERRUPTED)
+            return super().invoke(ctx)
 
 
 def _show_each_notice_once() -> None:
@@ -66,5 +61,5 @@ def main() -> None:
     """Check the theory and the implementations of risk-sensitive RL with the entropic risk measure.
 
     Exit codes: 0 fine; 1 a claim of yours is refuted, your code deviates or a recorded verdict changed;
-    2 bad input; 3 undecided or inconclusive.
+    2 bad input; 3 undecided, inconclusive or a failure of rsverify; 130 interrupted.
     """

@@ -12,6 +12,7 @@ from rsverify.arithmetic.exact import exact_text
 from rsverify.bounds import Bound, BoundsSummary, find_bound
 from rsverify.bounds.summary import Reading
 from rsverify.errors import InputError, import_extra
+from rsverify.files import replacing
 
 _POINTS = 240
 _BITS = 400
@@ -38,7 +39,8 @@ def plot_bounds(summary: BoundsSummary, path: str | PathLike[str]) -> None:
         _draw(axes, readings, summary.values)
     _label(axes, summary.values)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
-    figure.savefig(path, dpi=150)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=150)
 
 
 def _decades(value: Any) -> float:

@@ -9,6 +9,7 @@ from typing import Any
 
 from rsverify.arithmetic import Ball, log
 from rsverify.errors import InputError, LimitError, import_extra
+from rsverify.files import replacing
 from rsverify.planning import Front, minimal_gap, solve
 
 _POINTS = 160
@@ -53,7 +54,8 @@ def plot_front(
     for axes in (above, below):
         _mark(axes, front, is_labelled=axes is below)
     figure.legend(loc="outside lower center", ncols=4, frameon=False)
-    figure.savefig(path, dpi=150)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=150)
 
 
 def _decades(gap: Ball | None) -> float:

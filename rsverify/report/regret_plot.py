@@ -10,6 +10,7 @@ import numpy as np
 from rsverify.agents import VARIANTS
 from rsverify.arithmetic.exact import exact_text
 from rsverify.errors import InputError, LimitError, import_extra
+from rsverify.files import replacing
 from rsverify.simulation import Summary, Sweep
 from rsverify.simulation.settings import count_text
 
@@ -47,7 +48,8 @@ def plot_regret(sweep: Sweep, path: str | PathLike[str]) -> None:
         f"{spread}; K = {count_text(first.episodes)}, δ = {exact_text(first.delta)[:20]}", fontsize=10
     )
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
-    figure.savefig(path, dpi=130)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=130)
 
 
 def _draw(axes: Any, summaries: list[Summary]) -> None:

@@ -15,6 +15,7 @@ from rsverify.claims import Fault, Result, Verdict
 from rsverify.claims.collection import dependents, heads, reproducing_command
 from rsverify.claims.result import describe, models_among
 from rsverify.errors import InputError
+from rsverify.files import write_together
 from rsverify.papers.index import SOURCES, is_numbered
 from rsverify.report.diagram import mdp_diagram
 from rsverify.report.figures import figures_for
@@ -38,7 +39,7 @@ def write_report(
 ) -> Path:
     """Write the site and return its front page. `effort`, `seed` and `file` say how the results were made.
 
-    An earlier report in `folder` is replaced. No other file is touched.
+    An earlier report in `folder` is replaced, or stays whole if a write fails. No other file is touched.
     """
     folder = Path(folder)
     earlier = earlier_files(folder)
@@ -51,9 +52,11 @@ def write_report(
             raise InputError(f"{folder / name} is not part of an earlier report; choose another folder")
     record = {"format": FORMAT, "version": VERSION, **settings, "files": sorted(files)}
     record["claims"] = [result.to_json() for result in results]
-    for name, text in {_RECORD: json.dumps(record, indent=1), **files}.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
+    # The record lands first, so that even a killed process leaves a folder that is known to be ours.
+    texts = {folder / name: text for name, text in {_RECORD: json.dumps(record, indent=1), **files}.items()}
+    for parent in {path.parent for path in texts}:
+        parent.mkdir(parents=True, exist_ok=True)
+    write_together(texts)
     for name in earlier - files.keys():
         (folder / name).unlink(missing_ok=True)
     return folder / "index.html"

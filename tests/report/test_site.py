@@ -1,4 +1,5 @@
 import json
+import resource
 import shutil
 from pathlib import Path
 
@@ -127,6 +128,24 @@ def test_a_new_report_replaces_the_old_and_nothing_else(tmp_path):
     write_report(check_all([small("new", 1)]), tmp_path)
     assert sorted(path.name for path in (tmp_path / "claims").iterdir()) == ["new.html", "notes.txt"]
     assert json.loads((tmp_path / "report.json").read_text())["version"] == 1
+
+
+def test_a_failed_write_leaves_the_earlier_report_whole_and_replaceable(tmp_path):
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+
+    write_report(check_all([small("old", 1)]), tmp_path)
+    earlier, results = contents(), check_all([small("new", 1, reading="long " * 20_000)])
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
+    try:
+        with pytest.raises(InputError, match=r"cannot write .*File too large"):
+            write_report(results, tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert contents() == earlier
+    write_report(results, tmp_path)
+    assert [path.name for path in (tmp_path / "claims").iterdir()] == ["new.html"]
 
 
 @pytest.mark.parametrize("name", ["index.html", "report.json", "assets/style.css"])
