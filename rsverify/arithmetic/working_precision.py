@@ -7,10 +7,15 @@ block that waits for a thread.
 
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from flint import ctx
+
+from rsverify.errors import UndecidedError
+
+Answer = TypeVar("Answer")
 
 _lock = threading.RLock()
 _bits_by_thread: dict[int, int] = {}
@@ -35,6 +40,17 @@ def working_bits() -> int:
         return (
             _bits_by_thread.get(threading.get_ident(), _bits_outside_blocks) if _bits_by_thread else ctx.prec
         )
+
+
+def decided(compute: Callable[[], Answer], *, least_bits: int = 192, most_bits: int = 49_152) -> Answer:
+    """Repeat `compute` at growing precision until it raises no UndecidedError, or the bits run out."""
+    bits = least_bits
+    while bits < most_bits:
+        with suppress(UndecidedError), precision(bits):
+            return compute()
+        bits *= 4
+    with precision(most_bits):
+        return compute()
 
 
 def _ask(thread: int, bits: int | None) -> None:
