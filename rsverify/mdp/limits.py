@@ -21,9 +21,13 @@ FLOAT_ENGINE = (
 )
 
 
+class NoHorizonError(InputError):
+    """The source has no steps of its own, and no horizon was given."""
+
+
 def checked_horizon(horizon: int | None) -> int:
     if horizon is None:
-        raise InputError("the MDP has no steps of its own, so it needs a horizon: pass --horizon")
+        raise NoHorizonError("the MDP has no steps of its own, so it needs a horizon: pass --horizon")
     return whole_number(horizon, "the horizon", at_most=MAX_HORIZON)
 
 
