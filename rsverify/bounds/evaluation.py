@@ -4,13 +4,12 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any
 
-from rsverify.arithmetic import Ball, Number, exp, expm1, log, minimum, precision
+from rsverify.arithmetic import Ball, Number, exp, expm1, log, minimum
+from rsverify.arithmetic.working_precision import decided
 from rsverify.errors import UndecidedError
 
-_Result = TypeVar("_Result")
-_PRECISIONS = (192, 768, 3072, 12288, 49152)
 _OPERATIONS: dict[str, Callable[..., Number]] = {
     "Add": lambda *terms: sum(terms),
     "Mul": lambda *factors: math.prod(factors),
@@ -37,18 +36,6 @@ def enclose(expression: Any, values: Mapping[Any, Ball]) -> Any:
     if expression.is_Add and kinds == ["NegativeOne", "exp"]:
         return expm1(enclose(expression.args[1].exp, values))
     return _OPERATIONS[type(expression).__name__](*(enclose(part, values) for part in expression.args))
-
-
-def decided(compute: Callable[[], _Result]) -> _Result:
-    """Repeat `compute` at growing precision until none of its comparisons is undecided."""
-    for bits in _PRECISIONS[:-1]:
-        try:
-            with precision(bits):
-                return compute()
-        except UndecidedError:
-            continue
-    with precision(_PRECISIONS[-1]):
-        return compute()
 
 
 def settled(compute: Callable[[], Ball], digits: int) -> Ball:

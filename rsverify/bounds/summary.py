@@ -7,7 +7,8 @@ from typing import Any
 
 from rsverify.arithmetic import Ball, Exact, rational
 from rsverify.arithmetic.exact import exact_text, whole_number
-from rsverify.bounds.evaluation import decided, settled
+from rsverify.arithmetic.working_precision import decided
+from rsverify.bounds.evaluation import settled
 from rsverify.bounds.lookup import all_bounds
 from rsverify.bounds.model import Bound, Derivation, Expression, definitions, parameters_of, value_of
 from rsverify.bounds.thresholds import Threshold, stays_under

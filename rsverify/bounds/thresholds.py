@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context
 
 from rsverify.arithmetic import Ball, Number
-from rsverify.bounds.evaluation import decided
+from rsverify.arithmetic.working_precision import decided
 from rsverify.bounds.model import Bound
 
 MONOTONE_FROM = 64
