@@ -5,25 +5,24 @@ from pathlib import Path
 
 from rsverify.claims import Fault
 from rsverify.claims.collection import dependents
+from rsverify.files import write_whole
 from rsverify.papers import ledger, recorded_verdicts
-from rsverify.papers.index import is_numbered
-from rsverify.papers.stalls import START_IN_WORDS
-from rsverify.papers.traps import TRAP_IN_WORDS
+from rsverify.papers.index import errata as distinct_faults, is_numbered
 
 PAGE = Path(__file__).parents[1] / "docs" / "errata.md"
 INTRODUCTION = """\
 # Errata
 
-The statements that are refuted as printed. `tradeoff` is the slides and `cascaded` the paper; a verdict
-concerns that text alone. `rsverify explain ID` gives the reading taken, the counterexample with both sides'
-values, and the exact scope. *Touches* lists the numbered results whose printed proofs lean on the statement,
-which does not refute them.
+The {count} distinct faults of the two sources, as printed. `tradeoff` is the slides and `cascaded` the
+paper; a verdict concerns that text alone. `rsverify explain ID` gives the reading taken, the evidence and the
+exact scope.
+
+A claim marked † is refuted by a [written argument](verdicts.md), of which the machine checks only the
+numbers. *Touches* lists the other numbered results whose printed proofs lean on a fault, which does not
+refute them.
 
 `python -m proofs_check.errata` writes this page from the ledger.
-
-Two witnesses recur.
 """
-WITNESSES = {"The clip trap": TRAP_IN_WORDS, "The start at 0": START_IN_WORDS}
 HEADINGS = {
     Fault.RESULT: "Faults that break a result",
     Fault.PROOF: "Faults that a patch mends",
@@ -32,37 +31,31 @@ HEADINGS = {
 
 
 def errata():
-    claims, verdicts = ledger(), recorded_verdicts()
-    lines = [INTRODUCTION, *(f"- **{name}.** {_literal(words)}" for name, words in WITNESSES.items()), ""]
-    for fault, heading in HEADINGS.items():
-        shows_scope = fault is Fault.RESULT
-        columns = ["claim", "where", *["scope"] * shows_scope, "repair", "touches"]
-        lines += [f"## {heading}", "", _row(columns), _row(["---"] * len(columns))]
-        for claim in claims:
-            about = claim.about
-            if verdicts[claim.id] == "refuted" and about.fault is fault:
-                repair = f"`{about.repair}` ({verdicts[about.repair]})" if about.repair else "none"
-                touched = [id.partition(".")[2] for id in dependents(claims, claim.id) if is_numbered(id)]
-                where = _literal(f"{about.title} ({about.place})")
-                scope = [_literal(_shortened(about.scope))] * shows_scope
-                lines.append(_row([f"`{claim.id}`", where, *scope, repair, ", ".join(touched)]))
-        lines.append("")
-    return "\n".join(lines)
+    claims, verdicts, faults = {claim.id: claim for claim in ledger()}, recorded_verdicts(), distinct_faults()
+    blocks = [INTRODUCTION.format(count=len(faults)).rstrip()]
 
+    def weight(fault):
+        return min((claims[id].about.fault for id in fault.claims), key=list(Fault).index)
 
-def _shortened(scope):
-    for name, words in WITNESSES.items():
-        scope = scope.replace(words, f"{name}.")
-    return scope
+    for kind, heading in HEADINGS.items():
+        blocks.append(f"## {heading}")
+        for fault in (fault for fault in faults if weight(fault) is kind):
+            own = [claims[id] for id in fault.claims]
+            repairs = dict.fromkeys(claim.about.repair for claim in own if claim.about.repair)
+            touched = dict.fromkeys(id for claim in own for id in dependents(ledger(), claim.id))
+            facts = {
+                "Refutes": [f"`{claim.id}`{'†' * bool(claim.about.argument)}" for claim in own],
+                "Repair": [f"`{id}` ({verdicts[id]})" for id in repairs],
+                "Touches": [f"`{id}`" for id in touched if is_numbered(id) and id not in fault.claims],
+            }
+            listed = "\n".join(f"- {name}: {', '.join(items)}" for name, items in facts.items() if items)
+            blocks += [f"### {_literal(fault.title)}", _literal(fault.account), listed]
+    return "\n\n".join(blocks) + "\n"
 
 
 def _literal(text):
-    return re.sub(r"([|*_<\\])", r"\\\1", text)
-
-
-def _row(cells):
-    return f"| {' | '.join(cells)} |"
+    return re.sub(r"([*_<\\])", r"\\\1", text)
 
 
 if __name__ == "__main__":
-    PAGE.write_text(errata(), encoding="utf-8")
+    write_whole(PAGE, errata())

@@ -7,6 +7,7 @@ import pytest
 from proofs_check.errata import PAGE, errata
 from rsverify.mdp import MDP
 from rsverify.papers import ledger, recorded_verdicts
+from rsverify.papers.index import errata as distinct_faults
 
 RECORDED = recorded_verdicts()
 NUMBERED = {
@@ -46,13 +47,21 @@ def test_entry_is_complete(claim):
     if verdict == "proved":
         assert {RECORDED[id] for id in about.uses} <= {"proved"}
     if verdict == "refuted":
-        assert about.counterexample is not None
+        assert about.counterexample or about.family or about.argument
         assert about.scope
         assert about.fault
         assert about.repair is None or RECORDED[about.repair].holds
-        assert all(value.fits_papers for value in about.counterexample.values() if isinstance(value, MDP))
+        assert all(
+            value.fits_papers for value in (about.counterexample or {}).values() if isinstance(value, MDP)
+        )
     else:
-        assert (about.counterexample, about.fault, about.repair) == (None, None, None)
+        assert not any((about.counterexample, about.family, about.argument, about.fault, about.repair))
+
+
+def test_each_refuted_claim_belongs_to_one_fault_at_most():
+    told = [id for fault in distinct_faults() for id in fault.claims]
+    assert len(told) == len(set(told))
+    assert {RECORDED[id] for id in told} == {"refuted"}
 
 
 def test_the_errata_page_is_current():

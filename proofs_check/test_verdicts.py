@@ -12,7 +12,9 @@ RECORDED = recorded_verdicts()
 def test_verdict(claim, options):
     result = check(claim, **options)
     assert result.verdict == RECORDED.get(claim.id), f"{result}\n{result.evidence.case}"
-    if result.verdict == "refuted":
+    if claim.about.argument or claim.about.family:
+        assert result.evidence.method == ("argument" if claim.about.argument else "divergence")
+    elif result.verdict == "refuted":
         assert result.evidence.summary.startswith("The stored counterexample"), (
             "the stored witness no longer works"
         )

@@ -12,6 +12,7 @@ DECOYS = [
             lower_bounds.small_risk_lower_bound,
         )
     ),
+    decoy(lower_bounds.small_risk_lower_bound_in_longer_runs, "K can be its stated order.", multiple=1),
     decoy(lower_bounds.regret_on_the_bandits, "The divisor 64 can be 2.", factor=32),
     decoy(lower_bounds.wrong_pulls_on_the_bandits, "The divisor 4 can be 1.", factor=4),
 ]

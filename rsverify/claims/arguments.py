@@ -35,7 +35,7 @@ class Argument:
     family: Callable[[int], Inputs] | None = None
     """Inputs for each whole t >= 1. The steps must show that the sides' ratio grows at least like t."""
     members: tuple[int, ...] = (1, 10**3, 10**9)
-    """The t at which the ratio is certified to be `slope` times t or more. The first is shown."""
+    """Rising values of t, where the ratio is certified to reach `slope` times t. The first is shown."""
     slope: Exact = 1
     simulation: Callable[[Inputs, int], Observation] | None = None
     """Given the inputs that are shown and a seed, runs the code that the steps reason about."""
@@ -101,7 +101,7 @@ def _along_family(claim: Claim, argument: Argument, effort: str) -> tuple[Case, 
     slope = rational(argument.slope, "the slope")
     if slope <= 0 or len(set(argument.members)) < 3:
         raise InputError(f"the argument of {claim.id} needs a positive slope and three members or more")
-    cases, lines = [], []
+    cases, lines, earlier = [], [], Ball(0)
     for size in argument.members:
         inputs = stored_inputs(
             replace(claim, about=replace(claim.about, counterexample=argument.family(size)))
@@ -113,9 +113,14 @@ def _along_family(claim: Claim, argument: Argument, effort: str) -> tuple[Case, 
             raise _FlawError(
                 f"at t = {describe(size)} no ratio is certified to reach {describe(slope * size)}"
             )
+        ratio = Ball(part.left) / Ball(part.right)
+        if compare(ratio, 2 * earlier) != 1:
+            raise _FlawError(f"by t = {describe(size)} the ratio has stopped growing")
         cases.append(_case(inputs, part, "<= C *"))
-        ratio = (Ball(part.left) / Ball(part.right)).decimal(4)
-        lines.append(f"at t = {describe(size)} the steps' conditions hold, and the ratio is {ratio}")
+        lines.append(
+            f"at t = {describe(size)} the steps' conditions hold, and the ratio is {ratio.decimal(4)}"
+        )
+        earlier = ratio
     return cases[0], lines
 
 

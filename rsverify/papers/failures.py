@@ -1,27 +1,27 @@
-"""What a certificate of an agent's failure is made of. `traps` and `stalls` hold the certificates.
+"""The terms of the written arguments that an agent fails, which `traps` and `stalls` hold.
 
-The runs in question have up to 1e60 episodes, so nothing is simulated. Each certificate is the short argument
-in its docstring, with every number in it computed in ball arithmetic from the agents' own rules.
-
-The arguments measure a value v by its height (exp(beta v) - 1)/beta, which increases with v for either sign
-of beta. In heights, a Q-learning agent's visit t to an entry reads
-
-    X <- min(cap, (1 - alpha_t) X + alpha_t (target + B/sqrt(t))),
-
-where B is the first bonus over |beta|. Dropping the clip can only raise X, and the learning rates give
-1/sqrt(i) a weighted mean of at most 2/sqrt(t) (tradeoff.learning-rate.roots). So after t >= 1 visits,
-
-    (*)  X <= the weighted mean of the targets + 2 B/sqrt(t).
+Their numbers are computed in ball arithmetic from the agents' own rules. The reasoning between the numbers is
+not checked by machine, so each argument is also played out by the simulator, which shares no rule with them.
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 
+from rsverify import simulation
 from rsverify.agents import VARIANTS, Variant, rules
-from rsverify.arithmetic import Ball, Number, expm1, floor
+from rsverify.arithmetic import Ball, Number, expm1, floor, rational
 from rsverify.claims import Relation, assume, greater_than, order_at_most
 from rsverify.mdp import MDP
 from rsverify.papers.bounded_runs import printed_bound
-from rsverify.papers.runs import DELTA
+from rsverify.papers.runs import DELTA, play_on
+
+HEIGHTS = (
+    "Measure a value v by its height (exp(beta v) - 1)/beta, which rises with v for either sign of beta, and "
+    "let B be an entry's first bonus over |beta|. Dropping the clip can only raise an estimate, and the "
+    "learning rates give 1/sqrt(i) a weighted mean of at most 2/sqrt(n) (tradeoff.learning-rate.roots). So "
+    "after n >= 1 visits an estimate is at most the weighted mean of its targets plus 2 B/sqrt(n)."
+)
+"""The first step of an argument about Q-learning."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +61,19 @@ class Learner:
             visits=visits,
         )
         return bonus / abs(self.beta)
+
+    def play(self, *, seed: int, stop_after: int | None = None) -> simulation.Run:
+        """Simulate this very agent on this very MDP."""
+        return play_on(
+            self.mdp,
+            self.variant.name,
+            beta=rational(self.beta),
+            bonus_constant=rational(self.bonus_constant),
+            episodes=int(self.episodes),
+            delta=self.delta.exact or Fraction(float(self.delta)),
+            seed=seed,
+            stop_after=stop_after,
+        )
 
     @property
     def starts_at_zero(self) -> bool:

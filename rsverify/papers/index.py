@@ -4,11 +4,13 @@ import importlib
 import json
 import pkgutil
 import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from rsverify.claims import Claim, Result, Verdict, check
 from rsverify.claims.collection import claim_named, claims_in, select
+from rsverify.papers.errata import Erratum
 
 SOURCES = {
     "tradeoff": "The slides on RSVI and RSQ (Liang, 2020)",
@@ -38,6 +40,34 @@ def recorded_verdicts() -> dict[str, Verdict]:
     )
     records = (json.loads(path.read_text(encoding="utf-8")) for path in sorted(folder.glob("*.json")))
     return {id: Verdict(verdict) for record in records for id, verdict in record["verdicts"].items()}
+
+
+def errata() -> list[Erratum]:
+    """The distinct faults of what was printed. A fault of one claim alone is told by that claim's scope."""
+    faults: dict[str, Erratum] = {}
+    told: set[str] = set()
+    for source in SOURCES:
+        module = importlib.import_module(f"rsverify.papers.{source}.errata")
+        for fault in module.ERRATA:
+            earlier = faults[fault.title].claims if fault.title in faults else ()
+            faults[fault.title] = replace(
+                fault, claims=(*earlier, *(f"{source}.{id}" for id in fault.claims))
+            )
+            told.update(faults[fault.title].claims)
+        told.update(f"{source}.{id}" for id in module.UNPRINTED)
+    verdicts = recorded_verdicts()
+    alone = (claim for claim in ledger() if verdicts[claim.id] is Verdict.REFUTED and claim.id not in told)
+    return [
+        *faults.values(),
+        *(
+            Erratum(
+                f"{each.about.title} ({each.about.place})",
+                f"Claimed: {each.statement}\n\n{each.about.scope}",
+                (each.id,),
+            )
+            for each in alone
+        ),
+    ]
 
 
 def is_numbered(id: str) -> bool:

@@ -56,6 +56,7 @@ def fresh_run(instance: Instance, agent: str, **options: Any) -> simulation.Run:
 
 play = lru_cache(maxsize=4096)(fresh_run)
 """Remembered, so that claims with the same inputs share their runs."""
+play_on = lru_cache(maxsize=256)(simulation.run)
 
 
 def optimism(run: simulation.Run, *, of_values: bool = False) -> Relation:

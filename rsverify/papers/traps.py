@@ -1,15 +1,17 @@
-"""Certificates that printed Q-learning can settle on a worse action, in the terms of `failures`."""
+"""The clip trap: a written argument that printed Q-learning can settle on a worse action."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+from rsverify import simulation
 from rsverify.agents import rules
 from rsverify.arithmetic import Ball, Exact, Number, ceil, exp, floor, log1p, rational, sqrt
-from rsverify.claims import assume, at_least, greater_than, integers, reals
+from rsverify.claims import About, Argument, Observation, assume, at_least, greater_than, integers, reals
 from rsverify.mdp import MDP, build_mdp
 from rsverify.papers.bounded_runs import least_gap
-from rsverify.papers.failures import Failure, Learner
+from rsverify.papers.failures import HEIGHTS, Failure, Learner
 from rsverify.planning import evaluate
 
 TRAP_INPUTS = {
@@ -20,16 +22,59 @@ TRAP_INPUTS = {
 }
 """The domains of a claim that `clip_trap` refutes."""
 AVERSE_TRAP_INPUTS = TRAP_INPUTS | {"beta": reals(below=0)}
-TRAP_WITNESS = {"beta": "1/2", "bonus_constant": 1, "episodes": 10**60, "slip": "1e-8"}
-AVERSE_TRAP_WITNESS = TRAP_WITNESS | {"beta": "-1/2"}
-TRAP_IN_WORDS = (
-    "The MDP has H = 3, S = A = 2 and one start. A fair coin leads to a state where action 0 pays 1 but "
-    "loses the last reward with probability `slip`, while action 1 pays 1 - 2 slip and loses nothing. The "
-    "clip discards the bonuses earned so far, so one slip can push action 0 below action 1 for good. This "
-    "holds under every tie rule. The stored certificate is for one bonus constant c and delta = 1/10; a "
-    "larger c or K only needs a smaller slip, of order 1/(c^2 log K)."
-)
 
+_FALL_STEPS = (
+    HEIGHTS,
+    "The MDP has H = 3 and S = A = 2, and every reward is 1 but two. A fair coin comes first. Tails leads to "
+    "a bad last state, which pays 0. After heads, a risky action leads there with probability `slip` and "
+    "otherwise to a good last state, while a safe action always reaches the good one but pays {safe}.",
+    "The good last state pays 1, so its estimates never leave the cap. Until its first slip the risky action "
+    "therefore sees only targets at the cap. The clip holds it exactly there, and discards its bonuses.",
+    "The bad last state's target is always 0, so its estimates never rise. After m visits one of its actions "
+    "was greedy with m/2 - 1 visits or more, so by step 1 its height is at most 2 B/sqrt(m/2 - 1) from then "
+    "on.",
+    "Let `first` be 1/(10 slip), rounded up. Pull n of the risky action comes no earlier than the n-th head, "
+    "and each tail visits the bad last state. By Hoeffding's bound, m = first/2 tails almost always come "
+    "before head number `first`.",
+    "A first slip on a pull n >= first then leaves the risky estimate alpha_n (loss - B/sqrt(n)) or more "
+    "under the cap, where the loss is the distance from the cap to the bad target. Up to some pull `last`, "
+    "that takes it below 2 - 2 slip, which is less than its Q*.",
+    "Slips are independent, so the first falls between these two pulls with probability "
+    "(1 - slip)^(first - 1) - (1 - slip)^last. Hoeffding's bounds on the coin are subtracted from this.",
+)
+_TRAP_STEPS = (
+    *(step.replace("{safe}", "1 - 2 slip") for step in _FALL_STEPS),
+    "The coin gives K/4 heads or more. By step 1, K/8 - 1 pulls take the safe action off the cap, so no tie "
+    "rule that is fixed before the episode can keep the risky action from the pull on which it falls.",
+    "The safe action's target is its true worth, 2 - 2 slip, so its estimate never drops below that. After "
+    "the fall the risky action is never greedy again: it is pulled at most `last` <= K/8 - 1 times in all. "
+    "So the safe action is pulled K/8 times or more, and each such pull adds the MDP's only gap.",
+    "An episode whose policy prefers the risky action pulls it with probability 1/2. K/2 such episodes would "
+    "almost surely pull it too often, so the worse policy is played K/2 times or more.",
+    "By step 1, the safe action is greedy at its last pull with an estimate below the risky action's worth. "
+    "So V, and not only Q, has fallen below the optimum.",
+)
+_REPLAY_STEPS = (
+    *(step.replace("{safe}", "0") for step in _FALL_STEPS),
+    "The safe action is worth 1. The risky action's targets are never below that, so its fall leaves it "
+    "within alpha_first of the way from the cap down to 1. By step 1, `first` pulls take the safe action "
+    "lower.",
+    "Under every tie rule, then, the fallen action is pulled again by head number first + last + 1. A "
+    "quarter of the episodes almost surely bring heads, so that is within the first 8 (last + 1) episodes, "
+    "and one of these has at least an equal share of the probability.",
+)
+_ANY_CONSTANT = (
+    "Divide the slip by t, and delta too if need be, and multiply K by t^5. For any bonus constant c, "
+    "B/sqrt(first) is of order c sqrt(log(t)/t) and tends to 0, as do B/(slip sqrt(K)) and last/K. So every "
+    "condition above holds once t is large. Also, slip times `last` tends to 2 (1 - exp(-beta))/beta, so for "
+    "|beta| <= 1/2 the probability tends to more than 2/3."
+)
+_DIVERGENCE = (
+    "Along that family the gap is of order 1/t, so the regret and the sum of the gaps are of order t^4. A "
+    "bound in sqrt(K) is of order t^(5/2), and one in 1/Delta_min of order t, up to powers of log(t). So the "
+    "ratio grows faster than t."
+)
+_MOST_RUNS, _TOO_UNLIKELY = 200, 1e-6
 _RISKY, _SAFE = 0, 1
 _CHOICE, _LAST = 1, 2
 
@@ -60,21 +105,7 @@ def trap_mdp(slip: Exact, *, safe_pays: bool = True) -> MDP:
 
 
 def fall(agent: str, *, slip: Number, safe_pays: bool = True, **settings: Number) -> Fall:
-    """Bound the chance that one slip drags the risky action's estimate below a paying safe action's worth.
-
-    1. The good last state pays 1, so its estimates never leave the cap. Until its first slip the risky action
-       therefore sees only targets at the cap, and the clip holds it exactly there.
-    2. The bad last state's target is always 0, so its estimates never rise. After m visits one of its actions
-       was greedy with m/2 - 1 visits or more, so by (*) its value is at most 2 B/sqrt(m/2 - 1) from then on.
-    3. Pull t of the risky action comes no earlier than the coin's t-th head, and each tail visits the bad
-       last state. By Hoeffding's bound, m = first/2 tails almost always come before head number `first`.
-    4. A first slip on pull t then leaves the estimate alpha_t (loss - B/sqrt(t)) or more under the cap.
-       `last` is chosen so that this exceeds the safe action's distance from the cap for all t in the window.
-    5. Slips are independent, so the first falls in that window with probability
-       (1 - slip)^(first - 1) - (1 - slip)^last.
-
-    Inputs for which a step fails are outside the hypotheses of the claim that asked.
-    """
+    """The numbers of `_FALL_STEPS`. Inputs for which a step fails are outside the hypotheses."""
     slip = Ball(slip)
     learner = Learner.of(agent, trap_mdp(rational(slip), safe_pays=safe_pays), **settings)
     assume(learner.variant.averages_clipped, not learner.starts_at_zero)
@@ -95,18 +126,7 @@ def fall(agent: str, *, slip: Number, safe_pays: bool = True, **settings: Number
 
 
 def clip_trap(agent: str, *, slip: Number, **settings: Number) -> Failure:
-    """Continue `fall` to the regret. It holds under every tie rule that is fixed before the episode.
-
-    6. The coin gives K/4 heads or more (`fall` has paid for the contrary). By (*), K/8 - 1 pulls take the
-       safe action off the cap, so no tie rule can keep the risky action from the pull on which it falls.
-    7. The safe action's target is its true worth, so its estimate never drops below that. After the fall the
-       risky action is never greedy again: it is pulled at most `last` <= K/8 - 1 times in all. So the safe
-       action is pulled K/8 times or more, and each such pull adds the MDP's only gap.
-    8. An episode whose policy prefers the risky action pulls it with probability 1/2. K/2 such episodes would
-       almost surely pull it too often, so the other policy is played K/2 times or more.
-    9. By (*), the safe action is greedy at its last pull with an estimate below the risky action's worth. So
-       V, and not only Q, has fallen below the optimum.
-    """
+    """The numbers of the rest of `_TRAP_STEPS`."""
     fallen = fall(agent, slip=slip, **settings)
     learner, episodes = fallen.learner, fallen.learner.episodes
     risky_distance, safe_distance = _distances(learner, Ball(slip))
@@ -123,16 +143,87 @@ def clip_trap(agent: str, *, slip: Number, **settings: Number) -> Failure:
 def replayed_fall(agent: str, *, slip: Number, **settings: Number) -> tuple[Ball, Number]:
     """A number of episodes, and a floor on the chance that one of them plays a pair estimated below its Q*.
 
-    The safe action pays nothing, so it is worth 1. The risky action's targets are never below that, so its
-    fall leaves it within alpha_first of the way from the cap down to 1. By (*), `first` pulls take the safe
-    action lower. Under every tie rule, then, the fallen action is pulled again by head `first` + `last` + 1,
-    and a quarter of the episodes almost surely bring heads.
+    These are the numbers of the rest of `_REPLAY_STEPS`.
     """
     fallen = fall(agent, slip=slip, safe_pays=False, **settings)
     learner, episodes = fallen.learner, 8 * (fallen.last + 1)
     lead = (1 - rules.learning_rate(Ball(3), fallen.first)) * (learner.height(2) - learner.height(1))
     assume(greater_than(lead, 2 * learner.bonus(_CHOICE, fallen.first)))
     return episodes, fallen.probability - _few_heads(episodes, episodes / 4)
+
+
+@dataclass(frozen=True)
+class Trap:
+    """An agent at one beta, and a slip for which the trap closes soon enough to be simulated."""
+
+    agent: str
+    beta: str
+    slip: str
+
+    def member(self, t: int = 1) -> dict[str, Exact]:
+        slip = rational(self.slip) / t
+        return {"beta": self.beta, "bonus_constant": 1, "episodes": 10**24 * t**5, "slip": slip}
+
+    def against_optimism(self, about: About) -> About:
+        argument = Argument(steps=(*_TRAP_STEPS, _ANY_CONSTANT), simulation=self._closes)
+        return replace(about, counterexample=self.member(), argument=argument)
+
+    def against_bound(self, about: About, *, in_the_mean: bool = False) -> About:
+        """With `in_the_mean`, the agent is run at delta = 1/(HK)."""
+
+        def closes(inputs: Mapping[str, Any], seed: int) -> Observation:
+            return self._closes({**inputs, "delta": 1 / (3 * inputs["episodes"])}, seed)
+
+        argument = Argument(
+            steps=(*_TRAP_STEPS, _ANY_CONSTANT, _DIVERGENCE),
+            family=self.member,
+            simulation=closes if in_the_mean else self._closes,
+        )
+        return replace(about, argument=argument)
+
+    def against_played_estimates(self, about: About, **inputs: Exact) -> About:
+        argument = Argument(steps=(*_REPLAY_STEPS, _ANY_CONSTANT), simulation=self._is_replayed)
+        return replace(about, counterexample=self.member() | inputs, argument=argument)
+
+    def _closes(self, inputs: Mapping[str, Any], seed: int) -> Observation:
+        fallen = fall(self.agent, **inputs)
+
+        def is_trapped(run: simulation.Run) -> bool:
+            entry = _CHOICE, 0, _RISKY
+            return run.q_values[entry] < 2 - 2 * inputs["slip"] and run.visits[entry] <= int(fallen.last)
+
+        return _watch(fallen, is_trapped, "fell below the safe action's worth and was not pulled again", seed)
+
+    def _is_replayed(self, inputs: Mapping[str, Any], seed: int) -> Observation:
+        fallen = fall(self.agent, safe_pays=False, **inputs)
+        optimal = evaluate(fallen.learner.mdp, [[_RISKY] * 2] * 3, inputs["beta"]).q_values[_CHOICE][0][
+            _RISKY
+        ]
+
+        def is_replayed(run: simulation.Run) -> bool:
+            found = run.first_q_violation
+            if found is None or (found.step, found.state, found.action) != (_CHOICE, 0, _RISKY):
+                return False
+            # An estimate moves only when its pair is played.
+            return abs(float(optimal) - run.q_values[_CHOICE, 0, _RISKY] - found.shortfall) > 1e-12
+
+        return _watch(fallen, is_replayed, "fell below its Q* and was pulled again", seed)
+
+
+def _watch(fallen: Fall, happened: Callable[[simulation.Run], bool], event: str, seed: int) -> Observation:
+    """Play until the event is seen, or until so many runs without it would be too unlikely."""
+    episodes, miss = 21 * int(fallen.last) // 10, 1 - float(fallen.probability)
+    for runs in range(1, 1 + _MOST_RUNS):
+        is_seen = happened(fallen.learner.play(seed=_MOST_RUNS * seed + runs, stop_after=episodes))
+        if is_seen or miss**runs < _TOO_UNLIKELY:
+            break
+    return Observation(
+        bool(is_seen),
+        f"over the first {episodes:,} episodes of {fallen.learner.variant.name} on this MDP, the risky "
+        f"action {event} in {int(is_seen)} of {runs} run{'s' * (runs > 1)}, where the first sighting ends "
+        f"the search; the steps give first = {int(fallen.first):,}, last = {int(fallen.last):,} and a "
+        f"probability of {floor(100 * fallen.probability)}% or more",
+    )
 
 
 def _distances(learner: Learner, slip: Ball) -> tuple[Number, Number]:

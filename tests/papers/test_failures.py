@@ -1,6 +1,6 @@
-"""The certificates in ball arithmetic, against runs of the compiled kernel, which shares no rule with them.
+"""The written arguments' numbers, against runs of the compiled kernel, which shares no rule with them.
 
-The stored witnesses are too long to run, so the same certificates are asked for at smaller sizes.
+The ledger's own cases take too long to run many times, so the same numbers are asked for at smaller sizes.
 """
 
 import math
@@ -57,7 +57,7 @@ def is_trapped(run, failure):
 
 @pytest.mark.parametrize("arrange", [lambda mdp: mdp, safe_action_first], ids=["risky first", "safe first"])
 @pytest.mark.parametrize(("agent", "beta"), FAULTY)
-def test_the_trap_closes_as_often_as_certified(agent, beta, arrange):
+def test_the_trap_closes_as_often_as_argued(agent, beta, arrange):
     failure = traps.clip_trap(agent, slip=SLIP, beta=beta, **SMALL)
     mdp = arrange(traps.trap_mdp(SLIP))
     runs = (simulation.run(mdp, agent, beta=beta, seed=seed, **SMALL) for seed in range(RUNS))
@@ -80,11 +80,9 @@ def test_every_first_slip_in_the_window_springs_the_trap(agent, beta):
     assert is_plausible(inside, RUNS, fall.probability)
 
 
-@pytest.mark.parametrize(("agent", "beta"), FAULTY)
+@pytest.mark.parametrize(("agent", "beta"), FAULTY[2:])
 def test_at_the_full_bonus_the_clip_alone_causes_the_fall(agent, beta):
-    # RSQ's bonus does not decay, so it takes a later slip to outweigh it.
-    seeking, averse = (1_000_000, 200_000) if agent == "rsq" else (100_000, 50_000)
-    slip = Fraction(1, seeking if beta > 0 else averse)
+    slip = Fraction(1, 100_000 if beta > 0 else 50_000)
     settings = {"beta": beta, "bonus_constant": 1, "episodes": 10**8}
     fall, mdp = traps.fall(agent, slip=slip, **settings), traps.trap_mdp(slip)
 
@@ -95,13 +93,12 @@ def test_at_the_full_bonus_the_clip_alone_causes_the_fall(agent, beta):
     assert float(fall.probability) > 0.2
     assert len(fallen) >= 3
     assert is_plausible(len(fallen), 20, fall.probability)
-    repaired = f"{agent.partition('-')[0]}-repaired"
-    assert not any(play(repaired, seed).first_q_violation for seed in fallen[:3])
+    assert not any(play("rsq2-repaired", seed).first_q_violation for seed in fallen[:3])
 
 
 @pytest.mark.parametrize(("agent", "beta"), FAULTY)
-def test_the_stored_witness_falls_throughout_its_window(agent, beta):
-    """The witness itself, by the printed update in floats on exp(beta Q), with the bad state's exact path."""
+def test_a_very_long_run_falls_throughout_its_window(agent, beta):
+    """By the printed update in floats on exp(beta Q), with the bad state's exact path."""
     episodes, slip = 10**60, 1e-8
     fall = traps.fall(agent, slip="1e-8", beta=beta, bonus_constant=1, episodes=episodes)
     first, last, rate, sign = int(fall.first), int(fall.last), float(beta), math.copysign(1, beta)
@@ -130,7 +127,7 @@ def test_the_costs_of_the_trap_have_closed_forms(beta):
 
 @pytest.mark.parametrize("arrange", [lambda mdp: mdp, safe_action_first], ids=["risky first", "safe first"])
 @pytest.mark.parametrize(("agent", "beta"), FAULTY[2:])
-def test_a_fallen_action_is_replayed_as_often_as_certified(agent, beta, arrange):
+def test_a_fallen_action_is_replayed_as_often_as_argued(agent, beta, arrange):
     episodes, chance = traps.replayed_fall(agent, slip=SLIP, beta=beta, **SMALL)
     mdp, risky, replays = arrange(traps.trap_mdp(SLIP, safe_pays=False)), int(arrange is safe_action_first), 0
     for seed in range(RUNS):
@@ -163,32 +160,32 @@ def test_another_bonus_constant_only_needs_another_slip(agent, beta, constant):
         ("rsq2", HALF, SMALL | {"episodes": 1000}),
     ],
 )
-def test_no_trap_is_certified_where_its_argument_fails(agent, beta, settings):
+def test_no_trap_is_argued_where_its_argument_fails(agent, beta, settings):
     with pytest.raises(OutsideHypothesesError):
         traps.clip_trap(agent, slip=SLIP, beta=beta, **settings)
 
 
 @pytest.mark.parametrize(
-    ("certificate", "agent", "settings"),
+    ("argument", "agent", "settings"),
     [
         (stalls.zero_start, "rsq2", {"beta": -HALF}),
         (stalls.endless_bonus, "rsvi2", {"beta": HALF, "delta": Fraction(1, 3**300)}),
         (stalls.endless_bonus, "rsvi2", {"beta": -HALF, "delta": Fraction(1, 3**300)}),
     ],
 )
-def test_a_stalled_run_loses_exactly_what_is_certified(certificate, agent, settings):
+def test_a_stalled_run_loses_exactly_what_is_argued(argument, agent, settings):
     settings = settings | {"episodes": 300, "bonus_constant": 1}
-    failure, run = certificate(agent, **settings), simulation.run(stalls.idle_mdp(1), agent, **settings)
+    failure, run = argument(agent, **settings), simulation.run(stalls.idle_mdp(1), agent, **settings)
     assert float(failure.regret) == pytest.approx(run.regret) == 300
     assert float(failure.gap_sum) == pytest.approx(run.cascaded_gap_sum)
 
 
 @pytest.mark.parametrize(
-    ("certificate", "agent"), [(stalls.zero_start, "rsq2-optimistic"), (stalls.endless_bonus, "rsvi2")]
+    ("argument", "agent"), [(stalls.zero_start, "rsq2-optimistic"), (stalls.endless_bonus, "rsvi2")]
 )
-def test_no_stall_is_certified_for_an_agent_that_learns(certificate, agent):
+def test_no_stall_is_argued_for_an_agent_that_learns(argument, agent):
     with pytest.raises(OutsideHypothesesError):
-        certificate(agent, beta=-HALF, episodes=300, bonus_constant=1)
+        argument(agent, beta=-HALF, episodes=300, bonus_constant=1)
 
 
 def test_the_ceiling_after_a_zero_start_is_above_the_run_and_below_the_optimum():
@@ -213,6 +210,6 @@ def test_a_crowd_of_actions_holds_both_steps_at_the_cap():
     assert gammas / 2 < 2 * ((weights * bonuses).cumsum() / weights.cumsum()).sum() < gammas
 
 
-def test_too_few_actions_certify_nothing():
+def test_too_few_actions_show_nothing():
     with pytest.raises(OutsideHypothesesError):
         stalls.crowded_errors("rsq2", actions=Ball(20), beta=1, bonus_constant=HALF, episodes=210)

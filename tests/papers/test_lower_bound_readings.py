@@ -1,5 +1,6 @@
 """What the readings and scopes about the slides' lower bound say beyond their stored counterexamples."""
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
@@ -8,8 +9,11 @@ import pytest
 
 from rsverify.arithmetic import Ball, exp, log, precision, sqrt
 from rsverify.claims import check
+from rsverify.mdp import instances
 from rsverify.papers.bandits import separation_of_slides, swapped_pair
 from rsverify.papers.tradeoff import lower_bound, lower_bound_steps
+from rsverify.papers.tradeoff.likelier_arm import most_wrong_pulls
+from rsverify.planning import all_policies, return_distribution, solve
 
 
 @pytest.mark.parametrize(
@@ -36,7 +40,7 @@ def test_following_the_likelihood_ratio_keeps_wrong_pulls_bounded(worse, better)
             for p, q in ((true, other), (1 - true, 1 - other)):
                 later[ratio * q / p] = later.get(ratio * q / p, 0) + mass * float(p)
         ratios = later
-    bound = float(lower_bound.most_wrong_pulls(Ball(worse), Ball(better - worse)))
+    bound = float(most_wrong_pulls(Ball(worse), Ball(better - worse)))
     assert bound / 4 < wrong_pulls < bound
 
 
@@ -71,4 +75,19 @@ def test_the_regret_on_its_own_bandit_is_the_gap_times_the_wrong_pulls():
     separation = separation_of_slides(base, exp(Ball(6)))
     gap = swapped_pair(Ball(1), 2, base, separation).first.advantage
     regret = lower_bound.bound_holds_on_its_bandit(beta=1, horizon=2, log_episodes=6).right
-    assert float(regret) == pytest.approx(float(gap * lower_bound.most_wrong_pulls(base, separation)))
+    assert float(regret) == pytest.approx(float(gap * most_wrong_pulls(base, separation)))
+
+
+@pytest.mark.parametrize("beta", [Fraction(3, 2), Fraction(-3, 2)])
+def test_a_policy_loses_at_most_the_range_times_its_shortfall_as_an_arm(beta):
+    """Steps 2 and 3 of the argument against Theorem 13, from the exact law of each policy's return."""
+    mdp = instances.random_mdp(states=2, actions=2, horizon=2, seed=3)
+    laws = [return_distribution(mdp, policy) for policy in all_policies(mdp)]
+    means = [
+        sum(p * math.expm1(beta * total) / math.expm1(2 * beta) for total, p in law.items()) for law in laws
+    ]
+    values = [math.log1p(mean * math.expm1(2 * beta)) / beta for mean in means]
+    assert len(laws) == 2 ** (2 * 2)
+    assert max(values) == pytest.approx(float(solve(mdp, beta).value))
+    for mean, value in zip(means, values, strict=True):
+        assert max(values) - value <= math.expm1(2 * abs(beta)) / abs(beta) * (max(means) - mean)

@@ -135,7 +135,7 @@ def _shortfall(beta: Number, horizon: Number) -> Number:
         reading="The ratio is taken without its polynomial and logarithmic factors, which at a fixed H "
         "cannot make up for an exponential in beta.",
         uses=("cascaded.theorem-6.1", "cascaded.theorem-6.4"),
-        counterexample={"beta": 15, "horizon": 2},
+        family=lambda t: {"beta": t, "horizon": 2},
         scope="A further factor exp(2 |beta|) is missing. The remark stands for bounded |beta|, as the "
         "repair shows, and no theorem rests on it.",
         fault=Fault.PROOF,

@@ -6,6 +6,7 @@ from itertools import accumulate
 from rsverify.arithmetic import Ball, Number, expm1
 from rsverify.claims import (
     About,
+    Argument,
     Fault,
     Relation,
     Stage,
@@ -75,6 +76,17 @@ def same_order(left: Number, right: Number) -> Relation:
     return all_of(order_at_most(left, right), order_at_most(right, left))
 
 
+def _falls_short(last_step: str) -> Argument:
+    return Argument(
+        steps=(
+            "Only the last step has a gap. There V* = 1 and Q* = 0, and every trajectory has earned H - 1.",
+            last_step,
+        ),
+        family=lambda t: {"horizon": t + 1, "beta": -1},
+        members=(1, 10, 100),
+    )
+
+
 @claim(
     "cascaded.example-4.3",
     About(
@@ -83,7 +95,10 @@ def same_order(left: Number, right: Number) -> Relation:
         latex=_ORDER + r" \quad \text{for all } \beta \ne 0",
         reading=f"{_SAME_ORDER} The comparison of the two signs calls for that. Read as an upper bound only, "
         "the sentence holds: see cascaded.example-4.3.upper-bound.",
-        counterexample={"horizon": 30, "beta": -1},
+        argument=_falls_short(
+            "For beta < 0, (4.3) makes that gap (exp|beta| - 1)/|beta|, whatever H is. At beta = -1 and "
+            "H = t + 1 the stated order is (e^H - 1)/(e - 1) times as large, which exceeds t."
+        ),
         scope="For beta < 0 the example's gap is (exp|beta| - 1) / |beta| whatever H is, so it falls short "
         "by a factor exponential in H. Another MDP shows what the text says of psi, and no theorem rests on "
         "the example.",
@@ -157,7 +172,10 @@ def example_for_one_sign(horizon: Number, beta: Number) -> Relation:
         place="Section 4.3",
         latex=r"\Delta'_{H,\beta} \asymp 1 - e^{\beta H} \quad (\beta < 0)",
         reading=_SAME_ORDER,
-        counterexample={"horizon": 30, "beta": -1},
+        argument=_falls_short(
+            "For beta < 0 its sign-normalised form is exp(beta (H - 1)) (1 - exp(beta)). At beta = -1 and "
+            "H = t + 1 the stated order is at least e^t times as large."
+        ),
         scope="The gap is exp(beta (H - 1)) (1 - exp(beta)), so the stated order is only an upper bound. "
         "That is enough for the point being made: its size depends on the sign of beta.",
         fault=Fault.SLIP,

@@ -6,8 +6,9 @@ from rsverify.arithmetic import Number, log, minimum, sqrt
 from rsverify.bounds import find_bound
 from rsverify.claims import About, Fault, Relation, all_of, claim, equal, one_of, reals, samples
 from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, within_bound
+from rsverify.papers.cascaded.optimism import SEEKING_TRAP
 from rsverify.papers.sizes import BETA, SIZES, value_range
-from rsverify.papers.traps import TRAP_IN_WORDS, TRAP_INPUTS, TRAP_WITNESS, clip_trap
+from rsverify.papers.traps import TRAP_INPUTS, clip_trap
 
 _PLACE = "Section 6.1"
 _COROLLARY_LATEX = (
@@ -21,17 +22,17 @@ _STEPS = ("cascaded.corollary-6.3.monotone", "cascaded.corollary-6.3.substitutio
 
 @claim(
     "cascaded.corollary-6.3",
-    About(
-        title="Corollary 6.3",
-        place=_PLACE,
-        latex=_COROLLARY_LATEX,
-        reading="For both algorithms as printed. The witness concerns RSQ2, on an MDP with H = 3.",
-        uses=(*_THEOREMS, *_STEPS),
-        counterexample=TRAP_WITNESS | {"beta": "1/3"},
-        scope=f"Only the half about RSQ2 fails, and only as Theorem 6.2 does: the deduction is sound. "
-        f"{TRAP_IN_WORDS}",
-        fault=Fault.RESULT,
-        repair="cascaded.corollary-6.3.repaired",
+    SEEKING_TRAP.against_bound(
+        About(
+            title="Corollary 6.3",
+            place=_PLACE,
+            latex=_COROLLARY_LATEX,
+            reading="For both algorithms as printed. The argument concerns RSQ2, on an MDP with H = 3.",
+            uses=(*_THEOREMS, *_STEPS),
+            scope="Only the half about RSQ2 fails, and only as Theorem 6.2 does: the deduction is sound.",
+            fault=Fault.RESULT,
+            repair="cascaded.corollary-6.3.repaired",
+        )
     ),
     **TRAP_INPUTS | {"beta": reals(at_least="-1/3", at_most="1/3", nonzero=True)},
 )
@@ -62,19 +63,20 @@ def polynomial_bounds_after_repair(agent: str, **case: Number) -> Relation:
 
 @claim(
     "cascaded.equation-6.1",
-    About(
-        title="Equation (6.1)",
-        place=_PLACE,
-        latex=_EQUATION_LATEX,
-        reading="For both algorithms as printed, as the text draws on both theorems. The witness concerns "
-        "RSQ2. The unnamed polynomial and logarithmic factors are left out: H, S and A are fixed, the ratio "
-        "grows almost like K, and the stored one would pass 1e12 even with 14 factors of log(HSAK/delta).",
-        uses=_THEOREMS,
-        counterexample=TRAP_WITNESS | {"beta": "1/3"},
-        scope="Only for RSQ2, and only as Theorem 6.2 fails. Read as a statement about RSVI2, or about the "
-        f"better of the two algorithms, it is not refuted. {TRAP_IN_WORDS}",
-        fault=Fault.RESULT,
-        repair="cascaded.equation-6.1.repaired",
+    SEEKING_TRAP.against_bound(
+        About(
+            title="Equation (6.1)",
+            place=_PLACE,
+            latex=_EQUATION_LATEX,
+            reading="For both algorithms as printed, as the text draws on both theorems. The argument "
+            "concerns RSQ2. The unnamed polynomial and logarithmic factors are left out: H, S and A are "
+            "fixed, and no power of a logarithm makes up for the power of K by which the ratio grows.",
+            uses=_THEOREMS,
+            scope="Only for RSQ2, and only as Theorem 6.2 fails. Read as a statement about RSVI2, or about "
+            "the better of the two algorithms, it is not refuted.",
+            fault=Fault.RESULT,
+            repair="cascaded.equation-6.1.repaired",
+        )
     ),
     **TRAP_INPUTS,
 )

@@ -105,7 +105,7 @@ def neutral_regret(at: Stage) -> Relation:
         scope="Only the stated Z. The proof's first line drops the factor psi of (4.3), so that Z fits only "
         "where psi = 1 or the gap is 0. The condition asks only that some Z exist, and psi Z is one: the "
         "gaps do meet it, and no later result is harmed.",
-        fault=Fault.PROOF,
+        fault=Fault.SLIP,
         repair="cascaded.fact-4.3.repaired",
     ),
     at=stages(),

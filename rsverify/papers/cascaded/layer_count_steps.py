@@ -21,7 +21,7 @@ from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
 from rsverify.papers.rsvi_terms import everywhere
 from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance
 from rsverify.papers.sizes import BETA, value_range
-from rsverify.papers.stalls import crowded_errors
+from rsverify.papers.stalls import CROWD, crowded_errors
 from rsverify.planning import semi_normaliser
 
 _B2, _B3 = "Proof of Lemma B.2", "Proof of Lemma B.3"
@@ -210,9 +210,9 @@ def excess_covers_the_policy_gap(instance: Instance, beta: Number) -> Relation:
         reading="For beta > 0, at the first step, and divided by beta. The sums run over the episodes of one "
         "layer, which on this MDP holds them all.",
         counterexample={"beta": 3, "bonus_constant": 1, "episodes": 16_000, "actions": 500},
-        scope="The display omits the lemma's e^beta in front of the sum. The MDP has H = 2, one state, and "
-        "so many actions that the second step always has one at the cap; ties go to the first action. The "
-        "factor merges into the next step's weight exp(beta h), so the order is unchanged.",
+        argument=CROWD,
+        scope="The display omits the lemma's e^beta in front of the sum. The factor merges into the next "
+        "step's weight exp(beta h), so the order is unchanged.",
         fault=Fault.SLIP,
         repair="cascaded.lemma-d.3.repaired",
     ),

@@ -129,7 +129,7 @@ _EPISODES_LATEX = r"\frac{p_2 (1 - p_2)}{\xi^2} \asymp \frac{W - 1}{\beta^2 \Del
         "The proof's K",
         _EPISODES_LATEX,
         reading="The proof's K is at least 48, so rounding it down changes no order.",
-        counterexample={"beta": -15, "payoff": 1, "separation": "1e-15"},
+        family=lambda t: {"beta": -t, "payoff": 1, "separation": exp(-3 * t)},
         scope="For beta < 0 the proof's K is about exp(2 |beta|) times the lemma's. For beta > 0 they "
         "agree up to a factor of 16/9.",
         fault=Fault.PROOF,

@@ -92,11 +92,15 @@ def gap_dependent_lower_bounds(sign: Number, share: Number, *, constant: Fractio
         title="Lemma C.1",
         place=_PLACE,
         latex=_LARGE_LATEX,
-        reading=_SOME_MDP,
+        reading="As with Lemma C.2, whatever the statement leaves free is chosen in its favour. Here that is "
+        f"the MDP. {_SOME_MDP}",
         uses=(
             "cascaded.lemma-c.3",
             *_BANDITS,
-            *(f"cascaded.lemma-c.1.{step}" for step in ("separation", "episodes", "chain")),
+            *(
+                f"cascaded.lemma-c.1.{step}"
+                for step in ("separation", "episodes", "chain", "printed-bandits")
+            ),
         ),
     ),
     sign=_SIGN,
@@ -120,12 +124,12 @@ def large_risk_lower_bound(
         latex=_LARGE_LATEX,
         reading="The lemma is read as a statement about the two MDPs of the appendix, whose first step pays "
         "0. No policy loses more than one that always pulls the worse arm.",
-        counterexample={"sign": -1, "weight": 10**13, "horizon": 2, "share": "1e-14"},
+        family=lambda t: {"sign": -1, "weight": t, "horizon": 2, "share": 1 / t**2},
         scope="Only for beta < 0, where the normaliser counts H steps and the bandit pays over H - 1, so the "
         "regret falls short by a factor of about exp(|beta|). The lemma stands for bounded |beta|, and for "
         "every beta once the first step pays 1.",
         fault=Fault.PROOF,
-        repair="cascaded.lemma-c.1",
+        repair="cascaded.lemma-c.1.episodes.repaired",
     ),
     sign=_SIGN,
     weight=reals(at_least=4),
@@ -145,24 +149,18 @@ def large_risk_bound_on_printed_bandits(
 
 
 @claim(
-    "cascaded.lemma-c.2",
+    "cascaded.lemma-c.2.printed-episodes",
     About(
-        title="Lemma C.2",
+        title="Lemma C.2 at the proof's K",
         place=_PLACE,
         latex=r"\mathbb{E}[\mathcal{R}(K)] \ge \frac{H}{\Delta_{\min}}",
         reading="As printed, with no hidden constant, on the two bandits of the appendix and at the K that "
         "the proof takes; the witness has K = 16H, which the proof mentions. The larger of their regrets is "
         "at most the sum, which is what is checked.",
-        uses=(
-            "cascaded.lemma-c.3",
-            *_BANDITS,
-            *(f"cascaded.lemma-c.2.{step}" for step in ("separation", "equality", "chain")),
-        ),
         counterexample={"sign": 1, "weight": Fraction(11, 10), "horizon": 8, "share": Fraction(14, 15)},
         scope="Only the constant 1, on these bandits and at the proof's K. The proof and Theorem 6.4 both "
-        "hide a constant, so this is very likely a slip of typing and nothing else is affected. The "
-        "printed inequality also holds if K may be a large multiple of its order: see "
-        "cascaded.lemma-c.2.more-episodes.",
+        "hide a constant, so this is very likely a slip of typing and nothing else is affected. The lemma "
+        "leaves K free up to a constant, and so it stands.",
         fault=Fault.SLIP,
         repair="cascaded.lemma-c.2.repaired",
     ),
@@ -174,8 +172,8 @@ def large_risk_bound_on_printed_bandits(
 def small_risk_lower_bound_as_printed(
     sign: Number, weight: Number, horizon: Number, share: Number
 ) -> Relation:
-    """If H >= 8, W = e^(|beta| (H - 1)) <= H, Delta_min <= (W - 1)/(4 |beta| H) and K is of the order of
-    (W - 1)^2/(H beta^2 Delta_min^2), any policy's expected regret is at least H/Delta_min."""
+    """At the K that the proof takes, any policy's expected regret on the worse of the two printed bandits is
+    at least H/Delta_min, with no constant."""
     pair, episodes = _small_pair(sign, weight, horizon, share), floor(16 * (horizon - 1) / share**2)
     sizes = _sizes(pair)
     assume(at_most(4 * abs(sizes["beta"]) * horizon * sizes["gap"], weight - 1))
@@ -205,17 +203,24 @@ def small_risk_lower_bound(
 
 
 @claim(
-    "cascaded.lemma-c.2.more-episodes",
+    "cascaded.lemma-c.2",
     About(
-        title="Lemma C.2 with more episodes",
+        title="Lemma C.2",
         place=_PLACE,
-        latex=r"K \ge \frac{1000 (W - 1)^2}{H \beta^2 \Delta_{\min}^2} \implies "
-        r"\mathbb{E}[\mathcal{R}(K)] \ge \frac{H}{\Delta_{\min}}",
-        reading="The constant hidden in the order of K is ours to choose. So many episodes are beyond "
-        "dynamic programming, so we argue as Lemma C.4 does. A policy that loses less than H/Delta_min on "
-        "bandit I pulls arm 2 too seldom to tell the bandits apart, and we check the mean regret that this "
-        "forces.",
-        uses=("cascaded.lemma-c.4.testing", "cascaded.lemma-c.4.chain-rule"),
+        latex=r"\mathbb{E}[\mathcal{R}(K)] \ge \frac{H}{\Delta_{\min}}",
+        reading="As with Lemma C.1, whatever the statement leaves free is chosen in its favour. Here that is "
+        "the constant in the order of K, taken as 1,000; no constant is hidden in the bound. So many "
+        "episodes are beyond dynamic programming, so we argue as Lemma C.4 does. A policy that loses less "
+        "than H/Delta_min on bandit I pulls arm 2 too seldom to tell the bandits apart, and we check the "
+        "mean regret that this forces.",
+        uses=(
+            "cascaded.lemma-c.3",
+            *_BANDITS,
+            *(
+                f"cascaded.lemma-c.2.{step}"
+                for step in ("separation", "equality", "chain", "printed-episodes")
+            ),
+        ),
     ),
     sign=_SIGN,
     horizon=samples(8, 9, 1000),
@@ -223,15 +228,15 @@ def small_risk_lower_bound(
     share=_SHARE,
 )
 def small_risk_lower_bound_in_longer_runs(
-    sign: Number, horizon: Number, reach: Number, share: Number
+    sign: Number, horizon: Number, reach: Number, share: Number, *, multiple: Number = 1000
 ) -> Relation:
-    """Once K is 1,000 times its stated order, any policy's expected regret on the worse of the two printed
-    bandits is at least H/Delta_min, with no constant."""
+    """If H >= 8, W = e^(|beta| (H - 1)) <= H, Delta_min <= (W - 1)/(4 |beta| H) and K is of the order of
+    (W - 1)^2/(H beta^2 Delta_min^2), any policy's expected regret on some MDP is at least H/Delta_min."""
     bound, pair = (
         find_bound("cascaded.lemma-c.2"),
         _small_pair(sign, 1 + reach * (horizon - 1), horizon, share),
     )
-    least, episodes = bound.at(**_sizes(pair)), 1000 * bound.episodes_at(**_sizes(pair))
+    least, episodes = bound.at(**_sizes(pair)), multiple * bound.episodes_at(**_sizes(pair))
     evidence = least / pair.first.advantage * divergence(pair.first.chances[1], pair.second.chances[1])
     cost = minimum(pair.first.advantage, -pair.second.advantage)
     return at_least(cost * episodes / 8 * exp(-evidence), least)

@@ -24,10 +24,11 @@ from rsverify.papers.optimistic_runs import HARD_RUNS, RATE_CLAIMS, escapes_the_
 from rsverify.papers.rsvi_terms import everywhere
 from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance
 from rsverify.papers.sizes import BETA, SIZES
-from rsverify.papers.stalls import START_IN_WORDS, START_INPUTS, START_WITNESS, idle_mdp, zero_start_ceiling
-from rsverify.papers.traps import AVERSE_TRAP_WITNESS, TRAP_IN_WORDS, TRAP_INPUTS, TRAP_WITNESS, replayed_fall
+from rsverify.papers.stalls import START_INPUTS, ZERO_START_CEILING, idle_mdp, zero_start_ceiling
+from rsverify.papers.traps import TRAP_INPUTS, Trap, replayed_fall
 from rsverify.planning import solve
 
+SEEKING_TRAP, AVERSE_TRAP = Trap("rsq2", "1/3", "1/200000"), Trap("rsq2-optimistic", "-1/3", "1/200000")
 REPAIR_IN_WORDS = (
     "The repaired agent starts at H - h + 1 for both signs, averages an unclipped accumulator, and clips "
     "only when it reads Q. c is 1."
@@ -42,8 +43,8 @@ _LOST_OPTIMISM = replace(
     _OPTIMISM,
     reading="The paper calls the estimates optimistic, and its proofs need that throughout a run. Equation "
     "(5.4) averages G, which the display after (5.6) has clipped.",
-    counterexample=TRAP_WITNESS,
-    scope=TRAP_IN_WORDS,
+    scope="For every bonus constant, on an MDP with a transition that is rare for the given K. Ordinary MDPs "
+    "seldom show the fault.",
     fault=Fault.RESULT,
     repair="cascaded.rsq2-optimism.repaired",
 )
@@ -51,10 +52,7 @@ _D3_READING = (
     "The text subtracts Q^k from itself, a slip for Q*. For beta < 0 the differences are reversed and the "
     "factor e^beta is absent. The term in alpha_t^0 vanishes, since t >= 1."
 )
-_REPLAYED = (
-    "The lower bound fails, under every tie rule. The MDP is that of cascaded.rsq2-optimism, except that "
-    "action 1 pays 0 in place of 1 - 2 slip, so the pair that has fallen below Q* is played again."
-)
+_REPLAYED = "Only the lower bound fails, and it does under every tie rule."
 _LEMMA_D3 = About(
     title="Lemma D.3",
     place="Appendix D",
@@ -130,7 +128,7 @@ def lemma_d2(instance: Instance, beta: Number, *, bonus_constant: Exact | None =
     )
 
 
-@claim("cascaded.rsq2-optimism", _LOST_OPTIMISM, **TRAP_INPUTS)
+@claim("cascaded.rsq2-optimism", SEEKING_TRAP.against_optimism(_LOST_OPTIMISM), **TRAP_INPUTS)
 def rsq2_is_optimistic(**inputs: Number) -> Relation:
     """With probability 1 - delta, RSQ2's Q and V never fall below the optimal ones."""
     return escapes_the_trap("rsq2", **inputs)
@@ -146,8 +144,8 @@ def rsq2_is_optimistic(**inputs: Number) -> Relation:
         reading="Line 1 sets Q and V to 0 when beta < 0. That is the largest exp(beta Q), but the least Q.",
         uses=(),
         counterexample={"beta": "-1/2"},
-        scope=f"{START_IN_WORDS} Algorithm 1 and the slides start at H - h + 1 for both signs, so this may "
-        "be a slip; mending it alone is not enough (cascaded.rsq2-optimism.clip).",
+        scope="Algorithm 1 and the slides start at H - h + 1 for both signs, so this may be a slip. Mending "
+        "it alone is not enough (cascaded.rsq2-optimism.clip).",
     ),
     beta=samples("1/2", "-1/2"),
 )
@@ -169,11 +167,13 @@ def rsq2_starts_optimistic(beta: Exact) -> Relation:
 
 @claim(
     "cascaded.rsq2-optimism.clip",
-    replace(
-        _LOST_OPTIMISM,
-        title="Optimism with only the start mended",
-        reading="The agent is rsq2-optimistic, which differs from RSQ2 only in its start for beta < 0.",
-        counterexample=AVERSE_TRAP_WITNESS,
+    AVERSE_TRAP.against_optimism(
+        replace(
+            _LOST_OPTIMISM,
+            title="Optimism with only the start mended",
+            reading="Not printed: half of the repair. The agent is rsq2-optimistic, which differs from RSQ2 "
+            "only in its start for beta < 0.",
+        )
     ),
     **TRAP_INPUTS,
 )
@@ -196,16 +196,18 @@ def repaired_rsq2_is_optimistic(
 
 @claim(
     "cascaded.lemma-d.3",
-    replace(
-        _LEMMA_D3,
-        reading=f"{_D3_READING} Each episode may have its own event, which is the weakest reading.",
-        counterexample=TRAP_WITNESS | {"delta": "1e-12"},
-        scope=f"{_REPLAYED} Some single episode plays it with a chance of order 1/(c^2 log(K/delta)) or "
-        "more, which exceeds a small delta. If one event must serve all episodes, as the proof of Lemma B.3 "
-        "needs, delta = 1/10 fails too (cascaded.lemma-d.3.uniform). For beta < 0 the start at 0 breaks the "
-        "lemma at every delta below 1 (cascaded.lemma-d.3.averse).",
-        fault=Fault.RESULT,
-        repair="cascaded.lemma-d.3.repaired",
+    SEEKING_TRAP.against_played_estimates(
+        replace(
+            _LEMMA_D3,
+            reading=f"{_D3_READING} Each episode may have its own event, which is the weakest reading.",
+            scope=f"{_REPLAYED} Some single episode breaks it with a chance of order 1/(c^2 log(K/delta)) or "
+            "more, which exceeds a small delta. If one event must serve all episodes, as the proof of Lemma "
+            "B.3 needs, delta = 1/10 fails too (cascaded.lemma-d.3.uniform). For beta < 0 the start at 0 "
+            "breaks the lemma at every delta below 1 (cascaded.lemma-d.3.averse).",
+            fault=Fault.RESULT,
+            repair="cascaded.lemma-d.3.repaired",
+        ),
+        delta="1e-8",
     ),
     **TRAP_INPUTS,
     delta=SIZES["delta"],
@@ -220,13 +222,14 @@ def lemma_d3(**inputs: Number) -> Relation:
 
 @claim(
     "cascaded.lemma-d.3.uniform",
-    replace(
-        _LEMMA_D3,
-        title="Lemma D.3 for all episodes at once",
-        counterexample=TRAP_WITNESS,
-        scope=_REPLAYED,
-        fault=Fault.RESULT,
-        repair="cascaded.lemma-d.3.repaired",
+    SEEKING_TRAP.against_played_estimates(
+        replace(
+            _LEMMA_D3,
+            title="Lemma D.3 for all episodes at once",
+            scope=_REPLAYED,
+            fault=Fault.RESULT,
+            repair="cascaded.lemma-d.3.repaired",
+        )
     ),
     **TRAP_INPUTS,
 )
@@ -243,10 +246,10 @@ def uniform_lemma_d3(**inputs: Number) -> Relation:
         title="Lemma D.3 for beta < 0",
         latex=r"0 \le (e^{\beta Q_h^*} - e^{\beta Q_h^k})(s_h^k, a_h^k)",
         reading="Checked at the first step of episode K, as (exp(beta Q) - 1)/beta, which increases with Q.",
-        counterexample=START_WITNESS,
-        scope="The MDP has H = 2, one state, and a single reward, for the second action at the last step. "
-        "Starting at 0, with ties going to the first action, RSQ2 never finds it. The lower bound then fails "
-        "with certainty in every late episode, for any c.",
+        counterexample={"beta": "-1/2", "bonus_constant": 1, "episodes": 50_000},
+        argument=ZERO_START_CEILING,
+        scope="Starting at 0, RSQ2 never finds the reward. The lower bound then fails with certainty in "
+        "every late episode, for any c.",
         fault=Fault.RESULT,
         repair="cascaded.lemma-d.3.repaired",
     ),

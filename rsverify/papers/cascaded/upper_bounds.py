@@ -5,16 +5,10 @@ from dataclasses import replace
 from rsverify.arithmetic import Number, exp
 from rsverify.claims import About, Fault, Relation, all_of, claim, reals
 from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, mean_within_bound, within_bound
-from rsverify.papers.cascaded.optimism import REPAIR_IN_WORDS
+from rsverify.papers.cascaded.optimism import AVERSE_TRAP, REPAIR_IN_WORDS, SEEKING_TRAP
 from rsverify.papers.sizes import BETA
-from rsverify.papers.stalls import START_IN_WORDS, START_INPUTS, START_WITNESS, endless_bonus, zero_start
-from rsverify.papers.traps import (
-    AVERSE_TRAP_WITNESS,
-    TRAP_IN_WORDS,
-    TRAP_INPUTS,
-    TRAP_WITNESS,
-    clip_trap,
-)
+from rsverify.papers.stalls import ENDLESS_BONUS, START_INPUTS, ZERO_START, endless_bonus, zero_start
+from rsverify.papers.traps import TRAP_INPUTS, Trap, clip_trap
 
 _GAPS = r"\sum_{k, h} \Delta_h(s_h^k, a_h^k; \tau_{h-1}^k)"
 _RISK = r"\frac{(e^{|\beta| H} - 1)^2}{\beta^2 \Delta_{\min}}"
@@ -51,10 +45,8 @@ _THEOREM_6_2 = About(
         "cascaded.theorem-6.1.absorption",
         "cascaded.theorem-6.2.assembly",
     ),
-    counterexample=TRAP_WITNESS,
-    scope=f"{TRAP_IN_WORDS} The regret is then of order K/(c^2 log K), against a bound of order c^2 log^2 K. "
-    f"{_SAME_GAP} The MDP depends on K, which the theorem allows. It is the printed update that fails, not "
-    "the gap-dependent analysis.",
+    scope=f"The clip trap's MDP depends on K, which the statement allows. {_SAME_GAP} It is the printed "
+    "update that fails, not the gap-dependent analysis.",
     fault=Fault.RESULT,
     repair="cascaded.theorem-6.2.repaired",
 )
@@ -69,15 +61,16 @@ _LEMMA_6_7 = replace(
         "cascaded.lemma-6.6.peeling",
         "cascaded.lemma-6.6.series",
     ),
-    scope=f"{TRAP_IN_WORDS} The worse action is then played in K/8 episodes or more. {_SAME_GAP}",
     repair="cascaded.lemma-6.7.repaired",
 )
 
 
 def _averse(about: About) -> About:
-    return replace(
-        about, title=f"{about.title} for beta < 0", counterexample=START_WITNESS, scope=START_IN_WORDS
+    scope = (
+        "The start at 0 alone does this, on one MDP and for every bonus constant. If ties do not go to the "
+        "first action, it has probability 1/2 or more for one order of the actions."
     )
+    return replace(about, title=f"{about.title} for beta < 0", argument=ZERO_START, scope=scope)
 
 
 def _repaired(about: About, *uses: str, reading: str = "") -> About:
@@ -121,10 +114,8 @@ def expected_theorem_6_1(**case: Number) -> Relation:
         latex=rf"\mathbb{{E}}\mathcal{{R}}(K) {_RSVI2_ORDER}(HSAK) \text{{ for all }} \delta",
         reading="The theorem opens with any delta and gives the expected regret a bound without it. Here "
         "that is taken literally, with delta = exp(-`confidence`). The proof means delta = 1/(HK).",
-        counterexample={"beta": "1/2", "bonus_constant": 1, "episodes": 10**20, "confidence": 10**20},
-        scope="The witness needs a delta that is exponentially small in K. The bonus then keeps every "
-        "estimate at the cap, so with ties going to the first action nothing is learnt. The MDP has H = S = "
-        "1 and two actions that pay 0 and 1. The theorem stands with the proof's delta.",
+        argument=ENDLESS_BONUS,
+        scope="Only for a delta that is exponentially small in K. The theorem stands with the proof's delta.",
         fault=Fault.SLIP,
         repair="cascaded.theorem-6.1.expected",
     ),
@@ -159,7 +150,7 @@ def lemma_6_6(**case: Number) -> Relation:
     return within_bound("rsvi2", "cascaded.lemma-6.6", of_gaps=True, **case)
 
 
-@claim("cascaded.theorem-6.2", _THEOREM_6_2, **TRAP_INPUTS)
+@claim("cascaded.theorem-6.2", SEEKING_TRAP.against_bound(_THEOREM_6_2), **TRAP_INPUTS)
 def theorem_6_2(**inputs: Number) -> Relation:
     """RSQ2's regret is of order D^2 H^4 S A log(HSAK/delta)/Delta_min with probability 1 - delta, and of that
     order without delta in expectation. D is (exp(|beta| H) - 1)/|beta|."""
@@ -174,11 +165,13 @@ def averse_theorem_6_2(**inputs: Number) -> Relation:
 
 @claim(
     "cascaded.theorem-6.2.optimistic-start",
-    replace(
-        _THEOREM_6_2,
-        title="Theorem 6.2 with only the start mended",
-        reading="The start at 0 for beta < 0 is read as a slip for H - h + 1. The agent is rsq2-optimistic.",
-        counterexample=AVERSE_TRAP_WITNESS,
+    AVERSE_TRAP.against_bound(
+        replace(
+            _THEOREM_6_2,
+            title="Theorem 6.2 with only the start mended",
+            reading="Not printed: half of the repair. The start at 0 for beta < 0 is read as a slip for H - "
+            "h + 1. The agent is rsq2-optimistic.",
+        )
     ),
     **TRAP_INPUTS,
 )
@@ -189,12 +182,15 @@ def theorem_6_2_with_optimistic_start(**inputs: Number) -> Relation:
 
 @claim(
     "cascaded.theorem-6.2.expected",
-    replace(
-        _THEOREM_6_2,
-        title="Theorem 6.2 in expectation",
-        latex=rf"\mathbb{{E}}\mathcal{{R}}(K) {_RSQ2_ORDER}(HSAK)",
-        reading="The agent is run at delta = 1/(HK), as in the proof.",
-        uses=("cascaded.lemma-6.5.expected", "cascaded.lemma-6.7", "cascaded.theorem-6.1.bad-event"),
+    Trap("rsq2", "1/3", "1/400000").against_bound(
+        replace(
+            _THEOREM_6_2,
+            title="Theorem 6.2 in expectation",
+            latex=rf"\mathbb{{E}}\mathcal{{R}}(K) {_RSQ2_ORDER}(HSAK)",
+            reading="The agent is run at delta = 1/(HK), as in the proof.",
+            uses=("cascaded.lemma-6.5.expected", "cascaded.lemma-6.7", "cascaded.theorem-6.1.bad-event"),
+        ),
+        in_the_mean=True,
     ),
     **TRAP_INPUTS,
 )
@@ -223,7 +219,7 @@ def repaired_theorem_6_2(**case: Number) -> Relation:
     )
 
 
-@claim("cascaded.lemma-6.7", _LEMMA_6_7, **TRAP_INPUTS)
+@claim("cascaded.lemma-6.7", SEEKING_TRAP.against_bound(_LEMMA_6_7), **TRAP_INPUTS)
 def lemma_6_7(**inputs: Number) -> Relation:
     """With probability 1 - delta/2, the gaps that RSQ2 meets add up to the order of Theorem 6.2."""
     return clip_trap("rsq2", **inputs).within("cascaded.lemma-6.7", of_gaps=True)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from rsverify.arithmetic import Number
 from rsverify.claims import About, Fault, Relation, claim, reals, samples
 from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, within_bound
-from rsverify.papers.traps import TRAP_IN_WORDS, TRAP_INPUTS, TRAP_WITNESS, clip_trap
+from rsverify.papers.traps import TRAP_INPUTS, Trap, clip_trap
 
 _NEAR_ZERO = LONG_RUNS | {"beta": samples(Fraction(1, 10**9), Fraction(-1, 10**9))}
 _Q_LEARNING_LATEX = r"\mathrm{Regret}(K) \lesssim \sqrt{H^4 S A T \log(SAT/\delta)}"
@@ -29,20 +29,21 @@ def rsvi_near_neutral(**case: Number) -> Relation:
 
 @claim(
     "tradeoff.corollary-12",
-    About(
-        title="Corollary 12",
-        place="Slide 'Regret upper bounds for RSQ'",
-        latex=_Q_LEARNING_LATEX,
-        reading="For RSQ as printed and every small enough beta, where large T means past a threshold that "
-        "does not depend on the MDP's probabilities. The witness has beta = 1e-9, and nothing in it "
-        "degrades as beta falls.",
-        uses=("tradeoff.theorem-11", "tradeoff.corollary-12.limit"),
-        counterexample=TRAP_WITNESS | {"beta": "1e-9"},
-        scope=f"The limit is taken correctly; the corollary inherits the fault of Theorem 11. "
-        f"{TRAP_IN_WORDS} The MDP depends on K, so a threshold on T that depends on the MDP is not refuted "
-        "(tradeoff.theorem-11.fixed-mdp).",
-        fault=Fault.RESULT,
-        repair="tradeoff.corollary-12.repaired",
+    Trap("rsq", "1e-9", "1e-6").against_bound(
+        About(
+            title="Corollary 12",
+            place="Slide 'Regret upper bounds for RSQ'",
+            latex=_Q_LEARNING_LATEX,
+            reading="For RSQ as printed and every small enough beta, where large T means past a threshold "
+            "that does not depend on the MDP's probabilities. The argument takes beta = 1e-9, and nothing in "
+            "it degrades as beta falls.",
+            uses=("tradeoff.theorem-11", "tradeoff.corollary-12.limit"),
+            scope="The limit is taken correctly; the corollary inherits the fault of Theorem 11. The clip "
+            "trap's MDP depends on K, so a threshold on T that depends on the MDP is not refuted "
+            "(tradeoff.theorem-11.fixed-mdp).",
+            fault=Fault.RESULT,
+            repair="tradeoff.corollary-12.repaired",
+        )
     ),
     **TRAP_INPUTS | {"beta": reals(at_least="-1e-6", at_most="1e-6", nonzero=True)},
 )

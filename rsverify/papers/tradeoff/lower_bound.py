@@ -7,6 +7,7 @@ from rsverify.arithmetic import Number, ceil, exp, expm1, floor, log, log1p, max
 from rsverify.bounds import find_bound
 from rsverify.claims import (
     About,
+    Argument,
     Fault,
     Relation,
     all_of,
@@ -23,15 +24,12 @@ from rsverify.claims import (
     samples,
 )
 from rsverify.papers.bandits import beta_of, divergence, separation_of_slides, swapped_pair
+from rsverify.papers.sizes import value_range
+from rsverify.papers.tradeoff.likelier_arm import ANY_K, likelier_arm, most_wrong_pulls
 from rsverify.planning import least_loss
 
 PLACE = "Regret lower bound"
 CHANCE = reals(above=0, below=1)
-LIKELIER_ARM = (
-    "The policy pulls whichever arm the likelihood ratio of the two orders favours. After m rounds it errs "
-    "with probability at most (1 - h)^m, where h is the squared Hellinger distance of the arms, so in either "
-    "order E K_0 <= 1/h. K is any whole number near exp(log_episodes)."
-)
 _PULLS_LATEX = r"\mathbb{E} K_0 \gtrsim \frac{\log K}{D}"
 _REGRET_LATEX = r"\mathbb{E}[\mathrm{Regret}(K)] \ge \frac{e^{|\beta| H / 2} - 1}{|\beta|} \sqrt{T \log T}"
 
@@ -40,14 +38,6 @@ _REGRET_LATEX = r"\mathbb{E}[\mathrm{Regret}(K)] \ge \frac{e^{|\beta| H / 2} - 1
 def _fewest_wrong_pulls(better: Fraction, worse: Fraction, episodes: Fraction) -> Number:
     """The least mean of E K_0 over the two orders of the arms. It is exact, so it serves every precision."""
     return least_loss((better, worse), (worse, better), int(episodes)) / 2
-
-
-def most_wrong_pulls(worse: Number, separation: Number) -> Number:
-    """The 1/h of LIKELIER_ARM."""
-    better = worse + separation
-    # Differences of square roots are written as quotients, since they would cancel.
-    outcomes = (better, worse), (1 - better, 1 - worse)
-    return 2 / sum((separation / (sqrt(p) + sqrt(q))) ** 2 for p, q in outcomes)
 
 
 @claim(
@@ -77,13 +67,12 @@ def divergence_below_chi_square(lower: Number, higher: Number, *, share: Number 
         "The lemma puts no condition on the policy, so it covers those that try arm 2 a fixed number of "
         "times and then keep to arm 1, the better one.",
         counterexample={"trials": 0, "episodes": 10**6, "worse": "1/4", "separation": "1/4"},
-        scope="A policy that always pulls arm 1 has K_0 = 0 for every K, and hiding the order of the arms "
-        "does not help: see tradeoff.lemma-15.either-order. The lemma stands, as the theorem of Lai and "
-        "Robbins, for policies that do well on every bandit and a bandit that is fixed as K grows: see "
-        "tradeoff.lemma-15.consistent. The proof of Theorem 13 needs it for any policy and a bandit that "
-        "changes with K: see tradeoff.theorem-13.pull-count.",
-        fault=Fault.RESULT,
-        repair="tradeoff.lemma-15.repaired",
+        scope="This is the theorem of Lai and Robbins with its hypothesis left unsaid: the policy must do "
+        "well on every bandit. One that always pulls arm 1 has K_0 = 0. With the hypothesis, and on a bandit "
+        "that is fixed as K grows, the lemma stands. The fault of substance is its use on a bandit that "
+        "changes with K (tradeoff.theorem-13.pull-count).",
+        fault=Fault.SLIP,
+        repair="tradeoff.lemma-15.consistent",
     ),
     trials=integers(at_least=0),
     episodes=integers(at_least=2),
@@ -104,12 +93,17 @@ def every_policy_explores(trials: Number, episodes: Number, worse: Number, separ
         title="Lemma 15 with the order of the arms hidden",
         place=PLACE,
         latex=_PULLS_LATEX,
-        reading=f"A kinder reading, in which the policy is not told which arm is better. {LIKELIER_ARM}",
-        counterexample={"log_episodes": 10**14, "worse": "1/4", "separation": "1/4"},
+        reading="Not printed: a kinder reading, in which the policy is not told which arm is better. "
+        f"{ANY_K}",
+        argument=likelier_arm(
+            "The bandit is fixed, and so is h, while log(K) is 6t.",
+            family=lambda t: {"log_episodes": 6 * t, "worse": "1/4", "separation": "1/4"},
+            arms=lambda worse, separation, **_: (worse, separation),
+        ),
         scope="That policy's wrong pulls stay bounded as K grows. It is built for these two chances, so it "
         "says nothing against a bound for policies that do well on every bandit.",
-        fault=Fault.RESULT,
-        repair="tradeoff.lemma-15.repaired",
+        fault=Fault.SLIP,
+        repair="tradeoff.lemma-15.consistent",
     ),
     log_episodes=reals(at_least=1),
     worse=CHANCE,
@@ -157,7 +151,7 @@ def consistent_policies_explore(
 @claim(
     "tradeoff.lemma-15.repaired",
     About(
-        title="Lemma 15, repaired",
+        title="Lemma 15 for any policy, at a finite K",
         place=PLACE,
         latex=r"\frac{\mathbb{E} K_0 + \mathbb{E}' K_0}{2} \ge \frac{K}{4} e^{-K D}",
         reading="D is the larger of the two divergences between the arms. The policy checked is the one "
@@ -184,9 +178,9 @@ def some_order_of_arms_misleads(
         title="Theorem 13",
         place=PLACE,
         latex=_REGRET_LATEX,
-        reading="For each algorithm on some MDP, and up to a constant, as in the proof. 'Sufficiently large' "
-        "is read as past one threshold for K and one for H, which may depend on beta. No regret exceeds KH, "
-        "so the bound is compared with KH.",
+        reading="The fairest reading: for each algorithm on some MDP with S states and A actions, with K "
+        "chosen after H as the proof needs, and up to a constant that may depend on all but K. Read for all "
+        f"K and H past two thresholds, the bound would also exceed KH. {ANY_K}",
         uses=(
             "tradeoff.lemma-14",
             "tradeoff.lemma-15",
@@ -198,26 +192,57 @@ def some_order_of_arms_misleads(
                 )
             ),
         ),
-        counterexample={"beta": 1, "horizon": 100, "episodes": 10**6},
-        scope="However large K and H must be, raising H further lifts the bound past any multiple of KH, "
-        "against Lemma 1. If K is instead chosen after H, this conflict goes. The bound then still fails on "
-        "the bandit of the proof (tradeoff.theorem-13.own-bandit), holds if the number of actions may grow "
-        "with K (tradeoff.theorem-13.many-actions), and is left open for other MDPs of a fixed size. The "
-        "exponential dependence itself stands.",
+        argument=Argument(
+            steps=(
+                "On the proof's own bandit, pulling the likelier arm has a regret of order sqrt(K/log(K)) "
+                "(tradeoff.theorem-13.own-bandit). The next steps show that no other MDP of a fixed size "
+                "serves either.",
+                "Take the N = A^(SH) deterministic policies as the arms of a bandit. An episode with return "
+                "R pays its policy (exp(beta R) - 1)/(exp(beta H) - 1), which lies in [0, 1] and rises with "
+                "R for either sign of beta.",
+                "By the paper's Lemma D.1 (cascaded.lemma-d.1), a policy's regret is at most "
+                "D = (exp(|beta| H) - 1)/|beta| times the shortfall of its mean payment from the best one.",
+                "Over K >= N rounds, the algorithm MOSS has an expected total shortfall of at most 39 "
+                "sqrt(NK) + N (Lattimore and Szepesvari, Bandit Algorithms, Theorem 9.1). Run one copy for "
+                "each start state. Then the expected regret is at most S D (39 sqrt(NK) + N) on every MDP.",
+                "At any fixed beta, H, S and A, the bound exceeds that by a factor of order sqrt(log(K)), "
+                "and log(K) is of order t^2.",
+            ),
+            family=lambda t: {
+                "beta": 1,
+                "horizon": 5,
+                "states": 3,
+                "actions": 2,
+                "log_episodes": 10**11 * t**2,
+            },
+            members=(1, 10, 1000),
+        ),
+        scope="The factor sqrt(log T) is what fails, first of all on the proof's own bandit "
+        "(tradeoff.theorem-13.own-bandit). The bound does hold if the number of actions may grow with K "
+        "(tradeoff.theorem-13.many-actions). The exponential dependence on beta and H stands.",
         fault=Fault.RESULT,
         repair="tradeoff.theorem-13.repaired",
     ),
     beta=reals(nonzero=True),
-    horizon=integers(at_least=2),
-    episodes=integers(at_least=2),
+    **dict.fromkeys(("horizon", "states", "actions"), integers(at_least=1)),
+    log_episodes=reals(at_least=1),
 )
-def regret_grows_exponentially(beta: Number, horizon: Number, episodes: Number) -> Relation:
+def regret_grows_exponentially(
+    beta: Number, horizon: Number, states: Number, actions: Number, log_episodes: Number
+) -> Relation:
     """For large K and H, any algorithm's expected regret is at least (e^(|beta| H/2) - 1) sqrt(T log
     T)/|beta|."""
-    sizes = {"beta": beta, "horizon": horizon, "episodes": episodes}
-    return order_at_most(
-        find_bound("tradeoff.theorem-13").at(**sizes), find_bound("tradeoff.lemma-1").at(**sizes)
-    )
+    episodes, policies = exp(log_episodes), actions ** (states * horizon)
+    assume(at_most(policies, episodes), at_most(2 * log_episodes, episodes * exp(-abs(beta) * horizon)))
+    regret = states * value_range(beta, horizon) * (39 * sqrt(policies * episodes) + policies)
+    bound = find_bound("tradeoff.theorem-13").at(beta=beta, horizon=horizon, episodes=episodes)
+    return order_at_most(bound, regret, "the bound, and one algorithm's regret from above")
+
+
+def _own_arms(beta: Number, horizon: Number, log_episodes: Number) -> tuple[Number, Number]:
+    """The proof's p_2 and Delta, at C = 1."""
+    base = exp(-beta * horizon)
+    return base, separation_of_slides(base, exp(log_episodes))
 
 
 @claim(
@@ -227,12 +252,19 @@ def regret_grows_exponentially(beta: Number, horizon: Number, episodes: Number) 
         place=PLACE,
         latex=_REGRET_LATEX,
         reading="The kindest reading of the proof's bandit: K is chosen after H and meets both side "
-        f"conditions, C is 1, and the order of the arms is hidden. {LIKELIER_ARM}",
+        f"conditions, C is 1, and the order of the arms is hidden. {ANY_K}",
         uses=("tradeoff.theorem-13.regret-by-pulls", "tradeoff.theorem-13.gap"),
-        counterexample={"beta": 1, "horizon": 100, "log_episodes": 10**13},
+        argument=likelier_arm(
+            "Each wrong pull costs the difference of the arms' values, which is of order Delta at a fixed "
+            "beta and H. Delta is of order sqrt(log(K)/K) and h of order Delta^2, so the regret is of order "
+            "sqrt(K/log(K)). The bound exceeds that by a factor of order log(K), and log(K) is 6t.",
+            family=lambda t: {"beta": 1, "horizon": 2, "log_episodes": 6 * t},
+            arms=_own_arms,
+        ),
         scope="The bound exceeds that policy's regret by a factor of order sqrt(H) log(K), so not even a "
-        "constant that depends on beta and H serves. With the printed constant 1, it already exceeds the "
-        "worst policy's regret at beta = 1, H = 2 and K = 100. Nothing is said of other MDPs.",
+        "constant that depends on beta and H serves. The numbers are at H = 2, and the steps hold at every "
+        "H. With the printed constant 1, the bound already exceeds the worst policy's regret at beta = 1, H "
+        "= 2 and K = 100.",
         fault=Fault.RESULT,
         repair="tradeoff.theorem-13.repaired",
     ),
@@ -243,8 +275,7 @@ def regret_grows_exponentially(beta: Number, horizon: Number, episodes: Number) 
 def bound_holds_on_its_bandit(beta: Number, horizon: Number, log_episodes: Number) -> Relation:
     """On the bandit that the proof builds, in one of the two orders of its arms, any algorithm's expected
     regret is at least of the order of Theorem 13's bound."""
-    episodes, base = exp(log_episodes), exp(-beta * horizon)
-    separation = separation_of_slides(base, episodes)
+    episodes, (base, separation) = exp(log_episodes), _own_arms(beta, horizon, log_episodes)
     assume(at_most(separation, base), at_most(base + separation, Fraction(3, 4)))
     # The two arms' values would cancel, so their difference is taken from its closed form.
     gap = log1p(separation * expm1(beta * horizon) / (2 - base)) / beta

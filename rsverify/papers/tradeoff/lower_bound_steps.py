@@ -28,7 +28,8 @@ from rsverify.claims import (
 )
 from rsverify.mdp import instances
 from rsverify.papers.bandits import Bandit, separation_of_slides, swapped_pair
-from rsverify.papers.tradeoff.lower_bound import CHANCE, LIKELIER_ARM, most_wrong_pulls
+from rsverify.papers.tradeoff.likelier_arm import ANY_K, likelier_arm, most_wrong_pulls
+from rsverify.papers.tradeoff.lower_bound import CHANCE
 from rsverify.planning import entropic_value, evaluate
 
 _POSITIVE = reals(above=0)
@@ -299,11 +300,17 @@ def wrong_pull_is_costly(beta: Number, payoff: Number, share: Number) -> Relatio
         "Lemma 15 as it is used",
         r"\mathbb{E} K_0 \gtrsim \frac{p_1 (1 - p_1) \log K}{\Delta^2}",
         reading="Read kindly, for the worse of the two orders of the arms; with C = 1 the right side is K. "
-        f"{LIKELIER_ARM}",
+        f"{ANY_K}",
         uses=("tradeoff.lemma-14", "tradeoff.lemma-15"),
-        counterexample={"base": "1/4", "log_episodes": 10**14},
-        scope="That policy makes of the order of K/log(K) wrong pulls, so the witness is huge. This step "
-        "is the source of the factor sqrt(log K), and no patch keeps that factor on this bandit "
+        argument=likelier_arm(
+            "Here h is at least Delta^2/(8 p_1), which is of order log(K)/K. So the claimed K wrong pulls "
+            "are too many by a factor of order log(K), and log(K) is 6t.",
+            family=lambda t: {"base": "1/4", "log_episodes": 6 * t},
+            slope="1/2",
+            arms=lambda base, log_episodes: (base, separation_of_slides(base, exp(log_episodes))),
+        ),
+        scope="Lemma 15 holds for a bandit that is fixed as K grows, and this one changes with K. The step "
+        "is the source of the factor sqrt(log K), and no patch keeps that factor "
         "(tradeoff.theorem-13.own-bandit). The repaired theorem does without it.",
         fault=Fault.RESULT,
         repair="tradeoff.lemma-15.repaired",
@@ -344,7 +351,7 @@ def variance_halves_the_exponent(root: Number, better: Number) -> Relation:
         r"\sqrt{K \log K} \gtrsim \sqrt{T \log T}",
         reading="The slides do not define T. It is KH, the number of terms in their use of Azuma's "
         "inequality. The hidden constant is universal, since the theorem is about the growth in H.",
-        counterexample={"episodes": 10**60, "horizon": 10**26},
+        family=lambda t: {"episodes": t**3, "horizon": t},
         scope="The ratio is at least sqrt(H), however large K is, and the repaired theorem gives up that "
         "factor. The step stands if T counts the bandit's K rounds, or if the constant may depend on H: see "
         "tradeoff.theorem-13.episodes-to-steps.fixed-horizon.",

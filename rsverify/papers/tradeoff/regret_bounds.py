@@ -23,6 +23,7 @@ from rsverify.claims import (
     reals,
     tends_to,
 )
+from rsverify.papers.runs import DELTA
 from rsverify.papers.sizes import BETA, SIZES, value_range
 
 _THEOREM = "tradeoff.theorem-2"
@@ -161,7 +162,7 @@ def _limit_claim(corollary: int, theorem: int) -> Claim:
 
 
 LIMITS = [_limit_claim(3, 2), _limit_claim(12, 11)]
-_ORDINARY: dict[str, Any] = {"states": 2, "actions": 2, "episodes": 100, "delta": "1/10"}
+_ORDINARY: dict[str, Any] = {"states": 2, "actions": 2, "episodes": 100, "delta": DELTA}
 
 
 @claim(
@@ -171,7 +172,7 @@ _ORDINARY: dict[str, Any] = {"states": 2, "actions": 2, "episodes": 100, "delta"
         place="Contributions",
         latex=r"\sqrt{H^4 S A T} = \tilde{O}(\sqrt{H^3 S^2 A T})",
         reading="The summary gives RSQ the same rate as RSVI, so it is compared with Theorem 11.",
-        counterexample={"horizon": 10**28, "beta": "1e-56", **_ORDINARY},
+        family=lambda t: {"horizon": t, "beta": 1 / t**2, **_ORDINARY},
         scope="The rates differ by sqrt(H/S), so the summary says more than Theorem 11 when H > S. It looks "
         "like a repeated line, and needs no repair beyond quoting that theorem's rate.",
         fault=Fault.SLIP,
@@ -191,10 +192,10 @@ def summary_follows_from_theorem_11(**sizes: Number) -> Relation:
         place="After Theorem 13",
         latex=r"\lambda(|\beta| H^2) \lesssim \frac{e^{|\beta| H / 2} - 1}{|\beta|}",
         reading="Nearly optimal is read as within a factor that does not grow exponentially in beta. The "
-        "other sizes are held fixed, at H = 10, S = A = 2, delta = 1/10 and K = 1e300. At the witness that K "
-        "is large enough to bring all three bounds below KH.",
+        "other sizes are held fixed, at H = 10, S = A = 2, delta = 1/10 and K = 1e300. The ratio depends on "
+        "K only through logarithms, and at beta = 1 that K brings all three bounds below KH.",
         uses=("tradeoff.theorem-2", "tradeoff.theorem-11", "tradeoff.theorem-13"),
-        counterexample={"beta": 1},
+        family=lambda t: {"beta": t},
         scope="The exponents are 3 |beta| H^2 above and |beta| H/2 below. This shows that the slides' "
         "bounds do not match, not which of them is loose, and no theorem rests on the remark. It stands for "
         "T, and in the looser sense that both bounds are exponential in beta and H.",

@@ -7,15 +7,9 @@ from rsverify.claims import About, Fault, Relation, claim
 from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, within_bound
 from rsverify.papers.optimistic_runs import HARD_RUNS, RATE_CLAIMS, escapes_the_trap, stays_optimistic
 from rsverify.papers.runs import Instance
-from rsverify.papers.traps import (
-    AVERSE_TRAP_INPUTS,
-    AVERSE_TRAP_WITNESS,
-    TRAP_IN_WORDS,
-    TRAP_INPUTS,
-    TRAP_WITNESS,
-    clip_trap,
-)
+from rsverify.papers.traps import AVERSE_TRAP_INPUTS, TRAP_INPUTS, Trap, clip_trap
 
+_SEEKING, _AVERSE = Trap("rsq", "1/10", "1e-6"), Trap("rsq", "-1/10", "1e-6")
 _REPAIR = "The repaired agent averages an unclipped accumulator, and clips only when it reads Q. c is 1."
 _OPTIMISM = About(
     title="Optimism of RSQ",
@@ -28,8 +22,8 @@ _LOST_OPTIMISM = replace(
     reading="The slides present RSQ as optimistic in the face of uncertainty and state no lemma. We take the "
     "usual meaning: for a large enough universal c, Q stays above Q* throughout a run. Line 9 averages "
     "exp(beta Q), which line 10 has clipped.",
-    counterexample=TRAP_WITNESS,
-    scope=f"{TRAP_IN_WORDS} Ordinary MDPs seldom show the fault.",
+    scope="For every bonus constant, on an MDP with a transition that is rare for the given K. Ordinary MDPs "
+    "seldom show the fault.",
     fault=Fault.RESULT,
     repair="tradeoff.rsq-optimism.repaired",
 )
@@ -40,19 +34,19 @@ _THEOREM = About(
 )
 _UNIFORM_THEOREM = replace(
     _THEOREM,
+    title="Theorem 11, uniformly over MDPs",
     reading="T is KH. How large T must be may depend on S, A, H, beta and delta, but not on the transition "
     "probabilities, as is usual for a worst-case bound. The slides give no proof.",
     uses=("tradeoff.rsq-optimism", "tradeoff.learning-rate.reuse"),
-    counterexample=TRAP_WITNESS,
-    scope=f"{TRAP_IN_WORDS} The regret is then of order K/(c^2 log K). The MDP depends on K, so this leaves "
-    "standing the reading in which T is large for a fixed MDP (tradeoff.theorem-11.fixed-mdp). It concerns "
+    scope="Only if 'T sufficiently large' is uniform over MDPs: the clip trap's MDP depends on K, so the "
+    "reading in which T is large for a fixed MDP stands (tradeoff.theorem-11.fixed-mdp). It concerns "
     "Algorithm 2 as the slides print it.",
     fault=Fault.RESULT,
     repair="tradeoff.theorem-11.repaired",
 )
 
 
-@claim("tradeoff.rsq-optimism", _LOST_OPTIMISM, **TRAP_INPUTS)
+@claim("tradeoff.rsq-optimism", _SEEKING.against_optimism(_LOST_OPTIMISM), **TRAP_INPUTS)
 def rsq_is_optimistic(**inputs: Number) -> Relation:
     """With probability 1 - delta, RSQ's Q and V never fall below the optimal ones."""
     return escapes_the_trap("rsq", **inputs)
@@ -60,7 +54,7 @@ def rsq_is_optimistic(**inputs: Number) -> Relation:
 
 @claim(
     "tradeoff.rsq-optimism.averse",
-    replace(_LOST_OPTIMISM, title="Optimism of RSQ for beta < 0", counterexample=AVERSE_TRAP_WITNESS),
+    _AVERSE.against_optimism(replace(_LOST_OPTIMISM, title="Optimism of RSQ for beta < 0")),
     **AVERSE_TRAP_INPUTS,
 )
 def averse_rsq_is_optimistic(**inputs: Number) -> Relation:
@@ -80,16 +74,16 @@ def repaired_rsq_is_optimistic(
     return stays_optimistic("rsq-repaired", instance, beta, bonus_constant=bonus_constant)
 
 
-@claim("tradeoff.theorem-11", _UNIFORM_THEOREM, **TRAP_INPUTS)
+@claim("tradeoff.theorem-11", _SEEKING.against_bound(_UNIFORM_THEOREM), **TRAP_INPUTS)
 def theorem_11(**inputs: Number) -> Relation:
-    """For large T, with probability 1 - delta, RSQ's regret is of order
-    lambda(|beta| H^2) sqrt(H^4 S A T log(SAT/delta))."""
+    """For T past a threshold that serves every MDP of its size, with probability 1 - delta, RSQ's regret is
+    of order lambda(|beta| H^2) sqrt(H^4 S A T log(SAT/delta))."""
     return clip_trap("rsq", **inputs).within("tradeoff.theorem-11")
 
 
 @claim(
     "tradeoff.theorem-11.averse",
-    replace(_UNIFORM_THEOREM, title="Theorem 11 for beta < 0", counterexample=AVERSE_TRAP_WITNESS),
+    _AVERSE.against_bound(replace(_UNIFORM_THEOREM, title="Theorem 11 for beta < 0")),
     **AVERSE_TRAP_INPUTS,
 )
 def averse_theorem_11(**inputs: Number) -> Relation:

@@ -54,10 +54,11 @@ def _one_toss_within_radius(beta: Number, episodes: Number) -> Relation:
         latex=rf"\left| e^{{\beta [r_h + V(s_{{h+1}}^k)]}} - \mathbb{{E}}_{{s'}} e^{{\beta [r_h + V(s')]}} "
         rf"\right| {_RADIUS_LATEX}",
         reading=f"The pair on the right is read as the one played on the left. {_COIN}",
-        counterexample={"beta": 1, "episodes": 10**28},
-        scope="The printed form, for every constant c: one sample does not come nearer its mean as N "
-        "grows. The average over the visits is missing. The proof of Lemma 8 quotes the lemma with the "
-        "average, as the repair has it, so Theorem 2 is unharmed.",
+        family=lambda t: {"beta": 1, "episodes": t + 1},
+        scope="The printed form, for every constant c: one sample does not come nearer its mean as N grows. "
+        "The average over the visits is missing, and the class of V gives the range of exp(beta V) "
+        "(tradeoff.lemma-16.averaged). The proof of Lemma 8 quotes the lemma with the average, as the repair "
+        "has it, so Theorem 2 is unharmed.",
         fault=Fault.SLIP,
         repair="tradeoff.lemma-16.repaired",
     ),
@@ -77,8 +78,8 @@ def lemma_16(beta: Number, episodes: Number) -> Relation:
         title="Lemma 16 with the average restored",
         place=PLACE,
         latex=_MEAN_LATEX,
-        reading=f"After one visit the average is the single sample. {_COIN}",
-        counterexample={"beta": 3},
+        reading=f"Not printed: half of the repair. After one visit the average is the single sample. {_COIN}",
+        family=lambda t: {"beta": t},
         scope="The printed class of V, for every constant c, as beta grows. The class gives the range of "
         "exp(beta V), and V is then exponentiated again. RSVI's own V lie in [0, H - h], as in the repair.",
         fault=Fault.SLIP,
