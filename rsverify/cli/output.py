@@ -52,8 +52,10 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
     from rich.progress import Progress
 
     errors = Console(stderr=True)
-    with Progress(
-        console=errors, transient=True, redirect_stdout=False, disable=not errors.is_terminal
-    ) as bar:
+    if not errors.is_terminal:
+        # Even a disabled bar prints an empty line in older versions of rich.
+        yield lambda done, total: None
+        return
+    with Progress(console=errors, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
