@@ -1,6 +1,7 @@
 """What an agent is told and what it must answer. Nobody's agent needs a base class."""
 
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Protocol
 
@@ -25,12 +26,16 @@ class Spec:
     def __post_init__(self) -> None:
         for name in ("states", "actions", "horizon", "episodes"):
             whole_number(getattr(self, name), name, at_most=MAX_EPISODES)
-        if rational(self.beta, "beta") == 0:
-            raise InputError("beta is 0, but the agents divide by it; pass a small one such as 1e-9")
+        rational(self.beta, "beta")
         if not 0 < rational(self.delta, "delta") <= 1:
             raise InputError(f"delta is {self.delta}; it is a failure probability, so it must lie in (0, 1]")
         if rational(self.bonus_constant, "the bonus constant") < 0:
             raise InputError(f"the bonus constant is {self.bonus_constant}; it must not be negative")
+
+    def in_floats(self) -> "Spec":
+        return replace(
+            self, beta=float(self.beta), delta=float(self.delta), bonus_constant=float(self.bonus_constant)
+        )
 
 
 class Agent(Protocol):
@@ -39,3 +44,11 @@ class Agent(Protocol):
     def act(self, step: int, state: int) -> int: ...
 
     def observe(self, step: int, state: int, action: int, reward: float, next_state: int) -> None: ...
+
+
+def copy_of(agent: Agent) -> Agent:
+    """Asking the agent itself for its policy could advance its counters or its random numbers."""
+    try:
+        return deepcopy(agent)
+    except TypeError as error:
+        raise InputError(f"the agent must survive copy.deepcopy to be asked its policy: {error}") from error

@@ -20,7 +20,7 @@ def reference_agent(
     variant: str | Variant, spec: Spec, *, digits: int = 30, available: Available | None = None
 ) -> "ReferenceAgent":
     """A fresh mpmath agent. Pass `available=mdp.available` if states differ in their actions."""
-    variant = variant_named(variant) if isinstance(variant, str) else variant
+    variant = variant_named(variant)
     kind = _ValueIteration if variant.replans else _QLearning
     return kind(variant, spec, whole_number(digits, "digits"), available or (lambda *_: range(spec.actions)))
 
@@ -31,25 +31,20 @@ class ReferenceAgent(ABC):
     def __init__(self, variant: Variant, spec: Spec, digits: int, available: Available) -> None:
         self.variant, self.spec, self._available = variant, spec, available
         self._number = mpmath_numbers(digits + guard_digits(rational(spec.beta), spec.horizon))
+        self.tuned = variant.tuned(spec, self._number)
         self._beta = self._number(rational(spec.beta))
-        self._constant = self._number(rational(spec.bonus_constant))
-        self._log_term = rules.log_term(
-            multiplier=variant.log_multiplier,
-            pairs=spec.states * spec.actions,
-            total_steps=spec.episodes * spec.horizon,
-            delta=self._number(rational(spec.delta)),
-        )
-        self._caps = [rules.cap(self._beta, spec.horizon - step) for step in range(spec.horizon + 1)]
-        starts_at_zero = variant.starts_at_zero_if_averse and self._beta < 0
+        # At beta = 0 the tables hold Q itself, which the rules order as they do G for beta > 0.
+        self._sign = self._beta or 1
+        self._caps = [self._encoded(spec.horizon - step) for step in range(spec.horizon + 1)]
         self._estimates = [
-            [[self._number(1) if starts_at_zero else cap] * spec.actions for _ in range(spec.states)]
-            for cap in self._caps[:-1]
+            [[self._encoded(self.tuned.start(step))] * spec.actions for _ in range(spec.states)]
+            for step in range(spec.horizon)
         ]
         self._visits: Counter[tuple[int, int, int]] = Counter()
 
     def act(self, step: int, state: int) -> int:
         """The first greedy action."""
-        value, row = self._value(step, state), self._estimates[step][state]
+        value, row = self._value(step, state), self._current()[step][state]
         return next(action for action in self._available(step, state) if row[action] == value)
 
     def observe(self, step: int, state: int, action: int, reward: Exact, next_state: int) -> None:
@@ -60,7 +55,8 @@ class ReferenceAgent(ABC):
         # log(exp(beta n)) / beta is rarely n, which would break ties at the cap.
         if self.is_clipped(step, state, action):
             return self._number(self.spec.horizon - step)
-        return log(self._estimates[step][state][action]) / self._beta
+        estimate = self._estimates[step][state][action]
+        return log(estimate) / self._beta if self._beta else estimate
 
     def q_values(self) -> list[list[list[Number]]]:
         """Q by step, state and action."""
@@ -80,27 +76,25 @@ class ReferenceAgent(ABC):
 
     def is_clipped(self, step: int, state: int, action: int) -> bool:
         """Whether Q sits at its cap, the number of steps left."""
-        return bool(self._estimates[step][state][action] == self._caps[step])
+        return bool(self._current()[step][state][action] == self._caps[step])
 
     def visits(self, step: int, state: int, action: int) -> int:
         return self._visits[step, state, action]
 
+    def _current(self) -> list[list[list[Number]]]:
+        return self._estimates
+
     def _value(self, step: int, state: int) -> Number:
         if step == self.spec.horizon:
             return self._caps[step]
-        row = self._estimates[step][state]
-        return rules.best(self._beta, [row[action] for action in self._available(step, state)])
+        row = self._current()[step][state]
+        return rules.best(self._sign, [row[action] for action in self._available(step, state)])
 
-    def _bonus(self, step: int, visits: int) -> Number:
-        spec = self.spec
-        return rules.bonus(
-            self._beta,
-            constant=self._constant,
-            span=spec.horizon - step if self.variant.bonus_decays else spec.horizon,
-            size=spec.states if self.variant.replans else spec.horizon,
-            log_term=self._log_term,
-            visits=visits,
-        )
+    def _encoded(self, q_value: int) -> Number:
+        return rules.cap(self._beta, q_value) if self._beta else self._number(q_value)
+
+    def _target(self, reward: Number, next_value: Number) -> Number:
+        return rules.target(self._beta, reward, next_value) if self._beta else reward + next_value
 
     @abstractmethod
     def _learn(self, entry: tuple[int, int, int], reward: Fraction, next_state: int) -> None: ...
@@ -112,26 +106,34 @@ class _ValueIteration(ReferenceAgent):
     def __init__(self, variant: Variant, spec: Spec, digits: int, available: Available) -> None:
         super().__init__(variant, spec, digits, available)
         self._seen: list[dict[tuple[int, int], Counter]] = [defaultdict(Counter) for _ in range(spec.horizon)]
+        self._episode: list[tuple] = []
+        self._is_stale = False
 
     def _learn(self, entry: tuple[int, int, int], reward: Fraction, next_state: int) -> None:
-        step, state, action = entry
-        self._seen[step][state, action][self._number(reward), next_state] += 1
-        if step == self.spec.horizon - 1:
+        self._episode.append((*entry, self._number(reward), next_state))
+        if entry[0] == self.spec.horizon - 1:
+            for step, state, action, *outcome in self._episode:
+                self._seen[step][state, action][tuple(outcome)] += 1
+            self._episode, self._is_stale = [], True
+
+    def _current(self) -> list[list[list[Number]]]:
+        """Planning waits for a reader, so that feeding in a long history plans once."""
+        if self._is_stale:
+            self._is_stale = False
             self._replan()
+        return self._estimates
 
     def _replan(self) -> None:
-        beta = self._beta
+        sign, uses_variance = self._sign, self.variant.uses_variance
         for step in reversed(range(self.spec.horizon)):
             values = [self._value(step + 1, state) for state in range(self.spec.states)]
             for (state, action), seen in self._seen[step].items():
-                visits = self._visits[step, state, action]
-                targets = [
-                    (count, rules.target(beta, reward, values[to])) for (reward, to), count in seen.items()
-                ]
-                estimate = rules.optimistic(
-                    beta, rules.sample_mean(targets, visits), self._bonus(step, visits)
-                )
-                self._estimates[step][state][action] = rules.clip(beta, estimate, self._caps[step])
+                visits = seen.total()
+                targets = [(count, self._target(reward, values[to])) for (reward, to), count in seen.items()]
+                mean = rules.sample_mean(targets, visits)
+                variance = rules.sample_variance(targets, mean, visits) if uses_variance else 0
+                estimate = rules.optimistic(sign, mean, self.tuned.bonus(step, visits, variance))
+                self._estimates[step][state][action] = rules.clip(sign, estimate, self._caps[step])
 
 
 class _QLearning(ReferenceAgent):
@@ -140,14 +142,24 @@ class _QLearning(ReferenceAgent):
     def __init__(self, variant: Variant, spec: Spec, digits: int, available: Available) -> None:
         super().__init__(variant, spec, digits, available)
         self._unclipped: dict[tuple[int, int, int], Number] = {}
+        self._moments: dict[tuple[int, int, int], tuple[Number, Number]] = {}
+        self._uses_variance = variant.uses_variance
 
     def _learn(self, entry: tuple[int, int, int], reward: Fraction, next_state: int) -> None:
         step, state, action = entry
-        beta, visits, previous = self._beta, self._visits[entry], self._estimates[step][state][action]
+        sign, visits, previous = self._sign, self._visits[entry], self._estimates[step][state][action]
         if not self.variant.averages_clipped:
             previous = self._unclipped.get(entry, previous)
-        rate = rules.learning_rate(self._number(self.spec.horizon), visits)
-        target = rules.target(beta, self._number(reward), self._value(step + 1, next_state))
+        target = self._target(self._number(reward), self._value(step + 1, next_state))
+        variance = self._variance_with(entry, target) if self._uses_variance else 0
+        rate, bonus = self.tuned.rate(step, visits, variance), self.tuned.bonus(step, visits, variance)
         average = rules.moving_average(previous, target, rate)
-        self._unclipped[entry] = rules.optimistic(beta, average, rate * self._bonus(step, visits))
-        self._estimates[step][state][action] = rules.clip(beta, self._unclipped[entry], self._caps[step])
+        self._unclipped[entry] = rules.optimistic(sign, average, rate * bonus)
+        self._estimates[step][state][action] = rules.clip(sign, self._unclipped[entry], self._caps[step])
+
+    def _variance_with(self, entry: tuple[int, int, int], target: Number) -> Number:
+        """Welford's update, over the targets as they were when each was seen."""
+        visits, (mean, squares) = self._visits[entry], self._moments.get(entry, (0, 0))
+        squares += (target - mean) ** 2 * (visits - 1) / visits
+        self._moments[entry] = mean + (target - mean) / visits, squares
+        return squares / visits

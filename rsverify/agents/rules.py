@@ -47,6 +47,13 @@ def bonus(
     return constant * abs(expm1(beta * span)) * sqrt(size * log_term / visits)
 
 
+def neutral_bonus(
+    *, constant: Number, span: Number, size: Number, log_term: Number, visits: Number
+) -> Number:
+    """The limit of `bonus` over |beta| as beta tends to 0. It is added to Q itself."""
+    return constant * span * sqrt(size * log_term / visits)
+
+
 def learning_rate(horizon: Number, visits: Number) -> Number:
     """alpha_t, where t counts the present visit."""
     return (horizon + 1) / (horizon + visits)
@@ -55,6 +62,11 @@ def learning_rate(horizon: Number, visits: Number) -> Number:
 def sample_mean(counted_targets: Iterable[tuple[int, Number]], visits: Number) -> Number:
     """Slides (7); (5.1)."""
     return sum(count * value for count, value in counted_targets) / visits
+
+
+def sample_variance(counted_targets: Iterable[tuple[int, Number]], mean: Number, visits: Number) -> Number:
+    """The mean squared deviation, which Bernstein bonuses use."""
+    return sum(count * (value - mean) ** 2 for count, value in counted_targets) / visits
 
 
 def moving_average(previous: Number, target: Number, rate: Number) -> Number:

@@ -11,6 +11,11 @@ from rsverify.errors import InputError
 if TYPE_CHECKING:
     from rsverify.mdp import MDP
 
+AGENT_HELP = (
+    "A name such as rsvi, rsq, rsvi2, rsq2 or rsq2-repaired; one with formulas, such as "
+    "'rsq2-repaired:bonus=sqrt(iota/n),rate=1/n'; or your own agent as MODULE:FACTORY."
+)
+
 
 def _count(_context: click.Context, option: click.Parameter, text: str | None) -> int | None:
     from rsverify.arithmetic import rational
@@ -24,7 +29,9 @@ def _count(_context: click.Context, option: click.Parameter, text: str | None) -
 
 
 def _agents(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[str]:
-    return [name.strip() for text in texts for name in text.split(",")]
+    from rsverify.agents.variants import split_agents
+
+    return [name for text in texts for name in split_agents(text)]
 
 
 @click.command("run")
@@ -32,13 +39,15 @@ def _agents(_context: click.Context, _option: click.Parameter, texts: tuple[str,
 @click.option(
     "--agent",
     "agents",
-    metavar="NAME",
+    metavar="AGENT",
     multiple=True,
     required=True,
     callback=_agents,
-    help="rsvi, rsq, rsvi2, rsq2, rsq2-optimistic, rsq-repaired or rsq2-repaired. May be repeated.",
+    help=f"{AGENT_HELP} May be repeated.",
 )
-@click.option("--beta", "betas", metavar="B", multiple=True, required=True, help="Not 0. May be repeated.")
+@click.option(
+    "--beta", "betas", metavar="B", multiple=True, required=True, help="0 is risk-neutral. May be repeated."
+)
 @click.option("--episodes", metavar="K", required=True, callback=_count, help="Such as 5000 or 1e6.")
 @click.option("--delta", metavar="D", default="0.1", show_default=True, help="The failure probability.")
 @click.option("--bonus-constant", metavar="C", help="By default 1/sqrt(2) for RSVI and 1 for RSQ.")
@@ -55,11 +64,13 @@ def _agents(_context: click.Context, _option: click.Parameter, texts: tuple[str,
 @json_option
 def command(mdp: "MDP", agents: list[str], plot: str | None, as_json: bool, **options: Any) -> None:
     """Let agents learn an MDP, and report their exact regret."""
+    from rsverify.files import refuse_overwriting
     from rsverify.report.regret_plot import check_plottable, plot_regret
     from rsverify.simulation import sweep
     from rsverify.simulation.summary import COLUMNS, heading, rows
 
     if plot is not None:
+        refuse_overwriting(plot, click.get_current_context().params["source"])
         check_plottable(plot, len(options["betas"]))
     with progress("Playing episodes") as advance:
         result = sweep(mdp, agents, progress=advance, **options)
@@ -69,7 +80,7 @@ def command(mdp: "MDP", agents: list[str], plot: str | None, as_json: bool, **op
         click.echo(f"{heading(result)}\n")
         print_table(COLUMNS, rows(result))
     for summary in result.summaries:
-        if all(run.least_optimism is None for run in summary.runs):
+        if summary.offers_q and all(run.least_optimism is None for run in summary.runs):
             note(
                 f"no estimate of {summary.agent} left the clip, so ties alone chose its actions; "
                 "pass more episodes or a lower --bonus-constant"

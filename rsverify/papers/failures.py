@@ -6,9 +6,10 @@ not checked by machine, so each argument is also played out by the simulator, wh
 
 from dataclasses import dataclass
 from fractions import Fraction
+from types import SimpleNamespace
 
 from rsverify import simulation
-from rsverify.agents import VARIANTS, Variant, rules
+from rsverify.agents import VARIANTS, Variant
 from rsverify.arithmetic import Ball, Number, expm1, floor, rational
 from rsverify.claims import Relation, assume, greater_than, order_at_most
 from rsverify.mdp import MDP
@@ -45,22 +46,13 @@ class Learner:
 
     def bonus(self, step: int, visits: Number) -> Number:
         """B/sqrt(visits)."""
-        variant, horizon, states = self.variant, self.mdp.horizon, len(self.mdp.states)
-        log_term = rules.log_term(
-            multiplier=variant.log_multiplier,
-            pairs=states * len(self.mdp.actions),
-            total_steps=self.episodes * horizon,
-            delta=self.delta,
-        )
-        bonus = rules.bonus(
-            self.beta,
-            constant=self.bonus_constant,
-            span=horizon - step if variant.bonus_decays else horizon,
-            size=states if variant.replans else horizon,
-            log_term=log_term,
-            visits=visits,
-        )
-        return bonus / abs(self.beta)
+        shape = {
+            "states": len(self.mdp.states),
+            "actions": len(self.mdp.actions),
+            "horizon": self.mdp.horizon,
+        }
+        # A Spec would refuse numbers this extreme.
+        return self.variant.tuned(SimpleNamespace(**shape, **vars(self))).bonus(step, visits) / abs(self.beta)
 
     def play(self, *, seed: int, stop_after: int | None = None) -> simulation.Run:
         """Simulate this very agent on this very MDP."""
@@ -77,7 +69,7 @@ class Learner:
 
     @property
     def starts_at_zero(self) -> bool:
-        return self.variant.starts_at_zero_if_averse and self.beta < 0
+        return self.variant.starts_at_zero(self.beta)
 
 
 @dataclass(frozen=True, kw_only=True)

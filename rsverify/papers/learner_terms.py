@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from rsverify import simulation
-from rsverify.agents import VARIANTS
 from rsverify.arithmetic import Exact, Number, rational
 from rsverify.claims import Relation, by_effort, vacuous, with_probability
 from rsverify.papers.rsvi_terms import Terms, everywhere
@@ -108,7 +107,7 @@ class LearnerTerms(Terms):
 
     def bonuses(self, visits: np.ndarray) -> np.ndarray:
         """(5.2) or (5.5), written out again so that a fault in the agent's bonus shows."""
-        size = self.states if VARIANTS[self.run.agent].replans else self.horizon
+        size = self.states if self.run.variant.replans else self.horizon
         spans = abs(np.expm1(self.beta * self.steps_left.ravel()))
         return float(self.run.bonus_constant) * spans * np.sqrt(size * self.log_term / visits)
 

@@ -1,6 +1,7 @@
 """Plot a sweep's regret curves beside the worst policy's, in a panel for each beta."""
 
 import math
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -52,14 +53,28 @@ def plot_regret(sweep: Sweep, path: str | PathLike[str]) -> None:
         figure.savefig(draft, dpi=130)
 
 
+def plain_label(text: str, most: int = 60) -> str:
+    """Users' text, kept literal: in matplotlib $ starts mathematics, and a first _ hides a label."""
+    text = text if len(text) <= most else f"{text[: most - 3]}..."
+    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def _colours(agents: list[str]) -> dict[str, int]:
+    """A built-in agent has one colour in every plot, and the others take what is left."""
+    colours = {name: place for place, name in enumerate(VARIANTS) if name in agents}
+    spare = (place for place in count() if place not in colours.values())
+    return {agent: colours[agent] if agent in colours else next(spare) for agent in agents}
+
+
 def _draw(axes: Any, summaries: list[Summary]) -> None:
     episodes, worst = np.array(summaries[0].runs[0].worst_curve).T
     marker = "o" if len(episodes) == 1 else None
     axes.plot(episodes, worst, color="black", linestyle=":", marker=marker, label="worst policy", zorder=3)
+    colours = _colours([summary.agent for summary in summaries])
     for position, summary in enumerate(summaries):
         mean, low, high = summary.band()
-        colour = f"C{list(VARIANTS).index(summary.agent)}"
-        label = f"{summary.agent}, c = {float(summary.runs[0].bonus_constant):.3g}"
+        colour = f"C{colours[summary.agent]}"
+        label = f"{plain_label(summary.agent)}, c = {float(summary.runs[0].bonus_constant):.3g}"
         axes.plot(episodes, mean, _DASHES[position % len(_DASHES)], color=colour, marker=marker, label=label)
         axes.fill_between(episodes, low, high, color=colour, alpha=0.2, linewidth=0)
     axes.set_xscale("log")

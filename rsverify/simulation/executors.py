@@ -2,19 +2,25 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
+from importlib.util import find_spec
 from queue import Empty, SimpleQueue
+from typing import Any
 
-from rsverify.errors import InputError, UndecidedError, import_extra
+from rsverify.arithmetic.exact import whole_number
+from rsverify.errors import InputError, UndecidedError, import_extra, notify
 from rsverify.mdp import MDP
 from rsverify.simulation.results import Run
 from rsverify.simulation.running import execute
 from rsverify.simulation.settings import Settings
 
+MAX_WORKERS = 1024
 _CONNECT_SECONDS = 5
+_WORKER_SECONDS = 30
 _POLL_SECONDS = 0.1
 
 
@@ -56,9 +62,45 @@ def dask_cluster(address: str) -> Iterator[Executor]:
         ) from error
     with client:
         try:
+            _check_cluster(client, address)
             yield client.get_executor(pure=False)
         except (distributed.KilledWorker, distributed.comm.CommClosedError) as error:
             raise _lost(error) from error
+
+
+def _check_cluster(client: Any, address: str) -> None:
+    """The scheduler unpickles every task too, so it needs the package as much as the workers do."""
+    probe = partial(find_spec, "rsverify")
+    if client.run_on_scheduler(probe) is None:
+        raise InputError(
+            f"the Dask scheduler at {address} lacks rsverify; install it there and on each worker"
+        )
+    if not client.nthreads():
+        notify(f"the Dask scheduler at {address} has no worker; waiting up to {_WORKER_SECONDS} s for one")
+        deadline = time.monotonic() + _WORKER_SECONDS
+        while not client.nthreads():
+            if time.monotonic() > deadline:
+                raise InputError(
+                    f"no worker joined the Dask scheduler; start one with: dask worker {address}"
+                )
+            time.sleep(_POLL_SECONDS)
+    if lacking := [worker for worker, found in client.run(probe).items() if found is None]:
+        raise InputError(f"the Dask worker at {lacking[0]} lacks rsverify; install it on each worker")
+
+
+def check_place(workers: int | None, executor: Executor | None, scheduler: str | None) -> None:
+    if sum(choice is not None for choice in (workers, executor, scheduler)) > 1:
+        raise InputError("pass only one of workers, executor and scheduler")
+    if workers is not None:
+        whole_number(workers, "workers", at_most=MAX_WORKERS)
+
+
+def pool_for(
+    workers: int, executor: Executor | None, scheduler: str | None, tally: Tally
+) -> AbstractContextManager[Executor]:
+    if scheduler is not None:
+        return dask_cluster(scheduler)
+    return threads(workers, tally) if executor is None else nullcontext(executor)
 
 
 def _lost(error: BaseException) -> UndecidedError:

@@ -2,63 +2,62 @@
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 
 import numpy as np
 
-from rsverify.agents import VARIANTS
+from rsverify.agents.variants import Tuned
+from rsverify.arithmetic.multiprecision import guard_digits, mpmath_numbers
 from rsverify.mdp import MDP
 from rsverify.simulation import kernel, optimism
 from rsverify.simulation.chance import Draws, draws
+from rsverify.simulation.interpreter import raise_refusal, translated
 from rsverify.simulation.layout import LANES, Scale, aligned, by_state_and_action
 from rsverify.simulation.prepared import Prepared, prepare
-from rsverify.simulation.results import Curve, Recording, Run
-from rsverify.simulation.settings import Settings, settings_fields
+from rsverify.simulation.results import Recording, Run
+from rsverify.simulation.settings import Settings
+from rsverify.simulation.totals import Totals
 
 # Python hears Ctrl-C only between chunks, so a chunk is at most some hundredths of a second.
 _STEPS_PER_CHUNK = 2**17
 _CELLS_PER_CHUNK = 2**26
+_DIGITS = 20
 
 
 def run_fast(mdp: MDP, settings: Settings, record: bool, progress: Callable[[int, int], None]) -> Run:
     prepared = prepare(mdp, settings)
-    model, scale = prepared.model, prepared.scale
-    learner = _fresh_learner(prepared, settings)
-    q_watch, v_watch = optimism.watches(prepared, learner, settings.played)
+    model, learner = prepared.model, _fresh_learner(prepared, settings)
+    formulas, first_bonuses = None, learner.width
+    if settings.variant.formulas():
+        number = mpmath_numbers(_DIGITS + guard_digits(settings.agent_beta, mdp.horizon))
+        tuned = settings.variant.tuned(settings.spec(mdp), number)
+        formulas = _formulas(prepared, tuned)
+        if settings.variant.bonus is not None and not prepared.scale.kappa:
+            first_bonuses = _greatest_bonuses(tuned, settings.played) / formulas.unit
+    q_watch, v_watch = optimism.watches(prepared, learner, settings.played, first_bonuses)
     referee = kernel.Referee(
         last_episode=settings.played - 1,
-        first_weight=math.exp(max(0.0, -scale.beta * model.horizon)),
+        first_weight=prepared.first_weight,
         gap=prepared.gap,
         policy_value=aligned(prepared.optimal_values),
     )
-    curve, worst_curve = Curve(settings.played), Curve(settings.played)
-    exponential_regret, gap_sum, clipped, recorded = 0.0, 0.0, 0, []
+    totals, clipped, recorded = Totals(prepared, settings), 0, []
     size = max(1, min(_STEPS_PER_CHUNK // model.horizon, _CELLS_PER_CHUNK // len(model.mass)))
     for drawn in draws(mdp, settings, size):
         chunk = _empty_chunk(drawn, prepared, is_scheduled=bool(settings.starts), record=record)
         path = np.empty(model.horizon, np.uint32)
-        clipped += kernel.play_chunk(model, learner, referee, q_watch, v_watch, chunk, path)
-        if chunk.is_scheduled:
-            optimal, worst = prepared.optimal_values[chunk.start], prepared.worst_regret_by_start[chunk.start]
-        else:
-            optimal, worst = prepared.optimal_start, np.full(len(chunk.start), prepared.worst_regret)
-        regrets, exponential = scale.difference(optimal, chunk.played_value), optimal - chunk.played_value
-        curve.extend(regrets)
-        worst_curve.extend(worst)
-        exponential_regret += float(exponential.sum())
-        gap_sum += float(chunk.gap_sum.sum())
+        clipped += kernel.play_chunk(model, learner, formulas, referee, q_watch, v_watch, chunk, path)
+        if formulas is not None:
+            raise_refusal(formulas.bonus, tuned, "bonus")
+            raise_refusal(formulas.rate, tuned, "rate")
+        sums = totals.add(chunk.start, chunk.played_value, chunk.gap_sum)
         if record:
-            recorded.append(
-                _recorded(prepared, chunk) | {"regrets": regrets, "exponential_regrets": exponential}
-            )
+            recorded.append(_recorded(prepared, chunk) | sums)
         progress(chunk.first_episode + len(chunk.start), settings.played)
     first_q, worst_q = optimism.violations(prepared, q_watch, of_q=True)
     first_v, worst_v = optimism.violations(prepared, v_watch, of_q=False)
     return Run(
-        **settings_fields(settings),
-        curve=curve.points(),
-        worst_curve=worst_curve.points(),
-        exponential_regret=exponential_regret,
-        cascaded_gap_sum=gap_sum,
+        **totals.fields(),
         clipped_share=clipped / (settings.played * model.horizon),
         first_q_violation=first_q,
         worst_q_violation=worst_q,
@@ -67,28 +66,53 @@ def run_fast(mdp: MDP, settings: Settings, record: bool, progress: Callable[[int
         least_optimism=optimism.least_optimism(prepared, q_watch),
         q_values=prepared.q_values(learner.estimate),
         visits=by_state_and_action(learner.visits, model, prepared.states).astype(np.int64),
-        recording=_joined(recorded, prepared) if record else None,
+        recording=Recording.joined(recorded, prepared.q_values(prepared.optimal_entries)) if record else None,
     )
 
 
 def _bonus_widths(prepared: Prepared, settings: Settings) -> np.ndarray:
-    """The bonus at a first visit, by step. In X, |exp(beta n) - 1| becomes (exp(beta n) - 1) / beta."""
-    variant, horizon = VARIANTS[settings.agent], prepared.model.horizon
+    """The printed bonus at a first visit, by step. In X, |exp(beta n) - 1| is (exp(beta n) - 1) / beta."""
+    variant, horizon = settings.variant, prepared.model.horizon
     size = prepared.states * prepared.model.actions * horizon * settings.episodes
     ratio = variant.log_multiplier * size / settings.delta
     log_term = math.log1p(ratio - 1) if ratio < 1e300 else math.log(math.floor(ratio))
-    spans = np.arange(horizon, 0, -1) if variant.bonus_decays else np.full(horizon, horizon)
-    size = prepared.states if variant.replans else horizon
+    spans = np.array([variant.span(horizon, step) for step in range(horizon)])
     return (
         float(settings.bonus_constant)
-        * math.sqrt(size * log_term)
+        * math.sqrt(variant.size(prepared.states, horizon) * log_term)
         * Scale(prepared.scale.beta, 1).encode(spans)
     )
 
 
+def _formulas(prepared: Prepared, tuned: Tuned) -> kernel.Formulas:
+    model, variant = prepared.model, tuned.variant
+    seen, gain, lift = (aligned(np.zeros(len(model.mass))) for _ in range(3))
+    gain[model.cell], lift[model.cell] = model.gain, model.lift
+    return kernel.Formulas(
+        bonus=translated(tuned, "bonus"),
+        rate=translated(tuned, "rate"),
+        unit=abs(prepared.scale.beta) or 1.0,
+        uses_variance=variant.uses_variance,
+        seen=seen,
+        gain=gain,
+        lift=lift,
+        mean=np.zeros(len(model.mean_lift)),
+        squares=np.zeros(len(model.mean_lift)),
+    )
+
+
+def _greatest_bonuses(tuned: Tuned, played: int) -> np.ndarray:
+    """By step, the size of a formula for beta < 0, where no variance passes 1/4, at the ends of its range."""
+    formula, ends = tuned.variant.formulas()["bonus"], [(1, 0), (2, Fraction(1, 4)), (played, Fraction(1, 4))]
+    points = [{"n": tuned.number(visits), "variance": tuned.number(variance)} for visits, variance in ends]
+    steps = (0, tuned.horizon - 1)
+    sizes = [abs(formula.at(tuned.at_step(step) | point) or 0) for step in steps for point in points]
+    return np.full(tuned.horizon, float(max(sizes)))
+
+
 def _fresh_learner(prepared: Prepared, settings: Settings) -> kernel.Learner:
-    model, variant, cap = prepared.model, VARIANTS[settings.agent], prepared.cap
-    at_zero = variant.starts_at_zero_if_averse and settings.beta < 0
+    model, variant, cap = prepared.model, settings.variant, prepared.cap
+    at_zero = variant.starts_at_zero(settings.beta)
     exists = model.mean_lift.reshape(model.horizon, model.groups, model.actions, LANES) > -np.inf
     estimate = np.where(exists, cap[-1] if at_zero else cap[:-1, None, None, None], -np.inf)
     return kernel.Learner(
@@ -123,7 +147,7 @@ def _empty_chunk(drawn: Draws, prepared: Prepared, *, is_scheduled: bool, record
 
 def _recorded(prepared: Prepared, chunk: kernel.Chunk) -> dict[str, np.ndarray]:
     model, slots = prepared.model, prepared.model.groups * LANES
-    states = np.column_stack([chunk.start, model.next_slot[chunk.outcome] % slots]).astype(np.int64)
+    states = prepared.states_visited(chunk.start, chunk.outcome)
     policies = chunk.policy.reshape(-1, model.horizon, slots)[..., : prepared.states].astype(np.int64)
     return {
         "states": states,
@@ -131,10 +155,4 @@ def _recorded(prepared: Prepared, chunk: kernel.Chunk) -> dict[str, np.ndarray]:
         "rewards": model.reward[chunk.outcome],
         "q_values": prepared.q_values(chunk.estimate),
         "policies": policies,
-        "cascaded_gap_sums": chunk.gap_sum,
     }
-
-
-def _joined(recorded: list[dict[str, np.ndarray]], prepared: Prepared) -> Recording:
-    arrays = {name: np.concatenate([part[name] for part in recorded]) for name in recorded[0]}
-    return Recording(**arrays, optimal_q_values=prepared.q_values(prepared.optimal_entries))

@@ -9,22 +9,46 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
-from rsverify.simulation.lanes import any_differs, any_less, load, multiply_add, spread, store, where_less
+from rsverify.arithmetic.compiling import compiled
+from rsverify.simulation.interpreter import Program, evaluate
+from rsverify.simulation.lanes import (
+    any_differs,
+    any_less,
+    first_lane,
+    inlined,
+    load,
+    multiply,
+    multiply_add,
+    spread,
+    store,
+    subtract,
+    where_less,
+)
 from rsverify.simulation.layout import LANES, Model
 
-# Nothing here allocates, so numba's reference counting would only cost time.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_INLINE: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
-_entry_point = njit(cache=True, nogil=True, **_OPTIONS)
-_inlined = njit(**_INLINE, **_OPTIONS)
+
+class Formulas(NamedTuple):
+    """A user's bonus and rate, which speak of G, and what their variance needs."""
+
+    bonus: Program
+    rate: Program
+    unit: float
+    """A change of 1 in X is a change of this size in G: |beta|, or 1 at beta = 0."""
+    uses_variance: bool
+    # By cell, for value iteration.
+    seen: np.ndarray
+    gain: np.ndarray
+    lift: np.ndarray
+    # By entry, for Q-learning: the mean of its targets and the sum of their squared deviations.
+    mean: np.ndarray
+    squares: np.ndarray
 
 
 class Learner(NamedTuple):
     replans: bool
     averages_clipped: bool
-    # By step. The bonus is the width over the root of the visits.
+    # By step. The printed bonus is the width over the root of the visits.
     cap: np.ndarray
     width: np.ndarray
     # By slot.
@@ -58,7 +82,6 @@ class Referee(NamedTuple):
 
     last_episode: int
     first_weight: float
-    """beta psi, the factor on every cascaded gap."""
     gap: np.ndarray
     """X*(state) - X*(state, action), by entry."""
     policy_value: np.ndarray
@@ -80,7 +103,7 @@ class Chunk(NamedTuple):
     policy: np.ndarray
 
 
-@_inlined
+@inlined
 def _expectation(model: Model, mass: np.ndarray, values: np.ndarray, block: int) -> Any:
     total = spread(0.0)
     for column in range(np.int64(model.first_column[block]), np.int64(model.first_column[block + 1])):
@@ -88,14 +111,14 @@ def _expectation(model: Model, mass: np.ndarray, values: np.ndarray, block: int)
     return total
 
 
-@_inlined
+@inlined
 def _true_backup(model: Model, values: np.ndarray, block: int) -> Any:
     """The one formula for optimal and played values, so that an optimal policy has a regret of exactly 0."""
     expected = _expectation(model, model.mass, values, block)
     return multiply_add(spread(1.0), expected, load(model.mean_lift, block * LANES))
 
 
-@_entry_point
+@compiled()
 def back_up(model: Model, values: np.ndarray, entries: np.ndarray, step: int) -> None:
     """Fill one step's entries from the next step's values, under the true model."""
     blocks = model.groups * model.actions
@@ -103,7 +126,7 @@ def back_up(model: Model, values: np.ndarray, entries: np.ndarray, step: int) ->
         store(entries, block * LANES, _true_backup(model, values, block))
 
 
-@_entry_point
+@compiled()
 def start_value(model: Model, values: np.ndarray) -> float:
     total = 0.0
     for at in range(len(model.start_slot)):
@@ -111,7 +134,7 @@ def start_value(model: Model, values: np.ndarray) -> float:
     return total
 
 
-@_inlined
+@inlined
 def _evaluate(model: Model, policy: np.ndarray, values: np.ndarray, last_step: int) -> None:
     for group in range((last_step + 1) * model.groups - 1, -1, -1):
         chosen, value = load(policy, group * LANES), spread(0.0)
@@ -121,7 +144,19 @@ def _evaluate(model: Model, policy: np.ndarray, values: np.ndarray, last_step: i
         store(values, group * LANES, value)
 
 
-@_inlined
+@compiled()
+def values_of_policies(
+    model: Model, policies: np.ndarray, values: np.ndarray, starts: np.ndarray, is_scheduled: bool
+) -> np.ndarray:
+    """X at the start, for each row of `policies`. `values` is room to work in, and ends in the final X."""
+    found = np.empty(len(starts))
+    for row in range(len(starts)):
+        _evaluate(model, policies[row], values, model.horizon - 1)
+        found[row] = values[starts[row]] if is_scheduled else start_value(model, values)
+    return found
+
+
+@inlined
 def _draw(model: Model, entry: int, uniform: float) -> np.uint64:
     """A binary search with no branch on the draw, which the processor could not predict."""
     outcome, last = np.int64(model.first_outcome[entry]), np.int64(model.first_outcome[entry + 1]) - 1
@@ -133,8 +168,15 @@ def _draw(model: Model, entry: int, uniform: float) -> np.uint64:
     return np.uint64(outcome)
 
 
-@_inlined
-def _add_sample(model: Model, learner: Learner, step: int, entry: int, outcome: int) -> None:
+@inlined
+def _value(program: Program, step: int, visits: float, variance: float) -> float:
+    return first_lane(evaluate(program, step, spread(visits), spread(variance), True))
+
+
+@inlined
+def _add_sample(
+    model: Model, learner: Learner, formulas: Formulas | None, step: int, entry: int, outcome: int
+) -> None:
     """RSVI's data set, as counts: equations (5.1) and (5.2)."""
     learner.seen[outcome] += 1
     learner.mass[model.cell[outcome]] = learner.seen[outcome] * model.gain[outcome]
@@ -143,23 +185,69 @@ def _add_sample(model: Model, learner: Learner, step: int, entry: int, outcome: 
         lift = 0.0
         for other in range(model.first_outcome[entry], model.first_outcome[entry + 1]):
             lift += learner.seen[other] * model.lift[other] * weight
-    learner.weight[entry] = weight
-    learner.offset[entry] = lift + learner.width[step] * math.sqrt(weight)
+    if formulas is None:
+        bonus = learner.width[step] * math.sqrt(weight)
+    elif formulas.uses_variance:
+        # The variance changes with the next values, so this bonus is added at each replanning.
+        formulas.seen[model.cell[outcome]], bonus = learner.seen[outcome], 0.0
+    else:
+        bonus = _value(formulas.bonus, step, learner.visits[entry], 0.0) / formulas.unit
+    learner.weight[entry], learner.offset[entry] = weight, lift + bonus
 
 
-@_inlined
-def _average_in(model: Model, learner: Learner, step: int, entry: int, outcome: int) -> None:
+@inlined
+def _average_in(
+    model: Model, learner: Learner, formulas: Formulas | None, step: int, entry: int, outcome: int
+) -> None:
     """RSQ's update: equations (5.4) and (5.5)."""
     visits = learner.visits[entry]
     rate = (model.horizon + 1) / (model.horizon + visits)
     rest = (visits - 1) / (model.horizon + visits)
     previous = learner.estimate[entry] if learner.averages_clipped else learner.offset[entry]
     target = model.gain[outcome] * learner.value[model.next_slot[outcome]] + model.lift[outcome]
-    learner.offset[entry] = rest * previous + rate * (target + learner.width[step] / math.sqrt(visits))
+    bonus = learner.width[step] / math.sqrt(visits)
+    if formulas is not None:
+        variance = 0.0
+        if formulas.uses_variance:
+            deviation = target - formulas.mean[entry]
+            formulas.mean[entry] += deviation / visits
+            formulas.squares[entry] += deviation * deviation * (visits - 1) / visits
+            variance = formulas.squares[entry] / visits * formulas.unit**2
+        if len(formulas.bonus.code):
+            bonus = _value(formulas.bonus, step, visits, variance) / formulas.unit
+        if len(formulas.rate.code):
+            rate = _value(formulas.rate, step, visits, variance)
+            rest = 1 - rate
+    learner.offset[entry] = rest * previous + rate * (target + bonus)
 
 
-@_inlined
-def _play(model: Model, learner: Learner, referee: Referee, chunk: Chunk, row: int, path: np.ndarray) -> None:
+@inlined
+def _with_variance_bonus(
+    model: Model, learner: Learner, formulas: Formulas, step: int, block: int, estimate: Any
+) -> Any:
+    """Deviations from the mean are squared, since a difference of moments would lose half the digits."""
+    zero, weight = spread(0.0), load(learner.weight, block * LANES)
+    mean, squares = where_less(zero, weight, estimate, zero), zero
+    for column in range(np.int64(model.first_column[block]), np.int64(model.first_column[block + 1])):
+        cell, value = column * LANES, spread(learner.value[model.column_slot[column]])
+        deviation = subtract(multiply_add(load(formulas.gain, cell), value, load(formulas.lift, cell)), mean)
+        squares = multiply_add(multiply(load(formulas.seen, cell), deviation), deviation, squares)
+    variance = multiply(squares, multiply(weight, spread(formulas.unit**2)))
+    visits = where_less(zero, weight, load(learner.visits, block * LANES), spread(1.0))
+    bonus = evaluate(formulas.bonus, step, visits, variance, False)
+    return multiply_add(bonus, where_less(zero, weight, spread(1 / formulas.unit), zero), estimate)
+
+
+@inlined
+def _play(
+    model: Model,
+    learner: Learner,
+    formulas: Formulas | None,
+    referee: Referee,
+    chunk: Chunk,
+    row: int,
+    path: np.ndarray,
+) -> None:
     slot, weight, gap_sum = np.int64(chunk.start[row]), referee.first_weight, 0.0
     for step in range(model.horizon):
         action = np.int64(learner.policy[np.uint64(slot)])
@@ -170,14 +258,14 @@ def _play(model: Model, learner: Learner, referee: Referee, chunk: Chunk, row: i
         weight *= model.gain[outcome]
         learner.visits[entry] += 1
         if learner.replans:
-            _add_sample(model, learner, step, entry, outcome)
+            _add_sample(model, learner, formulas, step, entry, outcome)
         else:
-            _average_in(model, learner, step, entry, outcome)
+            _average_in(model, learner, formulas, step, entry, outcome)
         slot = np.int64(model.next_slot[outcome])
     chunk.gap_sum[row] = gap_sum
 
 
-@_inlined
+@inlined
 def _watch(watch: Watch, values: np.ndarray, position: int, episode: int) -> None:
     value, lowest = load(values, position), load(watch.lowest, position)
     store(watch.lowest, position, where_less(value, lowest, value, lowest))
@@ -189,8 +277,10 @@ def _watch(watch: Watch, values: np.ndarray, position: int, episode: int) -> Non
                 watch.worst_episode[at], watch.alarm[at] = episode, values[at]
 
 
-@_inlined
-def _refresh(model: Model, learner: Learner, step: int, group: int) -> tuple[bool, bool]:
+@inlined
+def _refresh(
+    model: Model, learner: Learner, formulas: Formulas | None, step: int, group: int
+) -> tuple[bool, bool]:
     """Clip one group's estimates and choose greedily. Says whether a value and whether an action changed."""
     cap, best, choice = spread(learner.cap[np.uint64(step)]), spread(-np.inf), spread(0.0)
     for action in range(model.actions):
@@ -199,6 +289,9 @@ def _refresh(model: Model, learner: Learner, step: int, group: int) -> tuple[boo
         if learner.replans:
             total = _expectation(model, learner.mass, learner.value, np.uint64(block))
             estimate = multiply_add(load(learner.weight, block * LANES), total, estimate)
+            if formulas is not None:  # noqa: SIM102 (numba removes only this plain test when it compiles)
+                if formulas.uses_variance:
+                    estimate = _with_variance_bonus(model, learner, formulas, step, block, estimate)
         estimate = where_less(estimate, cap, estimate, cap)
         store(learner.estimate, block * LANES, estimate)
         choice = where_less(best, estimate, spread(action), choice)
@@ -210,23 +303,27 @@ def _refresh(model: Model, learner: Learner, step: int, group: int) -> tuple[boo
     return value_changed, action_changed
 
 
-@_inlined
+@inlined
 def _copy(source: np.ndarray, rows: np.ndarray, row: int) -> None:
     for at in range(rows.shape[1]):
         rows[row, at] = source[at]
 
 
-@_entry_point
+@compiled()
 def play_chunk(
     model: Model,
     learner: Learner,
+    formulas: Formulas | None,
     referee: Referee,
     q_watch: Watch,
     v_watch: Watch,
     chunk: Chunk,
     path: np.ndarray,
 ) -> int:
-    """Play the chunk's episodes. Returns how many of their updates were clipped."""
+    """Play the chunk's episodes. Returns how many of their updates were clipped.
+
+    It is compiled apart for agents with no `formulas`, which so pay nothing for them.
+    """
     clipped, stale_step, mixed_value = 0, model.horizon - 1, 0.0
     for row in range(len(chunk.start)):
         if stale_step >= 0:
@@ -238,7 +335,7 @@ def play_chunk(
         if len(chunk.estimate):
             _copy(learner.estimate, chunk.estimate, row)
             _copy(learner.policy, chunk.policy, row)
-        _play(model, learner, referee, chunk, row, path)
+        _play(model, learner, formulas, referee, chunk, row, path)
 
         next_episode, later_changed = chunk.first_episode + row + 1, False
         for step in range(model.horizon - 1, -1, -1):
@@ -250,7 +347,7 @@ def play_chunk(
                 end = first + 1
             later_changed = False
             for group in range(first, end):
-                value_changed, action_changed = _refresh(model, learner, step, group)
+                value_changed, action_changed = _refresh(model, learner, formulas, step, group)
                 later_changed |= value_changed
                 if action_changed:
                     stale_step = max(stale_step, step)

@@ -1,7 +1,7 @@
 """Eight floats at once, for the kernel. LLVM maps them to whatever vector registers the processor has.
 
 numba vectorises only long loops, and the kernel's are a handful of states long. Its cache does not notice
-edits to this file: delete __pycache__ after one.
+edits to this file or to interpreter.py: delete __pycache__ after one.
 """
 
 from collections.abc import Callable
@@ -18,6 +18,10 @@ _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INDEX = ir.IntType(32)
 # numba's annotations keep the typing context among the arguments, which callers never pass.
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
+inlined: Callable[[Callable[..., Any]], Any] = extending.register_jitable(
+    forceinline=True, error_model="numpy"
+)
+"""For the kernel's parts, which only compiled code calls."""
 
 
 class _LanesType(types.Type):
@@ -36,6 +40,15 @@ _lanes = _LanesType()
 
 def _operation(signature: Any, emit: Callable[..., Any]) -> tuple[Any, Callable[..., Any]]:
     return signature, lambda _context, builder, _signature, values: emit(builder, *values)
+
+
+def _calling(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, *operands: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(operands))
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
+        return builder.call(function, operands)
+
+    return emit
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -77,13 +90,41 @@ def spread(_typing: Any, _number: Any) -> Any:
 @intrinsic
 def multiply_add(_typing: Any, _left: Any, _right: Any, _addend: Any) -> Any:
     """left * right + addend"""
+    return _operation(_lanes(_lanes, _lanes, _lanes), _calling("fmuladd"))
 
-    def emit(builder: Any, *operands: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        name = f"llvm.fmuladd.v{LANES}f64"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
 
-    return _operation(_lanes(_lanes, _lanes, _lanes), emit)
+def _binary(instruction: str) -> Any:
+    return _operation(_lanes(_lanes, _lanes), lambda builder, *pair: getattr(builder, instruction)(*pair))
+
+
+@intrinsic
+def add(_typing: Any, _left: Any, _right: Any) -> Any:
+    return _binary("fadd")
+
+
+@intrinsic
+def subtract(_typing: Any, _left: Any, _right: Any) -> Any:
+    return _binary("fsub")
+
+
+@intrinsic
+def multiply(_typing: Any, _left: Any, _right: Any) -> Any:
+    return _binary("fmul")
+
+
+@intrinsic
+def divide(_typing: Any, _left: Any, _right: Any) -> Any:
+    return _binary("fdiv")
+
+
+@intrinsic
+def root(_typing: Any, _value: Any) -> Any:
+    return _operation(_lanes(_lanes), _calling("sqrt"))
+
+
+@intrinsic
+def first_lane(_typing: Any, _value: Any) -> Any:
+    return _operation(types.float64(_lanes), lambda builder, value: builder.extract_element(value, _INDEX(0)))
 
 
 @intrinsic

@@ -5,25 +5,33 @@ same transitions would also find the estimate too low. Each step of a backup add
 loses a relative (outcomes + a few) units of roundoff u. Rounding beta r costs |beta r| u in each
 exponential. A moving average loses a few more units at each visit. Only when kappa = 0 does the bonus have
 the other sign, and there the error is relative to the bonuses as well.
+A user's formula is taken to lose no more than a few units itself.
 """
+
+from typing import Any
 
 import numpy as np
 
+from rsverify.errors import InputError
 from rsverify.simulation.kernel import Learner, Watch
 from rsverify.simulation.layout import LANES, aligned
 from rsverify.simulation.prepared import Prepared
-from rsverify.simulation.results import Violation
+from rsverify.simulation.results import VIOLATIONS, Violation
 
 _ROUNDOFF = 2.0**-53
+TOLERANCE = 1e-9
+"""For each step left, how far someone else's Q may lie under Q* before that counts."""
 
 
-def watches(prepared: Prepared, learner: Learner, played: int) -> tuple[Watch, Watch]:
+def watches(
+    prepared: Prepared, learner: Learner, played: int, first_bonuses: np.ndarray
+) -> tuple[Watch, Watch]:
     """Watches on Q and on V, which have already seen the learner's first tables."""
     model, scale = prepared.model, prepared.scale
     per_step = 4 * model.search_stride + 64 + 16 * abs(scale.beta) + (0 if learner.replans else 8 * played)
     relative = 2 * _ROUNDOFF * model.horizon * per_step
     # The floor covers underflow.
-    absolute = 1e-305 + (0 if scale.kappa else relative * 4 * learner.width.sum())
+    absolute = 1e-305 + (0 if scale.kappa else relative * 4 * first_bonuses.sum())
 
     def watch(values: np.ndarray, optimum: np.ndarray) -> Watch:
         alarm = optimum - relative * abs(optimum) - absolute
@@ -73,3 +81,62 @@ def least_optimism(prepared: Prepared, q_watch: Watch) -> float | None:
         return None
     decode = prepared.scale.decode
     return float((decode(q_watch.lowest[unclipped]) - decode(prepared.optimal_entries[unclipped])).min())
+
+
+class TableWatch:
+    """The same findings for someone else's agent, read from its Q tables."""
+
+    def __init__(self, prepared: Prepared, tolerance: float = TOLERANCE) -> None:
+        self.optimal = prepared.q_values(prepared.optimal_entries)
+        self._exists, self._steps_left = self.optimal > -np.inf, np.arange(len(self.optimal), 0, -1.0)
+        # Taking log(G) / beta magnifies the rounding in G.
+        self.tolerance = tolerance + 1024 * _ROUNDOFF / (abs(prepared.scale.beta) or 1)
+        self.found: dict[str, Any] = dict.fromkeys(VIOLATIONS)
+        self._lowest = np.full(self.optimal.shape, np.inf)
+
+    def masked(self, tables: np.ndarray) -> np.ndarray:
+        return tables if self._exists.all() else np.where(self._exists, tables, -np.inf)
+
+    def is_clipped(self, by_step: np.ndarray) -> np.ndarray:
+        """For estimates whose last axis is the step."""
+        return by_step >= self._steps_left * (1 - self.tolerance)
+
+    def see(self, first_episode: int, tables: np.ndarray, least_tolerance: float) -> np.ndarray:
+        """Look at the tables of consecutive episodes, and return them masked."""
+        self.tolerance, tables = max(self.tolerance, least_tolerance), self.masked(tables)
+        lowest = tables.min(axis=0)
+        if np.isnan(lowest).any() or (lowest[self._exists] == -np.inf).any():
+            raise InputError("the agent's q_values() holds NaN or -inf; look for an overflow or a log of 0")
+        np.minimum(self._lowest, lowest, out=self._lowest)
+        if (lowest < self.optimal - self.tolerance * self._steps_left[:, None, None]).any():
+            of_q = np.subtract(self.optimal, tables, out=np.zeros(tables.shape), where=self._exists)
+            self._note("q", first_episode, of_q)
+            self._note("v", first_episode, (self.optimal.max(axis=-1) - tables.max(axis=-1))[..., None])
+        return tables
+
+    def fields(self) -> dict[str, Any]:
+        """Those of a Run that speak of optimism."""
+        unclipped = self._exists & ~self.is_clipped(self._lowest.T).T
+        margins = self._lowest[unclipped] - self.optimal[unclipped]
+        return self.found | {"least_optimism": float(margins.min()) if len(margins) else None}
+
+    def _note(self, kind: str, first_episode: int, shortfalls: np.ndarray) -> None:
+        shortfalls = np.where(shortfalls > self.tolerance * self._steps_left[:, None, None], shortfalls, 0)
+        by_episode = shortfalls.max(axis=(1, 2, 3))
+        if not by_episode.any():
+            return
+
+        def deepest(row: Any) -> Violation:
+            step, state, action = map(int, np.unravel_index(shortfalls[row].argmax(), shortfalls.shape[1:]))
+            return Violation(
+                episode=first_episode + int(row),
+                step=step,
+                state=state,
+                action=action if kind == "q" else None,
+                shortfall=float(by_episode[row]),
+            )
+
+        first, worst = f"first_{kind}_violation", f"worst_{kind}_violation"
+        self.found[first] = self.found[first] or deepest((by_episode > 0).argmax())
+        if self.found[worst] is None or by_episode.max() > self.found[worst].shortfall:
+            self.found[worst] = deepest(by_episode.argmax())

@@ -1,5 +1,6 @@
 """An MDP laid out and solved in floats, kept so that the next seed starts at once."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -28,6 +29,15 @@ class Prepared:
     optimal_start: float
     worst_regret: float
     worst_regret_by_start: np.ndarray
+
+    @property
+    def first_weight(self) -> float:
+        """beta psi, the factor on every cascaded gap."""
+        return math.exp(max(0.0, -self.scale.beta * self.model.horizon))
+
+    def states_visited(self, starts: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+        later = self.model.next_slot[outcomes] % (self.model.groups * LANES)
+        return np.column_stack([starts, later]).astype(np.int64)
 
     def q_values(self, entries: np.ndarray) -> np.ndarray:
         """Q by step, state and action."""

@@ -1,18 +1,17 @@
 """The reference engine: watch an mpmath agent and add up its episodes. It has no limit on beta."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from rsverify.agents import reference_agent
 from rsverify.arithmetic import Number
+from rsverify.errors import InputError
 from rsverify.mdp import MDP
-from rsverify.planning import optimal_values
 from rsverify.planning.bellman import Values
 from rsverify.simulation.results import Curve, Recording, Run, Violation
-from rsverify.simulation.settings import Settings, agents_view, settings_fields, with_rewards
+from rsverify.simulation.settings import Settings, agents_view, settings_fields
 from rsverify.simulation.watching import DIGITS, Episode, Referee
 
 # Rounding at 30 digits and their guard stays far below this.
@@ -58,20 +57,18 @@ class _Optimism:
 
 
 def run_reference(mdp: MDP, settings: Settings, record: bool, progress: Callable[[int, int], None]) -> Run:
+    if settings.is_foreign:
+        raise InputError(f"{settings.agent} computes in its own arithmetic; leave out --engine reference")
     mdp = agents_view(mdp, settings.reward_shift, settings.reward_scale)
-    agent = reference_agent(settings.agent, settings.spec(mdp), digits=DIGITS, available=mdp.available)
+    agent = reference_agent(settings.variant, settings.spec(mdp), digits=DIGITS, available=mdp.available)
     referee = Referee(mdp, settings, DIGITS)
     optimism = _Optimism(mdp, referee.optimal)
-    # The worst policy is the best one for the opposite rewards and the opposite beta.
-    opposite = optimal_values(with_rewards(mdp, Fraction.__neg__), -referee.beta)
     curve, worst_curve = Curve(settings.played), Curve(settings.played)
     exponential_regret, gap_sum, clipped, recorded = 0, 0, 0, []
     exists = np.array([[list(map(bool, choices)) for choices in table] for table in mdp.tables])
     for episode in referee.watch(agent):
-        start = episode.steps[0].state
         curve.extend(np.array([float(episode.regret)]))
-        worst_regret = referee.at_start(referee.optimal, start) + referee.at_start(opposite, start)
-        worst_curve.extend(np.array([float(worst_regret)]))
+        worst_curve.extend(np.array([float(episode.worst_regret)]))
         exponential_regret += episode.exponential_regret
         gap_sum += episode.cascaded_gap_sum
         clipped += sum(agent.is_clipped(step.step, step.state, step.action) for step in episode.steps)

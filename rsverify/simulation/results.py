@@ -49,6 +49,11 @@ class Recording:
     optimal_q_values: np.ndarray
     """(H, S, A), with no axis for the episode."""
 
+    @classmethod
+    def joined(cls, chunks: list[dict[str, np.ndarray]], optimal_q_values: np.ndarray) -> "Recording":
+        arrays = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+        return cls(**arrays, optimal_q_values=optimal_q_values)
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Run(Settings):
@@ -63,7 +68,7 @@ class Run(Settings):
     cascaded_gap_sum: float
     """The sum of the cascaded gaps of the actions taken, each after the rewards actually received."""
     clipped_share: float
-    """The share of steps that left their own estimate at the cap."""
+    """The share of steps that left their own estimate at the cap. NaN if the agent offers no Q."""
     first_q_violation: Violation | None
     worst_q_violation: Violation | None
     first_v_violation: Violation | None
@@ -92,7 +97,7 @@ class Run(Settings):
             "worst_regret": self.worst_regret,
             "exponential_regret": _finite(self.exponential_regret),
             "cascaded_gap_sum": _finite(self.cascaded_gap_sum),
-            "clipped_share": self.clipped_share,
+            "clipped_share": _finite(self.clipped_share),
             "least_optimism": self.least_optimism,
             **{name: getattr(self, name) and asdict(getattr(self, name)) for name in VIOLATIONS},
             "curve": list(map(list, self.curve)),

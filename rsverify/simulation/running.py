@@ -1,19 +1,24 @@
-"""One seeded run of a named agent, on either engine."""
+"""One seeded run of an agent, on either engine."""
 
 from collections.abc import Callable
 
-from rsverify.agents import VARIANTS
-from rsverify.agents.variants import announce_faults
 from rsverify.arithmetic import Exact
 from rsverify.mdp import MDP
 from rsverify.simulation.reference import run_reference
 from rsverify.simulation.results import Run, check_recordable, in_original_units
-from rsverify.simulation.settings import DEFAULT_DELTA, Schedule, Settings, agent_name, checked_settings
+from rsverify.simulation.settings import (
+    DEFAULT_DELTA,
+    AnyAgent,
+    Schedule,
+    Settings,
+    announce,
+    checked_settings,
+)
 
 
 def run(
     mdp: MDP,
-    agent: str,
+    agent: AnyAgent,
     *,
     beta: Exact,
     episodes: int,
@@ -29,13 +34,14 @@ def run(
 ) -> Run:
     """Let `agent` learn `mdp`, and measure each episode's policy on the true model.
 
+    `agent` is a name, with formulas or without, a Variant, or your own as `factory(spec)` or MODULE:FACTORY.
     The bonus depends on `episodes`, so `stop_after` gives the beginning of a long run, not a short run.
     `starts` replaces the MDP's start by (state, episodes) pairs, which repeat. `rescale` admits rewards
     outside [0, 1]. `record` keeps every transition and every Q table in `Run.recording`.
     """
     settings = checked_settings(
         mdp,
-        agent_name(agent),
+        agent,
         beta=beta,
         episodes=episodes,
         delta=delta,
@@ -48,7 +54,7 @@ def run(
     )
     if record:
         check_recordable(mdp, settings.played)
-    announce_faults(VARIANTS[settings.agent], settings.beta)
+    announce(settings)
     return execute(mdp, settings, record=record, progress=progress)
 
 
@@ -57,6 +63,8 @@ def execute(
 ) -> Run:
     """Run settings that are already checked and announced, here or in a worker."""
     engine = run_reference
-    if settings.engine == "fast":
+    if settings.is_foreign and settings.engine == "fast":
+        from rsverify.simulation.driving import run_foreign as engine
+    elif settings.engine == "fast":
         from rsverify.simulation.fast import run_fast as engine
     return in_original_units(engine(mdp, settings, record, progress or (lambda *_: None)))

@@ -1,12 +1,13 @@
 """What a run is asked to do: checked once, and recorded with its result."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from rsverify.agents import Spec
-from rsverify.agents.variants import variant_named
+from rsverify.agents import Agent, Spec, Variant
+from rsverify.agents.loading import factory_name, names_a_factory, resolve
+from rsverify.agents.variants import announce_faults, variant_named
 from rsverify.arithmetic import Exact, rational
 from rsverify.arithmetic.exact import exact_text, whole_number
 from rsverify.errors import InputError, LimitError, notify
@@ -15,11 +16,18 @@ from rsverify.mdp import MDP, Outcome
 Schedule: TypeAlias = Sequence[tuple[int, int]]
 """(start state, number of episodes) pairs, repeated from the first once they run out."""
 
+Factory: TypeAlias = Callable[[Spec], Agent]
+AnyAgent: TypeAlias = str | Variant | Factory
+"""A name, a name with formulas, a Variant, or someone else's agent as a factory or as MODULE:FACTORY."""
+
 DEFAULT_DELTA = Fraction(1, 10)
 ENGINES = ("fast", "reference")
 MAX_PLAYED = 10**12
 MAX_FAST_EXPONENT = 650
 """exp(|beta| H) times the longest run must stay a float."""
+MAX_VARIANCE_EXPONENT = 300
+MIN_FORMULA_BETA = Fraction(1, 10**100)
+"""A formula speaks of exp(beta Q), whose variance must be a float too."""
 MAX_BONUS_CONSTANT = 10**9
 MAX_SEED = 2**64 - 1
 _EXACT_FIELDS = ("beta", "delta", "bonus_constant", "reward_shift", "reward_scale")
@@ -41,6 +49,20 @@ class Settings:
     reward_shift: Fraction
     reward_scale: Fraction
     """The agent sees (reward - shift) / scale, and beta times the scale."""
+    definition: Variant | Factory | str | None = field(default=None, repr=False, compare=False)
+    """The agent, unless it is one of ours that `agent` spells out."""
+
+    @property
+    def is_foreign(self) -> bool:
+        return not isinstance(self.definition, Variant | None)
+
+    @property
+    def variant(self) -> Variant:
+        return self.definition if isinstance(self.definition, Variant) else variant_named(self.agent)
+
+    def factory(self) -> Factory:
+        assert not isinstance(self.definition, Variant | None)
+        return resolve(self.definition)
 
     @property
     def agent_beta(self) -> Fraction:
@@ -59,6 +81,9 @@ class Settings:
 
     def to_json(self) -> dict[str, Any]:
         document = settings_fields(self)
+        del document["definition"]
+        if isinstance(self.definition, Variant):
+            document["definition"] = self.definition.to_json()
         document["starts"] = self.starts and [list(pair) for pair in self.starts]
         return document | {name: exact_text(document[name]) for name in _EXACT_FIELDS}
 
@@ -69,7 +94,7 @@ def settings_fields(settings: Settings) -> dict[str, Any]:
 
 def checked_settings(
     mdp: MDP,
-    agent: str | None,
+    agent: AnyAgent,
     *,
     beta: Exact,
     episodes: int,
@@ -81,18 +106,21 @@ def checked_settings(
     starts: Schedule | None,
     rescale: bool,
 ) -> Settings:
-    """`agent` is None for someone else's agent."""
     if not isinstance(mdp, MDP):
         raise InputError(f"the MDP is {mdp!r}; pass one from load_mdp or build_mdp")
     if engine not in ENGINES:
         raise InputError(f"there is no engine {engine!r}; choose from {', '.join(ENGINES)}")
-    variant, episodes = None if agent is None else variant_named(agent), whole_number(episodes, "episodes")
+    (name, definition), episodes = identified(agent), whole_number(episodes, "episodes")
+    variant = variant_of(agent)
     if bonus_constant is None:
         bonus_constant = variant.default_bonus_constant if variant else 1
+    elif variant and variant.bonus is not None and "c" not in variant.formulas()["bonus"].variables:
+        notify(f"the bonus of {name} has no c in it, so the bonus constant does not change it")
     played = episodes if stop_after is None else min(episodes, whole_number(stop_after, "stop_after"))
     shift, scale = _rescaling(mdp, rescale)
     settings = Settings(
-        agent=variant.name if variant else "custom",
+        agent=name,
+        definition=definition,
         beta=rational(beta, "beta"),
         delta=rational(delta, "delta"),
         bonus_constant=rational(bonus_constant, "the bonus constant"),
@@ -119,10 +147,28 @@ def count_text(count: int) -> str:
     return f"{count:,}" if count < 10**12 else f"{count:.3g}"
 
 
-def agent_name(agent: Any) -> str:
-    if not isinstance(agent, str):
-        raise InputError(f"the agent is {agent!r}; pass a name like 'rsvi2', or watch yours with episodes()")
-    return agent
+def variant_of(agent: AnyAgent) -> Variant | None:
+    """None for someone else's agent."""
+    if not (isinstance(agent, str | Variant) or callable(agent)):
+        raise InputError(
+            f"the agent is {agent!r}; pass a name like 'rsvi2', a Variant or a function that makes one"
+        )
+    return None if callable(agent) or names_a_factory(agent) else variant_named(agent)
+
+
+def identified(agent: AnyAgent) -> tuple[str, Variant | Factory | str | None]:
+    """The `agent` and the `definition` of its Settings."""
+    variant = variant_of(agent)
+    if variant is not None:
+        return variant.name, None if variant.is_named else variant
+    assert not isinstance(agent, Variant)
+    resolve(agent)
+    return factory_name(agent), agent
+
+
+def announce(settings: Settings) -> None:
+    if not settings.is_foreign:
+        announce_faults(settings.variant, settings.beta)
 
 
 def checked_seed(seed: int) -> int:
@@ -146,6 +192,15 @@ def _check_limits(settings: Settings, horizon: int) -> None:
             f"|beta| H is {exact_text(abs(settings.agent_beta) * horizon)}{rescaled}, past the fast engine's "
             f"limit of {MAX_FAST_EXPONENT}; pass --engine reference or a beta nearer 0"
         )
+    if settings.engine == "fast" and not settings.is_foreign and settings.variant.formulas():
+        size = abs(settings.agent_beta)
+        if 0 < size < MIN_FORMULA_BETA or (
+            settings.variant.uses_variance and size * horizon > MAX_VARIANCE_EXPONENT
+        ):
+            raise LimitError(
+                f"on the fast engine a formula needs beta = 0 or |beta| >= {exact_text(MIN_FORMULA_BETA)}, "
+                f"and its variance needs |beta| H <= {MAX_VARIANCE_EXPONENT}; pass --engine reference"
+            )
 
 
 def _checked_schedule(starts: Schedule, mdp: MDP) -> tuple[tuple[int, int], ...]:

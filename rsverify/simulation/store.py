@@ -3,13 +3,14 @@
 import hashlib
 import json
 import os
-import uuid
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rsverify.errors import InputError, notify
+from rsverify.files import write_whole
 from rsverify.mdp import MDP, mdp_to_json
 from rsverify.simulation.results import VIOLATIONS, Run, Violation
 from rsverify.simulation.settings import Settings, settings_fields
@@ -32,21 +33,15 @@ class Store:
 
     def _path(self, settings: Settings) -> Path:
         key = _digest([self._mdp, Settings.to_json(settings)])[:20]
-        return self._folder / f"{settings.agent}-seed{settings.seed}-{key}.json"
+        # A formula's characters do not belong in a file name, and the key already covers them.
+        name = re.split(r"[^\w-]", settings.agent, flags=re.ASCII)[0][:40]
+        return self._folder / f"{name}-seed{settings.seed}-{key}.json"
 
     def save(self, run: Run) -> None:
         """A reader finds the whole file or none, wherever the writer is killed."""
         path, result = self._path(run), run.to_json(tables=True)
         document = {"format": FORMAT, "version": VERSION, "mdp": self._mdp, "sha256": _digest(result)}
-        partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-        try:
-            with partial.open("w", encoding="utf-8") as file:
-                json.dump(document | {"run": result}, file, allow_nan=False)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_whole(path, json.dumps(document | {"run": result}, allow_nan=False))
 
     def load(self, settings: Settings) -> Run | None:
         path = self._path(settings)

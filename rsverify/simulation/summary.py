@@ -55,6 +55,11 @@ class Summary:
         """The number of runs in which some Q fell below Q*."""
         return sum(run.first_q_violation is not None for run in self.runs)
 
+    @property
+    def offers_q(self) -> bool:
+        """Without Q, nothing is known of the clip or of optimism."""
+        return not math.isnan(self.clipped_share)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "agent": self.agent,
@@ -63,8 +68,8 @@ class Summary:
             "mean_regret": self.mean_regret,
             "interval": self.interval and list(self.interval),
             "worst_regret": self.runs[0].worst_regret,
-            "clipped_share": self.clipped_share,
-            "lost_optimism": self.lost_optimism,
+            "clipped_share": self.clipped_share if self.offers_q else None,
+            "lost_optimism": self.lost_optimism if self.offers_q else None,
         }
 
 
@@ -109,8 +114,8 @@ def rows(sweep: Sweep) -> list[list[str]]:
             _amount(summary.mean_regret),
             " to ".join(map(_amount, summary.interval)) if summary.interval else "needs more seeds",
             _amount(summary.runs[0].worst_regret),
-            f"{summary.clipped_share:.1%}",
-            f"{summary.lost_optimism} of {len(summary.runs)}",
+            f"{summary.clipped_share:.1%}" if summary.offers_q else "unknown",
+            f"{summary.lost_optimism} of {len(summary.runs)}" if summary.offers_q else "unknown",
         ]
         for summary in sweep.summaries
     ]

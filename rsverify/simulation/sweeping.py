@@ -2,26 +2,24 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import islice
 from numbers import Integral
 from os import PathLike
 from typing import Any
 
-from rsverify.agents import VARIANTS
-from rsverify.agents.variants import announce_faults
 from rsverify.arithmetic import Exact
 from rsverify.arithmetic.exact import whole_number
 from rsverify.errors import InputError, LimitError
 from rsverify.mdp import MDP
-from rsverify.simulation.executors import Tally, dask_cluster, play_all, threads, usable_cores
+from rsverify.simulation.executors import Tally, check_place, play_all, pool_for, usable_cores
 from rsverify.simulation.results import Run
 from rsverify.simulation.settings import (
     DEFAULT_DELTA,
+    AnyAgent,
     Schedule,
     Settings,
-    agent_name,
+    announce,
     checked_seed,
     checked_settings,
     settings_fields,
@@ -30,12 +28,11 @@ from rsverify.simulation.store import Store
 from rsverify.simulation.summary import Sweep
 
 MAX_RUNS = 100_000
-_MAX_WORKERS = 1024
 
 
 def sweep(
     mdp: MDP,
-    agents: str | Iterable[str],
+    agents: AnyAgent | Iterable[AnyAgent],
     *,
     betas: Exact | Iterable[Exact],
     episodes: int,
@@ -58,12 +55,7 @@ def sweep(
     go to `workers` threads (all cores by default), to your `executor` or to a Dask `scheduler`; the results
     are the same. `progress` counts episodes.
     """
-    if sum(choice is not None for choice in (workers, executor, scheduler)) > 1:
-        raise InputError("pass only one of workers, executor and scheduler")
-    if workers is None:
-        # mpmath holds the interpreter's lock, so more threads would only delay the first finished run.
-        workers = usable_cores() if engine == "fast" else 1
-    workers = whole_number(workers, "workers", at_most=_MAX_WORKERS)
+    check_place(workers, executor, scheduler)
     shared: dict[str, Any] = {
         "episodes": episodes,
         "delta": delta,
@@ -74,6 +66,8 @@ def sweep(
         "rescale": rescale,
     }
     plan = _plan(mdp, _several(agents, "agents"), _several(betas, "betas"), _seeds(seeds), shared)
+    if store is not None and any(settings.is_foreign for settings in plan):
+        raise InputError("a store cannot tell when your agent's code has changed; run it without one")
     folder = None if store is None else Store(store, mdp)
     finished = {settings: run for settings in plan if folder and (run := folder.load(settings))}
     pending, tally, played = (
@@ -95,15 +89,10 @@ def sweep(
 
     tick()
     if pending:
+        # Python code holds the interpreter's lock, so more threads would only delay the first finished run.
+        is_compiled = engine == "fast" and not any(settings.is_foreign for settings in plan)
         is_local = executor is None and scheduler is None
-        place: AbstractContextManager[Executor] = (
-            dask_cluster(scheduler)
-            if scheduler is not None
-            else threads(workers, tally)
-            if executor is None
-            else nullcontext(executor)
-        )
-        with place as pool:
+        with pool_for(workers or (usable_cores() if is_compiled else 1), executor, scheduler, tally) as pool:
             play_all(pool, mdp, pending, tally=tally if is_local else None, keep=keep, tick=tick)
     return Sweep(tuple(finished[settings] for settings in plan))
 
@@ -123,18 +112,28 @@ def _seeds(seeds: Any) -> list[int]:
 
 
 def _plan(
-    mdp: MDP, agents: list[str], betas: list[Exact], seeds: list[int], shared: dict[str, Any]
+    mdp: MDP, agents: list[AnyAgent], betas: list[Exact], seeds: list[int], shared: dict[str, Any]
 ) -> list[Settings]:
     """All runs are checked before any is played. A repeat would narrow the interval, so it is dropped."""
     if len(agents) * len(betas) * len(seeds) > MAX_RUNS:
         raise LimitError(
             f"the sweep is past the limit of {MAX_RUNS:,} runs; pass fewer agents, betas or seeds"
         )
-    kinds = [
-        checked_settings(mdp, agent_name(agent), beta=beta, seed=0, **shared)
-        for beta in betas
-        for agent in agents
-    ]
+    kinds = [checked_settings(mdp, agent, beta=beta, seed=0, **shared) for beta in betas for agent in agents]
+    kinds = _told_apart(kinds)
     for kind in kinds:
-        announce_faults(VARIANTS[kind.agent], kind.beta)
+        announce(kind)
     return list(dict.fromkeys(replace(kind, seed=seed) for kind in kinds for seed in seeds))
+
+
+def _told_apart(kinds: list[Settings]) -> list[Settings]:
+    """Number different agents that share a name, as two lambdas do."""
+    namesakes: dict[str, list[Any]] = {}
+    for kind in kinds:
+        if kind.definition not in namesakes.setdefault(kind.agent, []):
+            namesakes[kind.agent].append(kind.definition)
+    places = [namesakes[kind.agent].index(kind.definition) for kind in kinds]
+    return [
+        replace(kind, agent=f"{kind.agent} {place + 1}") if place else kind
+        for kind, place in zip(kinds, places, strict=True)
+    ]

@@ -1,16 +1,15 @@
 """Play any agent episode by episode, and measure each of its policies in mpmath."""
 
-from collections.abc import Callable, Iterator
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rsverify.agents import VARIANTS, Agent, ReferenceAgent, Spec, reference_agent
-from rsverify.agents.variants import announce_faults
+from rsverify.agents import Agent, ReferenceAgent, reference_agent
+from rsverify.agents.protocol import copy_of
 from rsverify.arithmetic import Exact, Number
 from rsverify.arithmetic.exact import whole_number
 from rsverify.arithmetic.multiprecision import guard_digits, mpmath_numbers
@@ -20,7 +19,15 @@ from rsverify.planning import cascaded_gap, exponential_regret, optimal_values, 
 from rsverify.planning.bellman import Values
 from rsverify.simulation.chance import draws
 from rsverify.simulation.layout import thresholds
-from rsverify.simulation.settings import DEFAULT_DELTA, Schedule, Settings, checked_settings
+from rsverify.simulation.settings import (
+    DEFAULT_DELTA,
+    AnyAgent,
+    Schedule,
+    Settings,
+    announce,
+    checked_settings,
+    with_rewards,
+)
 
 DIGITS = 30
 _MAX_DIGITS = 10_000
@@ -51,11 +58,13 @@ class Episode:
     cascaded_gap_sum: Number
     agent: Any
     """The live agent, which has learnt from this episode."""
+    worst_regret: Number = None
+    """The worst policy's regret in this episode."""
 
 
 def episodes(
     mdp: MDP,
-    agent: str | Callable[[Spec], Agent],
+    agent: AnyAgent,
     *,
     beta: Exact,
     episodes: int,
@@ -66,16 +75,14 @@ def episodes(
     starts: Schedule | None = None,
     digits: int = DIGITS,
 ) -> Iterator[Episode]:
-    """Watch a reference agent, given its name, or anyone's agent, given `factory(spec)`.
+    """Watch a reference agent, given its name or a Variant, or anyone's agent, given `factory(spec)`.
 
     Regret needs the whole policy, so each episode a deep copy of someone else's agent is asked to act at
-    every step and state. Its default bonus constant is 1.
+    every step and state. Its default bonus constant is 1. `run` plays it far faster, in floats.
     """
-    if not (isinstance(agent, str) or callable(agent)):
-        raise InputError(f"the agent is {agent!r}; pass a name like 'rsvi2' or a function from a spec to one")
     settings = checked_settings(
         mdp,
-        agent if isinstance(agent, str) else None,
+        agent,
         beta=beta,
         episodes=episodes,
         delta=delta,
@@ -87,14 +94,11 @@ def episodes(
         rescale=False,
     )
     spec, digits = settings.spec(mdp), whole_number(digits, "digits", at_most=_MAX_DIGITS)
-    if isinstance(agent, str):
-        announce_faults(VARIANTS[settings.agent], settings.beta)
-        learner: Agent = reference_agent(agent, spec, digits=digits, available=mdp.available)
+    announce(settings)
+    if settings.is_foreign:
+        learner = settings.factory()(spec.in_floats())
     else:
-        floats: dict[str, Any] = {
-            name: float(getattr(spec, name)) for name in ("beta", "delta", "bonus_constant")
-        }
-        learner = agent(replace(spec, **floats))
+        learner = reference_agent(settings.variant, spec, digits=digits, available=mdp.available)
     return Referee(mdp, settings, digits).watch(learner)
 
 
@@ -106,6 +110,8 @@ class Referee:
         self._number = mpmath_numbers(digits + guard_digits(settings.agent_beta, mdp.horizon))
         self.beta = self._number(settings.agent_beta)
         self.optimal = optimal_values(mdp, self.beta)
+        # The worst policy is the best one for the opposite rewards and the opposite beta.
+        self._opposite = optimal_values(with_rewards(mdp, Fraction.__neg__), -self.beta)
         self._evaluate = lru_cache(maxsize=16)(lambda policy: policy_values(mdp, policy, self.beta))
 
     def at_start(self, values: Values, start: int) -> Number:
@@ -143,6 +149,7 @@ class Referee:
             exponential_regret=exponential_regret(best, own, beta=self.beta),
             cascaded_gap_sum=self._gap_sum(steps),
             agent=agent,
+            worst_regret=best + self.at_start(self._opposite, start),
         )
 
     def _act(self, agent: Agent, step: int, state: int) -> int:
@@ -156,14 +163,7 @@ class Referee:
     def _policy(self, agent: Agent) -> list[list[int]]:
         if isinstance(agent, ReferenceAgent):
             return agent.policy()
-        try:
-            # Asking the agent itself could advance its counters or its random numbers.
-            copy = deepcopy(agent)
-        except TypeError as error:
-            raise InputError(
-                f"the agent must survive copy.deepcopy to be asked its policy: {error}"
-            ) from error
-        states = range(len(self._mdp.states))
+        copy, states = copy_of(agent), range(len(self._mdp.states))
         return [[self._act(copy, step, state) for state in states] for step in range(self._mdp.horizon)]
 
     def _q_values(self, agent: Any) -> Any:

@@ -69,7 +69,7 @@ def test_an_action_that_a_state_lacks_is_never_taken():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"beta": 0}, "beta is 0"),
+        ({"beta": "much"}, "beta"),
         ({"delta": 2}, "delta"),
         ({"episodes": 0}, "episodes"),
         ({"bonus_constant": -1}, "bonus"),

@@ -25,7 +25,7 @@ def floats(mdp, table):
 
 
 def assert_learns_as_the_reference(mdp, result):
-    agent = reference_agent(result.agent, result.spec(mdp), available=mdp.available)
+    agent = reference_agent(result.variant, result.spec(mdp), available=mdp.available)
     recording, clipped, visits = result.recording, 0, np.zeros_like(result.visits)
     for episode in range(result.played):
         expected = floats(mdp, agent.q_values())

@@ -37,7 +37,7 @@ def test_a_run_that_never_leaves_the_clip_says_so(cli):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (("--beta", 0), "beta"),
+        (("--beta", "much"), "beta"),
         (("--beta", 500), "--engine reference"),
         (("--episodes", "2.5"), "whole number"),
         (("--seeds", 0), "seeds"),

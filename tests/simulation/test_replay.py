@@ -33,7 +33,7 @@ def test_runs_that_cross_the_clip_replay(beta, agent):
 
 @pytest.mark.parametrize("agent", ["rsvi", "rsvi2", "rsq2", "rsq2-repaired"])
 @pytest.mark.parametrize(
-    "beta", ["1e-400", "-1e-300", "1e-9", "-1/3", "-0.3334", "20", "-20", "650/3", "-650/3"]
+    "beta", ["0", "1e-400", "-1e-300", "1e-9", "-1/3", "-0.3334", "20", "-20", "650/3", "-650/3"]
 )
 @pytest.mark.parametrize("constant", ["0", "1/100"])
 def test_the_whole_range_of_beta_replays(constant, beta, agent):
@@ -48,6 +48,39 @@ def test_the_beginning_of_a_huge_run_has_its_bonus(agent):
     assert beginning.clipped_share < 0.25
     assert_replays(PLAIN, beginning)
     assert not np.allclose(beginning.q_values, run(PLAIN, agent, episodes=30, **options).q_values)
+
+
+BERNSTEIN = "c*sqrt(2*variance*iota/n) + c*max(abs(exp(beta*steps_left) - 1), 1/100)*iota/n"
+EVERY_OPERATION = (
+    "(log(n + 1)/n^(3/4) + exp(-n) + min(tanh(variance), 1/n, 2) + expm1(1/n)*log1p(variance) + 2^(-n)"
+    " + abs(floor(n/3) - ceil(n/2))/n^2 + (cosh(1/n) - sinh(1/n)*sign(n - 2))/(1 + n))*abs(beta)/100"
+)
+
+
+@pytest.mark.parametrize("beta", ["1/2", "0", "-3/4"])
+@pytest.mark.parametrize(
+    ("agent", "mdp"),
+    [
+        (f"rsvi2:bonus={BERNSTEIN}", RAGGED),
+        (f"rsvi2:bonus={BERNSTEIN}", WIDE),
+        (f"rsvi:bonus={EVERY_OPERATION}", RAGGED),
+        ("rsvi2:bonus=c*steps_left*(H + S/A)*log(K/delta)/n/10", WIDE),
+        (f"rsq2-repaired:bonus={BERNSTEIN},rate=1/n", RAGGED),
+        (f"rsq:bonus={EVERY_OPERATION}", RAGGED),
+        ("rsq2:rate=1/(2 + n*variance)", RAGGED),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_formulas_replay(agent, mdp, beta):
+    result = run(mdp, agent, beta=beta, episodes=15, bonus_constant="1/1000", seed=3, record=True)
+    assert result.clipped_share < 0.25
+    assert_replays(mdp, result)
+
+
+@pytest.mark.parametrize("beta", ["1e-100", "-1e-9", "100", "-100"])
+def test_a_variance_replays_at_the_ends_of_its_range(beta):
+    agent = "rsvi2:bonus=sqrt(variance/n)/10"
+    assert_replays(RAGGED, run(RAGGED, agent, beta=beta, episodes=12, record=True))
 
 
 def test_scheduled_starts_repeat_and_are_measured_where_they_start():

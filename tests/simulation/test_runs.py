@@ -104,7 +104,7 @@ def test_a_variant_with_a_known_fault_says_so():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"beta": 0}, "beta"),
+        ({"beta": "much"}, "beta"),
         ({"episodes": 0}, "episodes"),
         ({"episodes": 10**13}, "--stop-after"),
         ({"episodes": 10**8, "record": True}, "recording"),
