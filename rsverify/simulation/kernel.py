@@ -15,6 +15,7 @@ from rsverify.simulation.interpreter import Program, evaluate
 from rsverify.simulation.lanes import (
     any_differs,
     any_less,
+    borrowed,
     first_lane,
     inlined,
     load,
@@ -324,6 +325,9 @@ def play_chunk(
 
     It is compiled apart for agents with no `formulas`, which so pay nothing for them.
     """
+    model, learner, formulas, referee, q_watch, v_watch, chunk, path = borrowed(
+        (model, learner, formulas, referee, q_watch, v_watch, chunk, path)
+    )
     clipped, stale_step, mixed_value = 0, model.horizon - 1, 0.0
     for row in range(len(chunk.start)):
         if stale_step >= 0:

@@ -77,6 +77,28 @@ def store(_typing: Any, array: Any, _position: Any, _value: Any) -> Any:
 
 
 @intrinsic
+def borrowed(_typing: Any, given: Any) -> Any:
+    """`given`, with views that own nothing in place of its arrays. The caller must keep the owners alive.
+
+    numba counts a reference to every array of a tuple at each call, atomically, and can drop the counting
+    only where the code has few branches.
+    """
+
+    def disowned(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+        if isinstance(kind, types.Array):
+            array = context.make_array(kind)(context, builder, value)
+            array.meminfo = cgutils.get_null_value(array.meminfo.type)
+            return array._getvalue()
+        if isinstance(kind, types.BaseTuple):
+            for at, member in enumerate(kind):
+                part = disowned(context, builder, member, builder.extract_value(value, at))
+                value = builder.insert_value(value, part, at)
+        return value
+
+    return given(given), lambda context, builder, _, values: disowned(context, builder, given, values[0])
+
+
+@intrinsic
 def spread(_typing: Any, _number: Any) -> Any:
     """The same number in every lane."""
 
