@@ -76,12 +76,22 @@ def test_evaluation_matches_enumeration(data, mdp, beta):
 
 
 @pytest.mark.filterwarnings("ignore::rsverify.errors.Notice")
-def test_every_independently_computed_value_is_reproduced(public_data, cli):
-    lines = [json.loads(line) for line in (public_data / "expected.jsonl").read_text().splitlines()]
+def test_the_independent_values_of_the_small_cases_are_reproduced(cases, cli):
+    assert_reproduces(cli, cases.parent, small_cases=True)
+
+
+@pytest.mark.filterwarnings("ignore::rsverify.errors.Notice")
+def test_the_independent_values_of_the_public_files_are_reproduced(public_data, cli):
+    assert_reproduces(cli, public_data, small_cases=False)
+
+
+def assert_reproduces(cli, folder, *, small_cases):
+    lines = map(json.loads, (folder / "expected.jsonl").read_text().splitlines())
+    lines = [line for line in lines if line["file"].startswith("cases/") == small_cases]
     assert lines
     for line in lines:
         given = [
-            public_data / line["file"],
+            folder / line["file"],
             "--json",
             *(f"--{key}={line[key]}" for key in ("horizon", "beta", "start")),
         ]
