@@ -4,6 +4,12 @@ from rsverify.planning.bayes import least_loss
 from rsverify.planning.bellman import backup, entropic_value, optimal_values, policy_values
 from rsverify.planning.certified.distribution import return_distribution
 from rsverify.planning.certified.evar import EvarSolution, solve_evar
+from rsverify.planning.certified.infinite import (
+    InfiniteEvaluation,
+    InfiniteSolution,
+    evaluate_infinite,
+    solve_infinite,
+)
 from rsverify.planning.certified.solution import Evaluation, Solution, evaluate, solve
 from rsverify.planning.enumeration import all_policies, all_trajectories, enumerated_optimum, enumerated_value
 from rsverify.planning.floats.solution import FloatSolution, solve_float
@@ -29,6 +35,8 @@ __all__ = [
     "FloatSolution",
     "Front",
     "Gap",
+    "InfiniteEvaluation",
+    "InfiniteSolution",
     "MinimalGap",
     "Solution",
     "all_policies",
@@ -39,6 +47,7 @@ __all__ = [
     "enumerated_optimum",
     "enumerated_value",
     "evaluate",
+    "evaluate_infinite",
     "exponential_regret",
     "front",
     "least_loss",
@@ -58,4 +67,5 @@ __all__ = [
     "solve",
     "solve_evar",
     "solve_float",
+    "solve_infinite",
 ]

@@ -38,6 +38,14 @@ def visited_states(mdp: MDP, policy: Policy) -> list[list[int]]:
     return visited
 
 
+def without_repeats(policy: Sequence[tuple[int, ...]]) -> FrozenPolicy:
+    """The shortest form of a policy whose last row holds for ever."""
+    length = len(policy)
+    while length > 1 and policy[length - 2] == policy[-1]:
+        length -= 1
+    return tuple(policy[:length])
+
+
 def step_range(steps: Sequence[int]) -> str:
     """Consecutive steps."""
     return f"step {steps[0]}" if len(steps) == 1 else f"steps {steps[0]}-{steps[-1]}"

@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rsverify.errors import InputError, notify
+from rsverify.files import replacing
 from rsverify.mdp import MDP, Policy
 from rsverify.mdp.labels import Positions, listed
 from rsverify.mdp.limits import naming
 from rsverify.mdp.sheet import Sheet, label_cell, read_sheet, sheet_text
-from rsverify.planning.policies import FrozenPolicy, checked_policy, visited_states
+from rsverify.planning.policies import FrozenPolicy, checked_policy, visited_states, without_repeats
 
 _ALIASES = {
     **dict.fromkeys(("idstate", "idstatefrom"), "state"),
@@ -20,11 +22,23 @@ _ALIASES = {
 _Choices = dict[tuple[int | None, int], int]
 
 
-def load_policy(path: str | os.PathLike[str], mdp: MDP) -> FrozenPolicy:
-    """Read a deterministic policy. A row with no step holds at every step that has no row of its own."""
+def load_policy(path: str | os.PathLike[str], mdp: MDP, *, infinite: bool = False) -> FrozenPolicy:
+    """Read a deterministic policy. A row with no step holds at every step that has no row of its own.
+
+    With `infinite`, the horizon of `mdp` is passed over, and the policy's last row holds for ever.
+    """
     with naming(Path(path)):
         sheet = read_sheet(Path(path), ("state", "action"), ("step", "value", "probability"), _ALIASES)
-        return _completed(mdp, _choices(_certain_rows(sheet), mdp))
+        sheet = _certain_rows(sheet)
+        if not infinite:
+            return _completed(mdp, _choices(sheet, mdp))
+        steps = sheet.steps("step") if "step" in sheet.columns else [None]
+        if None not in steps:
+            raise InputError("an infinite horizon needs rows with an empty step, to hold at all later steps")
+        numbered = max((step + 1 for step in steps if step is not None), default=0)
+        # Within as many further steps as there are states, the policy reaches all that it ever does.
+        longer = replace(mdp, tables=mdp.tables[:1] * (numbered + len(mdp.states)))
+        return without_repeats(_completed(longer, _choices(sheet, longer)))
 
 
 def save_policy(
@@ -33,9 +47,14 @@ def save_policy(
     policy: Policy,
     *,
     values: Sequence[Sequence[object]] | None = None,
+    infinite: bool = False,
 ) -> None:
-    """Write a CSV file that `load_policy` reads back, with `values[step][state]` as a column if given."""
-    write_policy(path, mdp.states, mdp.actions, checked_policy(mdp, policy), values)
+    """Write a CSV file that `load_policy` reads back, with `values[step][state]` as a column if given.
+
+    With `infinite`, the last row of `policy` is written with no step, so that it holds from then on.
+    """
+    fitted = replace(mdp, tables=mdp.tables[:1] * len(policy)) if infinite else mdp
+    write_policy(path, mdp.states, mdp.actions, checked_policy(fitted, policy), values, infinite=infinite)
 
 
 def write_policy(
@@ -44,14 +63,20 @@ def write_policy(
     actions: Sequence[object],
     policy: Policy,
     values: Sequence[Sequence[object]] | None,
+    *,
+    infinite: bool = False,
 ) -> None:
     state_cells, action_cells = ([label_cell(str(label)) for label in labels] for labels in (states, actions))
-    rows: list[Sequence[object]] = [("step", "state", "action", *(() if values is None else ("value",)))]
-    for step, choices in enumerate(policy):
-        for state, action in enumerate(choices):
-            value = () if values is None else (values[step][state],)
-            rows.append((step, state_cells[state], action_cells[action], *value))
-    Path(path).write_text(sheet_text(rows), encoding="utf-8")
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        file.write(sheet_text([("step", "state", "action", *(() if values is None else ("value",)))]))
+        for step, choices in enumerate(policy):
+            cell = "" if infinite and step == len(policy) - 1 else step
+            columns: list[Sequence[object]] = [[cell] * len(choices), state_cells]
+            columns.append([action_cells[action] for action in choices])
+            if values is not None:
+                # An infinite horizon has values for step 0 alone.
+                columns.append([""] * len(choices) if infinite and step else values[step])
+            file.write(sheet_text(zip(*columns, strict=True)))
 
 
 def _certain_rows(sheet: Sheet) -> Sheet:

@@ -1,5 +1,6 @@
 """Small MDPs whose answers are known in closed form."""
 
+from collections import Counter
 from fractions import Fraction
 
 import mpmath
@@ -37,4 +38,27 @@ def crossing_at(*roots):
     mass = sum(c for c in coefficients if c > 0)
     return lotteries(
         *({r: side * c / mass for r, c in enumerate(coefficients) if side * c > 0} for side in (1, -1))
+    )
+
+
+def discounted_distribution(mdp, policy, discount, terminal, step=0, state=None):
+    """By following every path, in the units of `step`."""
+    paths = [(at, chance, 0) for at, chance in (mdp.start if state is None else [(state, 1)])]
+    for now in range(step, mdp.horizon):
+        paths = [
+            (to, chance * p, total + discount ** (now - step) * reward)
+            for at, chance, total in paths
+            for p, to, reward in mdp.outcomes(now, at, policy[now][at])
+        ]
+    chances = Counter()
+    for at, chance, total in paths:
+        chances[total + discount ** (mdp.horizon - step) * terminal[at]] += chance
+    return chances
+
+
+def entropic(chances, beta):
+    if not beta:
+        return number(sum(total * chance for total, chance in chances.items()))
+    return mp.log(sum(number(p) * mp.exp(number(beta * total)) for total, p in chances.items())) / number(
+        beta
     )

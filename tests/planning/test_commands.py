@@ -4,7 +4,8 @@ import pytest
 
 from rsverify.errors import InputError, Notice
 from rsverify.mdp import build_mdp, instances
-from rsverify.planning import load_policy, save_policy
+from rsverify.planning import load_policy, save_policy, solve_float
+from rsverify.planning.floats import solution
 from tests.planning.specimens import mp
 
 MDP = instances.risky_choice()
@@ -116,3 +117,32 @@ def test_an_export_never_overwrites_its_input(cli, policy_file):
     path = policy_file(text := "state,action\n0,1\n1,0\n2,0\n3,0\n")
     assert cli("evaluate", "risky-choice", "--policy", path, "--beta", 1, "--csv", path).exit_code == 2
     assert path.read_text() == text
+
+
+def test_the_float_engine_formats_only_what_it_prints(cli, monkeypatch):
+    formatted = []
+    monkeypatch.setattr(solution, "repr", lambda value: formatted.append(value) or repr(value), raising=False)
+    given = ("solve", "riverswim:states=50", "--horizon", 300, "--beta", -1, "--engine", "float")
+    assert "10 more rows" in cli(*given).stdout
+    assert len(formatted) == 1 + 50
+    assert len(cli(*given, "--all").stdout.splitlines()) == 4 + 50 * 300
+
+
+def test_the_float_engine_holds_one_row_of_text_at_a_time(cli, monkeypatch, tmp_path):
+    class Row(list):
+        def __del__(self):
+            alive.append(alive[-1] - 1)
+
+    def counted(rows, step):
+        row = read(rows, step)
+        alive.append(alive[-1] + 1)
+        return Row(row)
+
+    expected = solve_float("riverswim", -1).to_json()
+    alive, read = [0], solution.Rows.__getitem__
+    monkeypatch.setattr(solution.Rows, "__getitem__", counted)
+    result = cli(
+        "solve", "riverswim", "--beta", -1, "--engine", "float", "--json", "--csv", tmp_path / "p.csv"
+    )
+    assert json.loads(result.stdout) == expected
+    assert 0 < max(alive) <= 4

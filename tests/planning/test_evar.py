@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from rsverify.errors import InputError
+from rsverify.mdp import instances
 from rsverify.mdp.strategies import mdps
-from rsverify.planning import all_policies, return_distribution, solve_evar
-from tests.planning.specimens import lotteries, mp, number
+from rsverify.planning import all_policies, solve_evar
+from rsverify.planning.certified import evar_search, sweep
+from tests.planning.specimens import discounted_distribution, lotteries, mp, number
 
 
 def evar(chances, alpha):
@@ -26,14 +28,61 @@ def evar(chances, alpha):
 
 @settings(max_examples=30)
 @given(
-    mdps(max_states=2, max_actions=2, max_horizon=2, general=True), st.sampled_from(["1/20", "1/2", "9/10"])
+    mdps(max_states=2, max_actions=2, max_horizon=2, general=True),
+    st.sampled_from(["1/20", "1/2", "9/10"]),
+    st.sampled_from([(1, (0, 0)), (Fraction(2, 3), (3, -1)), (1, (-2, 1))]),
 )
-def test_the_bounds_enclose_the_best_of_all_policies(mdp, alpha):
-    result = solve_evar(mdp, alpha)
-    distributions = {tuple(return_distribution(mdp, policy).items()) for policy in all_policies(mdp)}
+def test_the_bounds_enclose_the_best_of_all_policies(mdp, alpha, setting):
+    discount, terminal = setting[0], setting[1][: len(mdp.states)]
+    result = solve_evar(mdp, alpha, discount=discount, terminal=terminal)
+
+    def atoms(policy):
+        return tuple(sorted(discounted_distribution(mdp, policy, discount, terminal).items()))
+
+    distributions = set(map(atoms, all_policies(mdp)))
     assert result.error_bound <= Fraction(1, 10**9)
     assert max(evar(chances, alpha) for chances in distributions) <= number(result.upper) + 1e-20
-    assert evar(return_distribution(mdp, result.policy).items(), alpha) >= number(result.lower) - 1e-12
+    assert evar(atoms(result.policy), alpha) >= number(result.lower) - 1e-12
+
+
+def test_an_infinite_horizon_has_the_evar_of_its_closed_form():
+    # Fair bits, halved at each step, add up to a uniform return on [0, 2].
+    result = solve_evar(lotteries({0: "1/2", 1: "1/2"}), "1/5", discount="1/2", infinite=True)
+
+    def objective(b):
+        return (mp.log(mp.mpf(1) / 5) - mp.log(-mp.expm1(-2 * b) / (2 * b))) / b
+
+    peak = objective(mp.findroot(lambda b: mp.diff(objective, b), 6))
+    assert number(result.lower) <= peak <= number(result.upper)
+    assert result.error_bound <= result.tolerance
+
+
+def test_floats_leave_few_sweeps_to_balls(monkeypatch):
+    mdp, lines, line = instances.riverswim(20), [], sweep.Sweeper.line
+    monkeypatch.setattr(sweep.Sweeper, "line", lambda *given: lines.append(given) or line(*given))
+    located, few = solve_evar(mdp, "0.9"), len(lines)
+    monkeypatch.setattr(evar_search, "_locate", lambda *_: 1 / 0)
+    alone = solve_evar(mdp, "0.9")
+    assert 0 < 5 * few <= len(lines) - few
+    assert max(located.lower, alone.lower) <= min(located.upper, alone.upper)
+
+
+def test_wrong_floats_cost_only_time(monkeypatch):
+    monkeypatch.setattr(evar_search.FloatSweeper, "value", lambda *_: 1e6)
+    chances = {0: Fraction(1, 10), 1: Fraction(9, 10)}
+    result = solve_evar(lotteries(chances), "1/2")
+    assert number(result.lower) <= evar(chances.items(), "1/2") <= number(result.upper)
+    assert result.error_bound <= result.tolerance
+
+
+@pytest.mark.parametrize(
+    ("unit", "tolerance"), [(1, "1e-25"), (10**400, "1e390"), (Fraction(1, 10**80), "1e-90")]
+)
+def test_balls_finish_what_floats_cannot_hold(unit, tolerance):
+    result = solve_evar(lotteries({0: "1/10", unit: "9/10"}), "1/2", tolerance=tolerance)
+    peak = evar([(0, "1/10"), (1, "9/10")], "1/2")
+    assert number(result.lower / unit) - 1e-26 <= peak <= number(result.upper / unit) + 1e-26
+    assert result.error_bound <= result.tolerance
 
 
 @pytest.mark.parametrize(("alpha", "expected"), [(1, Fraction(1, 2)), ("1/2", 0), ("1e-9", 0)])

@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 from rsverify.mdp import MDP
+from rsverify.mdp.model import Table
 
 MAX_DIGITS = 1000
 MAX_BITS = 1 << 18
@@ -42,6 +43,14 @@ class Size:
                 if (common - 1).bit_length() * self._mdp.horizon > _MAX_EXACT_MEAN_BITS:
                     return False
         return self.outcomes < 1_000_000
+
+
+def sweep_seconds(table: Table, bits: int) -> float:
+    """A rough time for one step of a sweep."""
+    rows = [row for choices in table for row in choices if row]
+    rewards = {to.reward.as_integer_ratio() for row in rows for to in row}
+    operations = sum(map(len, rows)) / 2 + 3 * len(rows) + 8 * len(table) + 3 * len(rewards)
+    return (100 + operations * (1 + (bits / 1000) ** 1.6)) / 1e6
 
 
 def guard_bits(beta: Fraction, horizon: int) -> int:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from rsverify.arithmetic import Ball, log1p, precision
 from rsverify.arithmetic.exact import whole_number
+from rsverify.arithmetic.working_precision import working_bits
 from rsverify.errors import LimitError, UndecidedError
 from rsverify.mdp import MDP, Outcome, Policy
 from rsverify.planning import bellman
@@ -31,13 +32,13 @@ _CHEAP_BITS = 1000
 class Engine:
     """One MDP at one beta, with a working precision that only rises."""
 
-    def __init__(self, mdp: MDP, beta: Fraction, digits: int) -> None:
+    def __init__(self, mdp: MDP, beta: Fraction, digits: int, spare_bits: int = 0) -> None:
         self.mdp, self.beta, self.beta_ball = mdp, beta, Ball(beta)
         self.digits = whole_number(digits, "digits", at_most=MAX_DIGITS)
         self.size = Size(mdp)
         self._is_exact = beta == 0 and self.size.has_short_means()
         self.returns = Returns(beta, budget=5_000_000 + 20 * self.size.outcomes)
-        bits = max(ctx.prec, digits * 10 // 3) + guard_bits(beta, mdp.horizon)
+        bits = max(working_bits(), digits * 10 // 3) + guard_bits(beta, mdp.horizon) + spare_bits
         if self.size.seconds(bits) > MAX_SECONDS:
             raise LimitError(
                 f"certified solving of {len(mdp.states):,} states over {mdp.horizon:,} steps to {digits} "
@@ -236,15 +237,18 @@ class Prospect(NamedTuple):
         engine, weight = self.plan.engine, Ball(self.weight())
         return bellman.from_exponential(weight, engine.beta_ball) if engine.beta else weight
 
-    def settled_value(self) -> Ball:
-        """The value with every requested digit right."""
+    def settled_value(self, unit: Amount = 1) -> Ball:
+        """The value as a multiple of `unit`, with every requested digit right."""
         engine = self.plan.engine
+        value = self.value if unit == 1 else lambda: self.value() / unit
         if engine.beta:
-            return engine.settle(self.value)
+            return engine.settle(value)
         with precision(engine.bits):
-            value = self.value()
+            mean = value()
         # A mean is rational, so it may be zero or on a rounding boundary.
-        return value if value.is_settled(engine.digits) else Ball(engine.returns.mean([(self.exact(), 1)]))
+        return (
+            mean if mean.is_settled(engine.digits) else Ball(engine.returns.mean([(self.exact(), 1)])) / unit
+        )
 
 
 class Term(NamedTuple):

@@ -11,13 +11,15 @@ a question needs.
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from rsverify.arithmetic import Ball, precision
+from rsverify.arithmetic.working_precision import working_bits
 from rsverify.errors import UndecidedError
 from rsverify.planning import bellman
 
@@ -36,7 +38,9 @@ def to_fmpq(value: Amount) -> fmpq:
 def reward_factor(reward: Amount, beta: Fraction) -> arb:
     """exp(beta reward), with the relative accuracy in force however large the exponent is."""
     exact_reward, exact_beta = to_fmpq(reward), to_fmpq(beta)
-    with precision(ctx.prec + (exact_reward * exact_beta).floor().bit_length()):
+    lost = (exact_reward * exact_beta).floor().bit_length()
+    # Changing the precision costs more than the exponential, and guard bits cover a small loss.
+    with precision(working_bits() + lost) if lost > 4 else nullcontext():
         return bellman.to_exponential(Ball(exact_reward), Ball(exact_beta)).arb
 
 

@@ -6,15 +6,18 @@ from functools import cached_property
 from itertools import starmap
 from typing import Any, TypeAlias
 
-from flint import ctx
-
 from rsverify.arithmetic import Ball, Exact, precision, rational
 from rsverify.arithmetic.exact import exact_text
+from rsverify.arithmetic.working_precision import working_bits
 from rsverify.mdp import MDP, Policy
 from rsverify.notebook import html_table
 from rsverify.planning import formulas
+from rsverify.planning.certified.distribution import lower_tail, return_distribution
 from rsverify.planning.certified.engine import Engine, Plan, Progress, optimise
+from rsverify.planning.certified.returns import amount
+from rsverify.planning.discounting import Episode, discount_json
 from rsverify.planning.policies import FrozenPolicy, checked_policy
+from rsverify.planning.terminal import Terminal
 
 ValueTable: TypeAlias = tuple[tuple[Ball, ...], ...]
 
@@ -27,21 +30,28 @@ class _PolicyValues:
     value: Ball
     """At the start."""
     values: ValueTable
-    """By step and state, for steps 0 to H; the last row is zero."""
+    """By step and state, for steps 0 to H, discounted to that step. The last row is the terminal reward."""
     policy: FrozenPolicy
     _ambient_bits: int = field(compare=False)
+    discount: Fraction = field(default=Fraction(1), kw_only=True)
+
+    @property
+    def terminal(self) -> tuple[Fraction, ...]:
+        return tuple(map(rational, self.values[-1]))
 
     @cached_property
     def q_values(self) -> tuple[tuple[tuple[Ball | None, ...], ...], ...]:
         """By step, state and action; None where a state lacks the action. Computed on first use."""
         with precision(self._ambient_bits):
-            plan = Plan(Engine(self.mdp, self.beta, self.digits), self.policy)
+            plan = Plan(
+                _engine(Episode(self.mdp, self.discount, self.terminal), self.beta, self.digits), self.policy
+            )
 
         def q_value(step: int, state: int, action: int) -> Ball | None:
             if action in self._actions_worth_the_value(step, state):
                 return self.values[step][state]
             prospect = plan.at(step, state, action)
-            return prospect.settled_value() if prospect.outcomes else None
+            return prospect.settled_value(self.discount**step) if prospect.outcomes else None
 
         states, actions = range(len(self.mdp.states)), range(len(self.mdp.actions))
         return tuple(
@@ -64,6 +74,7 @@ class _PolicyValues:
         return {
             "beta": exact_text(self.beta),
             "horizon": self.mdp.horizon,
+            **discount_json(self.discount, self.terminal),
             "digits": self.digits,
             "certified": True,
             "value": self.value.decimal(self.digits),
@@ -100,6 +111,19 @@ class Evaluation(_PolicyValues):
     """V* - V; exactly zero for a policy that is optimal from the start."""
     exponential_regret: Ball
 
+    @cached_property
+    def distribution(self) -> dict[Fraction, Fraction]:
+        """The probability of each return from the start, in ascending order. Computed on first use."""
+        return return_distribution(self.mdp, self.policy, discount=self.discount, terminal=self.terminal)
+
+    def var(self, level: Exact) -> Fraction:
+        """The value-at-risk: the least x with P(return <= x) >= `level`."""
+        return lower_tail(self.distribution, level)[0]
+
+    def cvar(self, level: Exact) -> Fraction:
+        """The conditional value-at-risk: the mean of the worst `level` of returns."""
+        return lower_tail(self.distribution, level)[1]
+
     def __repr__(self) -> str:
         value, regret = self.value.decimal(self.digits), self.regret.decimal(self.digits)
         return f"Evaluation(beta={exact_text(self.beta)}, value={value}, regret={regret})"
@@ -109,18 +133,38 @@ class Evaluation(_PolicyValues):
         return super().to_json() | {name: getattr(self, name).decimal(self.digits) for name in names}
 
 
-def solve(mdp: MDP, beta: Exact, *, digits: int = 20, progress: Progress = None) -> Solution:
-    """Optimal values to `digits` correctly rounded significant digits, and every optimal action."""
-    engine = Engine(mdp, rational(beta, "beta"), digits)
-    plan, optimal_actions = optimise(engine, _half(progress, 0))
-    return Solution(*_policy_values(plan, _half(progress, 1)), tuple(optimal_actions))
+def solve(
+    mdp: MDP,
+    beta: Exact,
+    *,
+    digits: int = 20,
+    discount: Exact = 1,
+    terminal: Terminal | None = None,
+    progress: Progress = None,
+) -> Solution:
+    """Optimal values to `digits` correctly rounded significant digits, and every optimal action.
+
+    The return is the sum of `discount`**step times the reward, with `terminal` paid at step H.
+    """
+    episode = Episode.of(mdp, discount, terminal)
+    plan, optimal_actions = optimise(_engine(episode, rational(beta, "beta"), digits), _half(progress, 0))
+    values = _policy_values(episode, plan, _half(progress, 1))
+    return Solution(*values, tuple(optimal_actions), discount=episode.discount)
 
 
 def evaluate(
-    mdp: MDP, policy: Policy, beta: Exact, *, digits: int = 20, progress: Progress = None
+    mdp: MDP,
+    policy: Policy,
+    beta: Exact,
+    *,
+    digits: int = 20,
+    discount: Exact = 1,
+    terminal: Terminal | None = None,
+    progress: Progress = None,
 ) -> Evaluation:
     """The values and the regret of `policy`, to `digits` correctly rounded significant digits."""
-    engine = Engine(mdp, rational(beta, "beta"), digits)
+    episode = Episode.of(mdp, discount, terminal)
+    engine = _engine(episode, rational(beta, "beta"), digits)
     plan = Plan(engine, checked_policy(mdp, policy))
     best, own = optimise(engine, _half(progress, 0))[0].at_start(), plan.at_start()
     regret = engine.settled_advantage(best, own)
@@ -131,25 +175,31 @@ def evaluate(
         return loss * Ball(own.weight())
 
     return Evaluation(
-        *_policy_values(plan, _half(progress, 1)),
+        *_policy_values(episode, plan, _half(progress, 1)),
+        discount=episode.discount,
         optimal_value=best.settled_value(),
         regret=regret,
         exponential_regret=engine.settle(exponential_regret) if engine.beta else regret,
     )
 
 
+def _engine(episode: Episode, beta: Fraction, digits: int) -> Engine:
+    return Engine(episode.undiscounted, beta, digits, episode.lost_bits)
+
+
 def _policy_values(
-    plan: Plan, progress: Progress
+    episode: Episode, plan: Plan, progress: Progress
 ) -> tuple[MDP, Fraction, int, Ball, ValueTable, FrozenPolicy, int]:
-    engine, mdp = plan.engine, plan.engine.mdp
+    engine, mdp = plan.engine, episode.mdp
     rows = []
     for step in range(mdp.horizon):
-        rows.append(tuple(plan.at(step, state).settled_value() for state in range(len(mdp.states))))
+        unit = amount(episode.discount**step)
+        rows.append(tuple(plan.at(step, state).settled_value(unit) for state in range(len(mdp.states))))
         if progress:
             progress(step + 1, mdp.horizon)
     value = rows[0][mdp.start[0][0]] if len(mdp.start) == 1 else plan.at_start().settled_value()
-    values = (*rows, (Ball(0),) * len(mdp.states))
-    return mdp, engine.beta, engine.digits, value, values, tuple(map(tuple, plan.policy)), ctx.prec
+    values = (*rows, tuple(map(Ball, episode.terminal)))
+    return mdp, engine.beta, engine.digits, value, values, tuple(map(tuple, plan.policy)), working_bits()
 
 
 def _half(progress: Progress, which: int) -> Progress:

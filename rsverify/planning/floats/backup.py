@@ -6,6 +6,7 @@ adding a constant, so from one step to the one before, an action gains on the be
 the change in next values. A clock adds up those ranges, and an action is due when they could close its gap.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -118,6 +119,15 @@ class Backup:
         else:
             risks = loops.sparse_risks(*stage.matrix, stage.scales, pairs, later, self.beta, stage.payments)
         return held(risks)
+
+
+def back_up_discounted(
+    stage: FloatStage, beta: float, discount: float, values: np.ndarray, policy: np.ndarray
+) -> Iterator[None]:
+    """Fill `policy` and `values` backwards, and yield after each step. Nothing is skipped, as beta varies."""
+    for step in reversed(range(len(policy))):
+        Backup(stage, beta * discount**step)(discount * values[step + 1], values[step], policy[step])
+        yield
 
 
 def held(risks: Any) -> Any:

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numba import njit, uintp
 
+from rsverify.arithmetic.compiling import compiled
+
 NEGLIGIBLE_SPAN = 1e-17
 """Below this value of |beta| times the range of outcomes, the entropic risk rounds to the mean."""
 SMALL_SPAN = 1.0
@@ -24,10 +26,10 @@ _LEVEL_FACTORS = np.array([math.nan, *np.exp(LEVEL * np.arange(-2, 3)), math.nan
 # and the blocks with compensation. A dense block is shared among the lanes of vector instructions.
 SPARSE_BLOCK, _DENSE_BLOCK = 16, 256
 
-_compiled: Any = njit(cache=True, nogil=True, error_model="numpy", fastmath=False)
+_compiled = compiled(fastmath=False)
 _inlined: Any = njit(forceinline=True, error_model="numpy", fastmath=False)
 # Sums may be reordered, for vector instructions. NaN and infinity keep their meaning.
-_vectorised: Any = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+_vectorised = compiled(fastmath={"reassoc", "contract"})
 
 
 @_compiled

@@ -18,6 +18,8 @@ from rsverify.mdp.labels import Positions
 from rsverify.mdp.load import load_for_floats
 from rsverify.mdp.model import Table
 from rsverify.mdp.numbers import number_text, short_text
+from rsverify.planning.discounting import checked_discount, discount_json
+from rsverify.planning.terminal import Terminal, terminal_rewards
 
 if TYPE_CHECKING:
     import numpy as np
@@ -28,6 +30,20 @@ MAX_VALUES = 200_000_000
 _ROUNDING_OF_SUMS = 1e-12
 
 
+@dataclass(frozen=True, eq=False)
+class Rows(Sequence[Any]):
+    """The rows of `array`, each turned into a list when it is read."""
+
+    array: "np.ndarray"
+    convert: Callable[["np.ndarray"], list[Any]]
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, step: Any) -> Any:
+        return self.convert(self.array[step])
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class FloatSolution:
     """Optimal values and a greedy policy in floats. Ties are not decided: the policy takes the first best."""
@@ -36,28 +52,35 @@ class FloatSolution:
     value: float
     """At the start."""
     values: "np.ndarray"
-    """Shaped (H + 1, S); the last row is 0."""
+    """Shaped (H + 1, S); the last row is the terminal reward."""
     policy: "np.ndarray"
     """Shaped (H, S): positions in `actions`."""
     states: Sequence[str | int]
     actions: Sequence[str | int]
+    discount: Fraction = Fraction(1)
+    terminal: tuple[Fraction, ...] = ()
     certified: ClassVar[bool] = False
 
     def __repr__(self) -> str:
         return f"FloatSolution(beta={number_text(self.beta)}, value={self.value!r}, certified=False)"
 
     def to_json(self) -> dict[str, Any]:
+        return {key: list(part) if isinstance(part, Rows) else part for key, part in self.lazy_json().items()}
+
+    def lazy_json(self) -> dict[str, Any]:
+        """`to_json`, with tables whose rows are made when they are read. As text they would fill memory."""
         return {
             "engine": "float",
             "certified": self.certified,
             "beta": number_text(self.beta),
             "horizon": len(self.policy),
+            **discount_json(self.discount, self.terminal),
             "value": repr(self.value),
             "states": list(map(str, self.states)),
             "actions": list(map(str, self.actions)),
-            "values": [list(map(repr, row)) for row in self.values[:-1].tolist()],
-            "optimal_actions": self.policy[:, :, None].tolist(),
-            "policy": self.policy.tolist(),
+            "values": Rows(self.values[:-1], lambda row: list(map(repr, row.tolist()))),
+            "optimal_actions": Rows(self.policy, lambda row: row[:, None].tolist()),
+            "policy": Rows(self.policy, lambda row: row.tolist()),
         }
 
 
@@ -69,6 +92,8 @@ def solve_float(
     horizon: int | None = None,
     start: Start | None = None,
     pairs: Any = None,
+    discount: Exact = 1,
+    terminal: Terminal | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> FloatSolution:
     """Solve arrays (transitions, rewards) as `mdp_from_arrays` takes them, or any source of `load_mdp`."""
@@ -77,7 +102,7 @@ def solve_float(
     from rsverify.planning.floats import loops
     from rsverify.planning.floats.backup import held
 
-    exact_beta = rational(beta, "beta")
+    exact_beta, factor = rational(beta, "beta"), checked_discount(discount)
     risk = _float(exact_beta, "beta")
     options: dict[str, Any] = {"layout": layout, "horizon": horizon, "start": start}
     if isinstance(source, list | tuple) and len(source) == 2:
@@ -85,15 +110,17 @@ def solve_float(
     elif pairs is not None:
         raise InputError("pairs applies only to arrays, passed as (transitions, rewards)")
     elif not isinstance(source, Arrays):
-        source = load_for_floats(source, **options)
+        source = load_for_floats(source, discount=factor, **options)
     if isinstance(source, Arrays):
         steps, states, actions, initial = _from_arrays(source.transitions, source.rewards, **source.options)
     else:
         steps, states, actions, initial = _from_mdp(source)
-    values, policy = _induct(steps, risk, progress)
+    rewards = () if terminal is None else terminal_rewards(states, terminal)
+    final = [_float(reward, "a terminal reward") for reward in rewards]
+    values, policy = _induct(steps, risk, float(factor), final, progress)
     weights = np.array([_probability(weight) for _, weight in initial])
     value = held(loops.risk(weights, values[0, [state for state, _ in initial]], 1.0, risk))
-    return FloatSolution(exact_beta, value, values, policy, states, actions)
+    return FloatSolution(exact_beta, value, values, policy, states, actions, factor, rewards)
 
 
 class _Problem(NamedTuple):
@@ -129,10 +156,15 @@ def _from_mdp(mdp: MDP) -> _Problem:
 
 
 def _induct(
-    steps: Sequence["Stage"], beta: float, progress: Callable[[int, int], None] | None
+    steps: Sequence["Stage"],
+    beta: float,
+    discount: float,
+    final: list[float],
+    progress: Callable[[int, int], None] | None,
 ) -> tuple["np.ndarray", "np.ndarray"]:
     import numpy as np
 
+    from rsverify.planning.floats.backup import back_up_discounted
     from rsverify.planning.floats.stage import FloatStage
     from rsverify.planning.floats.stretch import back_up
 
@@ -142,7 +174,7 @@ def _induct(
             f"{horizon:,} steps times {states:,} states is past the limit of {MAX_VALUES:,} values"
         )
     values, policy = np.empty((horizon + 1, states)), np.empty((horizon, states), np.int32)
-    values[-1] = 0
+    values[-1] = final or 0
     step, sum_error = horizon, 0.0
     # Underflow is expected and mended; overflow is caught by the backup's own check.
     with np.errstate(all="ignore"):
@@ -151,7 +183,12 @@ def _induct(
                 stage = FloatStage(given)
             sum_error = max(sum_error, stage.sum_error)
             first = step - len(list(repeats))
-            for _ in back_up(stage, beta, values[first : step + 1], policy[first:step]):
+            rows = values[first : step + 1], policy[first:step]
+            for _ in (
+                back_up(stage, beta, *rows)
+                if discount == 1
+                else back_up_discounted(stage, beta * discount**first, discount, *rows)
+            ):
                 step -= 1
                 if progress:
                     progress(horizon - step, horizon)

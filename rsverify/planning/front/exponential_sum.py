@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from itertools import accumulate, count, pairwise
 
-from flint import arb, arb_poly, ctx, fmpq
+from flint import arb, arb_poly, fmpq
 
 from rsverify.arithmetic import precision
+from rsverify.arithmetic.working_precision import working_bits
 from rsverify.planning.certified.returns import to_fmpq
 
 _TAYLOR_ORDER = 12
@@ -27,10 +28,10 @@ class Workshop:
 
     def decays(self, low: Fraction, high: Fraction, distances: list[int]) -> list[arb]:
         """exp(-x d) for each d, enclosed for all x from `low` to `high`, at the precision in force."""
-        self.spend(10 + len(distances) * (1 + ctx.prec // 1000) ** 2)
+        self.spend(10 + len(distances) * (1 + working_bits() // 1000) ** 2)
         if self._kept > _EXPONENTIALS_KEPT:
             self._decays, self._kept = {}, 0
-        key = low, high, ctx.prec
+        key = low, high, working_bits()
         if key not in self._decays:
             self._decays[key] = _Decays(arb(to_fmpq(low)).union(arb(to_fmpq(high))))
         known = self._decays[key]
