@@ -1,10 +1,14 @@
 """Files are written whole or not at all."""
 
+import ast
 import os
+import re
 import stat
+from pathlib import Path
 
 import pytest
 
+from rsverify import files
 from rsverify.errors import InputError
 from rsverify.files import refuse_overwriting, replacing, write_whole
 
@@ -68,3 +72,31 @@ def test_an_output_that_is_an_input_is_refused_by_any_name(tmp_path):
     refuse_overwriting(source, "riverswim:states=3", None)
     with pytest.raises(InputError, match="would destroy the input"):
         refuse_overwriting(link, None, str(source))
+
+
+WRITERS = re.compile(r"write_(text|bytes)|savefig|save(z|z_compressed|txt)|to_csv|tofile")
+
+
+def unguarded_writes(node):
+    """Calls that write a file by its name, outside any `with replacing(...)`."""
+    if isinstance(node, ast.With) and ast.unparse(node.items[0]).startswith("replacing("):
+        return
+    if isinstance(node, ast.Call):
+        name = ast.unparse(node.func).rpartition(".")[2]
+        given = (*node.args, *(keyword.value for keyword in node.keywords))
+        modes = [each.value for each in given if isinstance(each, ast.Constant)]
+        opens = name == "open" and any(re.fullmatch(r"[rbt]*[wax+][bt+]*", str(mode)) for mode in modes)
+        if opens or WRITERS.fullmatch(name):
+            yield ast.unparse(node)
+    for child in ast.iter_child_nodes(node):
+        yield from unguarded_writes(child)
+
+
+def test_no_other_module_writes_a_file_by_itself():
+    planted = "open(p, 'w'); p.open(mode='ab'); p.write_text(''); p.open('rb')"
+    assert len(list(unguarded_writes(ast.parse(planted)))) == 3
+    home = Path(files.__file__)
+    others = [path for path in home.parent.rglob("*.py") if path != home]
+    found = [call for path in others for call in unguarded_writes(ast.parse(path.read_bytes()))]
+    # The report's figures are drawn into memory.
+    assert found == ["figure.savefig(svg, format='svg', metadata={'Date': None})"]

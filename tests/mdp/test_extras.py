@@ -104,6 +104,16 @@ def test_a_discount_is_refused_unless_it_is_one_or_confirmed(table, archive, nam
         assert read(0.9, discount="9/10") == read(1) == table(LOOP)
 
 
+@pytest.mark.parametrize("engine", [(), ("--engine", "float")])
+def test_the_command_that_a_refusal_suggests_works(cli, tmp_path, engine):
+    (tmp_path / "m.csv").write_text("s,a,s_next,p,r,gamma\n0,0,0,1,1,0.5")
+    np.savez(tmp_path / "m.npz", Q=[[[1]]], R=[[1]], layout="SAS", beta=0.5)
+    for name in ("m.csv", "m.npz"):
+        command = "solve", tmp_path / name, "--horizon", 3, "--beta", 1, "--json", *engine
+        assert "Pass --discount 0.5" in cli(*command).stderr
+        assert float(json.loads(cli(*command, "--discount", 0.5).stdout)["value"]) == pytest.approx(1.75)
+
+
 def test_other_ways_to_state_a_discount(table, archive, tmp_path):
     with pytest.raises(InputError, match="is not one number"):
         table(CHAIN | {"gamma": [0.9, 1, 1]}, discount=0.9)
