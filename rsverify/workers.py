@@ -27,6 +27,7 @@ from rsverify.errors import RsverifyError, UndecidedError, notify
 
 Answer = TypeVar("Answer")
 Job = Callable[[], Any]
+Outcomes = Generator[tuple[int, Any, Exception | None], None, None]
 
 _PATIENCE = 20
 """How many times its processor allowance a job may take on the wall clock."""
@@ -52,9 +53,7 @@ def within(seconds: float, function: Callable[..., Answer], *arguments: Any) -> 
 
     A limit on processor time gives the same answers on a busy machine as on an idle one.
     """
-    job = partial(_on_processor_time, seconds, function, arguments)
-    patience = _PATIENCE if hasattr(signal, "setitimer") else 2
-    [(_, answer, error)] = completed([job], seconds=5 + patience * seconds)
+    [(_, answer, error)] = each_within(seconds, [partial(function, *arguments)])
     if isinstance(error, TimeLimitError):
         raise TimeLimitError(f"no answer within the limit of {seconds:g} seconds")
     if error is not None:
@@ -62,9 +61,17 @@ def within(seconds: float, function: Callable[..., Answer], *arguments: Any) -> 
     return answer
 
 
+def each_within(seconds: float, jobs: Sequence[Job]) -> Outcomes:
+    """The jobs' outcomes in order, each after at most `seconds` of processor time."""
+    patience = _PATIENCE if hasattr(signal, "setitimer") else 2
+    return completed(
+        [partial(_on_processor_time, seconds, job) for job in jobs], seconds=5 + patience * seconds
+    )
+
+
 def completed(
     jobs: Sequence[Job], *, seconds: float, workers: int = 1, shared: Sequence[object] = ()
-) -> Generator[tuple[int, Any, Exception | None], None, None]:
+) -> Outcomes:
     """Each job's (index, answer, error) as it ends. Each has `seconds` on the clock; a failure costs one job.
 
     Where an answer holds one of the `shared` objects, it comes back as that very object, pickled or not.
@@ -243,12 +250,12 @@ def _attempted(job: Job) -> tuple[Any, Exception | None]:
         return None, error
 
 
-def _on_processor_time(seconds: float, function: Callable[..., Answer], arguments: tuple[Any, ...]) -> Answer:
+def _on_processor_time(seconds: float, job: Job) -> Any:
     if _is_worker and hasattr(signal, "setitimer"):
         # The default action ends the process even inside a long call into C.
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, min(max(seconds, 1e-3), _LONGEST_TIMER))
-    return function(*arguments)
+    return job()
 
 
 def _cause_of_death(exit_code: int) -> UndecidedError:

@@ -6,6 +6,7 @@ UndecidedError instead, so ordinary Python on Balls is either right or asks for 
 
 import numbers
 from collections.abc import Callable
+from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any
 
@@ -17,6 +18,9 @@ from rsverify.arithmetic.working_precision import precision, working_bits
 from rsverify.errors import InputError, UndecidedError, UndefinedError
 
 _MAX_EXACT_POWER_BITS = 100_000
+
+on_hashing_an_enclosure: ContextVar[Callable[[], None] | None] = ContextVar("on_hashing", default=None)
+"""An enclosure cannot hash like each number that it may equal, so a set or dict may miss it in silence."""
 
 
 def _binary(operation: Callable[["Ball", "Ball"], Any]) -> Callable[["Ball", Any], Any]:
@@ -167,6 +171,8 @@ class Ball:
         return self.sign() != 0
 
     def __hash__(self) -> int:
+        if isinstance(self.raw, arb) and (warn := on_hashing_an_enclosure.get()):
+            warn()
         return hash(self.exact)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -217,10 +223,14 @@ def compare(left: Any, right: Any) -> int | None:
         return None
 
 
+def looks_computed(value: Any, exact: Fraction) -> bool:
+    """Whether a float, read as `exact`, is neither a short decimal nor a simple fraction."""
+    return float(f"{float(value):.12g}") != value and abs(exact.numerator) * exact.denominator >= 10**10
+
+
 def _refuse_computed_float(value: Any, exact: Fraction) -> None:
     """A float such as math.log(2) carries a rounding error that no enclosure would cover."""
-    is_short = float(f"{float(value):.12g}") == value or abs(exact.numerator) * exact.denominator < 10**10
-    if not is_short:
+    if looks_computed(value, exact):
         raise InputError(
             f"{value!r} looks computed in floating point, so it cannot be certified. "
             "Use rsverify's exp, log and sqrt, or pass the exact number as text or a Fraction"

@@ -49,6 +49,9 @@ def judge_runs(run: Callable[[int], Finding], *, allowed: Fraction, runs: int, t
         )
         status = Status.VIOLATED if tail <= level else Status.OPEN
         return replace(failed[0], status=status, note=note, is_statistical=True, counts=counts)
+    if not could_refute and len(failed) > allowed * len(findings):
+        note = f"{len(failed)} of {len(findings)} runs failed, which is too many, but too few to refute it"
+        return replace(failed[0], status=Status.OPEN, note=note, is_statistical=True, counts=counts)
     if not could_refute:
         return Finding(Status.VACUOUS, note="too few runs could have failed", counts=counts)
     rest = combined(finding for finding in findings if finding.status is not Status.VIOLATED)

@@ -1,21 +1,22 @@
 """Compare two sides with Arb."""
 
 from dataclasses import replace
+from typing import Any
 
 from flint import arb
 
-from rsverify.arithmetic import Ball, compare
+from rsverify.arithmetic import Ball, Number, compare
+from rsverify.claims.context import measured
 from rsverify.claims.finding import Finding, Sides, Status
 from rsverify.claims.relations import Compared, Order
 
-DIVERGED = 10**12
-"""A ratio certified past this refutes a bound with a hidden constant."""
 _AGREEMENT = 1e-40
 _ZERO = 1e-150
 
 
 def judge_comparison(relation: Compared, *, uses_floats: bool) -> Finding:
-    sides = Sides(Ball(relation.left), relation.operator, Ball(relation.right), relation.label)
+    left, right = _side(relation.left, uses_floats), _side(relation.right, uses_floats)
+    sides = Sides(left, relation.operator, right, relation.label)
     room = sides.right - sides.left
     sign = compare(room, 0)
     scale = sides.left.arb.abs_lower().max(sides.right.arb.abs_lower())
@@ -31,20 +32,26 @@ def judge_comparison(relation: Compared, *, uses_floats: bool) -> Finding:
 
 
 def judge_order(relation: Order, *, uses_floats: bool) -> Finding:
-    left, right = Ball(relation.left), Ball(relation.right)
+    """One case fails only if no constant at all would serve it, however large or small."""
+    left, right = _side(relation.left, uses_floats), _side(relation.right, uses_floats)
     sides = Sides(left, "<= C *", right, relation.label)
-    sign = compare(right, 0)
-    if sign is None or sign <= 0:
-        # No large constant helps, so the inequality must hold with a small one.
-        finding = judge_comparison(Compared(left, "<=", right / DIVERGED), uses_floats=uses_floats)
-        if finding.status is Status.VIOLATED:
-            return Finding(
-                Status.VIOLATED, sides, note="the bound is not positive here, so no constant helps"
-            )
-        return replace(finding, sides=sides, status=max(finding.status, Status.AGREES))
-    ratio = (left / right).arb
-    if ratio > DIVERGED:
-        return Finding(Status.VIOLATED, sides, note=f"the ratio of the sides, {left / right}, is past 1e12")
-    if not (uses_floats or ratio.rad() < 1e-12):
-        return Finding(Status.OUT_OF_REACH, sides, note="the ratio could not be enclosed")
-    return Finding(Status.AGREES, sides, ratio=ratio.upper().max(arb(0)).upper())
+    left_sign, sign = compare(left, 0), compare(right, 0)
+    if (left_sign, sign) in ((1, 0), (1, -1), (0, -1)):
+        return Finding(Status.VIOLATED, sides, note="the bound is not positive here, so no constant helps")
+    if (left_sign, sign) == (-1, -1):
+        return Finding(Status.AGREES, sides, shortfall=_lower_end((right / left).arb))
+    if sign != 1:
+        finding = judge_comparison(Compared(left, "<=", right), uses_floats=uses_floats)
+        if finding.is_informative:
+            return replace(finding, sides=sides, status=Status.AGREES)
+    elif (ratio := (left / right).arb).rad() < 1e-12 * (1 + ratio.abs_lower()) or uses_floats:
+        return Finding(Status.AGREES, sides, ratio=_lower_end(ratio))
+    return Finding(Status.OUT_OF_REACH, sides, note="the ratio could not be enclosed")
+
+
+def _lower_end(ratio: Any) -> Ball:
+    return Ball(ratio.lower() if ratio > 0 else arb(0))
+
+
+def _side(value: Number, uses_floats: bool) -> Ball:
+    return measured(value) if uses_floats and isinstance(value, float) else Ball(value)

@@ -1,15 +1,17 @@
 """What a claim can say or ask while it runs."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import SupportsFloat, TypeVar
+from functools import partial
+from typing import Any, SupportsFloat, TypeVar
 
 from flint import arb
 
 from rsverify.arithmetic import Ball
+from rsverify.arithmetic.ball import on_hashing_an_enclosure
 from rsverify.claims.relations import Compared, Relation, leaves
 from rsverify.errors import InputError, UndecidedError
 
@@ -31,6 +33,9 @@ class Evaluation:
 
     effort: str = "standard"
     uses_floats: bool = False
+    depends_on_effort: bool = False
+    """Whether `by_effort` or `afford` was called, so that another effort may check another statement."""
+    hashes_enclosures: bool = False
 
     def assume(self, condition: Compared) -> None:
         sign = (Ball(condition.right) - Ball(condition.left)).sign()
@@ -48,9 +53,11 @@ def current() -> Evaluation:
 @contextmanager
 def evaluating(evaluation: Evaluation) -> Iterator[None]:
     token = _current.set(evaluation)
+    hashing = on_hashing_an_enclosure.set(partial(setattr, evaluation, "hashes_enclosures", True))
     try:
         yield
     finally:
+        on_hashing_an_enclosure.reset(hashing)
         _current.reset(token)
 
 
@@ -67,6 +74,34 @@ def assume(*hypotheses: Relation | bool) -> None:
             current().assume(condition)
 
 
+class Measurement(Ball):
+    """A Ball with an uncertified radius. It marks each evaluation that reads it, wherever it was made."""
+
+    __slots__ = ("_raw",)
+
+    @property
+    def raw(self) -> Any:
+        current().uses_floats = True
+        return self._raw
+
+    @raw.setter
+    def raw(self, value: Any) -> None:
+        self._raw = value
+
+
+def _staying_measured(operation: Callable[..., Any]) -> Callable[..., Any]:
+    def method(*operands: Any) -> Any:
+        result = operation(*operands)
+        return Measurement(result) if isinstance(result, Ball) else result
+
+    return method
+
+
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "neg", "abs"):
+    for _method in {f"__{_name}__", f"__r{_name}__"} & vars(Ball).keys():
+        setattr(Measurement, _method, _staying_measured(getattr(Ball, _method)))
+
+
 def measured(value: SupportsFloat, *, error: float = 1e-9) -> Ball:
     """A floating-point result, such as a simulated regret, as a ball of radius error * max(1, |value|).
 
@@ -77,15 +112,17 @@ def measured(value: SupportsFloat, *, error: float = 1e-9) -> Ball:
     current().uses_floats = True
     if not math.isfinite(number):
         raise UndecidedError(f"a measured value is {number}")
-    return Ball(arb(number, error * max(1.0, abs(number))))
+    return Measurement(arb(number, error * max(1.0, abs(number))))
 
 
 def by_effort(quick: T, standard: T, deep: T) -> T:
-    """Inside a claim, the value that goes with the effort it is being checked at."""
+    """Inside a claim, the value that goes with the effort it is being checked at. It rules out a proof."""
+    current().depends_on_effort = True
     return (quick, standard, deep)[EFFORTS.index(current().effort)]
 
 
 def afford(is_affordable: bool) -> None:
     """Pass over inputs that cost too much. It is no hypothesis: the evidence counts them as untested."""
+    current().depends_on_effort = True
     if not is_affordable:
         raise TooCostlyError

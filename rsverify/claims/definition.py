@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from rsverify.arithmetic import Ball
-from rsverify.claims.domains import Domain, Interval, Listed
+from rsverify.claims.domains import Domain, Interval, Listed, is_strategy
 from rsverify.claims.relations import Relation
 from rsverify.claims.result import About
 from rsverify.errors import InputError
@@ -50,7 +50,7 @@ def claim(
         except TypeError as error:
             raise InputError(f"the domains of {name} do not match its arguments: {error}") from None
         for variable, domain in domains.items():
-            if not (isinstance(domain, Domain | Listed) or _is_strategy(domain) or callable(domain)):
+            if not (isinstance(domain, Domain | Listed) or is_strategy(domain) or callable(domain)):
                 raise InputError(
                     f"the domain of {variable} in {name} is {domain!r}; pass one such as reals()"
                 )
@@ -94,10 +94,6 @@ def _described(domain: Any) -> str:
         return str(domain)
     text = getattr(domain, "description", None) or getattr(domain, "__name__", None) or repr(domain)
     return f"drawn from {text}" if len(text) < 120 and "lambda" not in text else "drawn by Hypothesis"
-
-
-def _is_strategy(domain: Any) -> bool:
-    return hasattr(domain, "example") and hasattr(domain, "flatmap")
 
 
 def _exact(value: Any) -> Any:

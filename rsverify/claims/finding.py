@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import Any
 
 from rsverify.arithmetic import Ball
 
@@ -12,6 +11,8 @@ from rsverify.arithmetic import Ball
 class Status(IntEnum):
     """Ordered so that a conjunction has the greatest status of its parts."""
 
+    OUT_OF_RANGE = -2
+    """At an extreme scale, the claim did not answer in time or raised an error."""
     TOO_COSTLY = -1
     SKIPPED = 0
     VACUOUS = 1
@@ -39,11 +40,25 @@ class Finding:
     sides: Sides | None = None
     slack: tuple[float, float] = (2.0, 0.0)
     """Relative, then absolute; the least is the tightest."""
-    ratio: Any = None
-    """For an order relation, an upper end of left / right, as an Arb point."""
+    ratio: Ball | None = None
+    """For an order relation, a lower end of left / right: the hidden constant is at least this."""
+    shortfall: Ball | None = None
+    """Where both its sides are negative, a lower end of right / left: the constant is at most the inverse."""
     note: str = ""
     is_statistical: bool = False
     counts: Counter[str] = field(default_factory=Counter)
+    uses_floats: bool = False
+    caveat: str = ""
+    """Why no proof can rest on this evaluation."""
+
+    @property
+    def is_informative(self) -> bool:
+        return self.status in (Status.CERTIFIED, Status.AGREES)
+
+    @property
+    def strain(self) -> Ball | None:
+        """What must stay bounded for an order claim to hold."""
+        return self.shortfall if self.ratio is None else self.ratio
 
 
 def tighter(finding: Finding, other: Finding) -> bool:
@@ -56,8 +71,13 @@ def combined(findings: Iterable[Finding]) -> Finding:
     """The finding for a conjunction: the worst part or, if all hold, the tightest."""
     worst = tightest = Finding(Status.VACUOUS, note="there was nothing to compare")
     counts: Counter[str] = Counter()
+    has_gap, shortfalls = False, []
     for finding in findings:
-        counts += finding.counts
+        if finding.counts:
+            counts += finding.counts
+        has_gap |= finding.status <= Status.VACUOUS
+        if finding.shortfall is not None:
+            shortfalls.append(finding.shortfall)
         if finding.status > worst.status or finding.status == worst.status == Status.VACUOUS:
             worst = finding
         if finding.status is Status.VIOLATED:
@@ -65,4 +85,6 @@ def combined(findings: Iterable[Finding]) -> Finding:
         if finding.sides and (tightest.sides is None or tighter(finding, tightest)):
             tightest = finding
     shown = tightest if worst.status in (Status.CERTIFIED, Status.AGREES) else worst
-    return replace(shown, status=worst.status, counts=counts)
+    # A part that showed nothing is not certified by its neighbours.
+    status = Status.AGREES if has_gap and worst.status is Status.CERTIFIED else worst.status
+    return replace(shown, status=status, counts=counts, shortfall=max(shortfalls, default=None))

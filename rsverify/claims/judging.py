@@ -1,10 +1,13 @@
 """Evaluate a claim at one exact input, raising the precision until the answer is clear."""
 
+import random
+import re
 import traceback
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from rsverify.arithmetic import Ball, precision, rational
@@ -16,9 +19,12 @@ from rsverify.claims.definition import Claim
 from rsverify.claims.finding import Finding, Sides, Status, combined
 from rsverify.claims.relations import Compared, Likely, Limit, Order, Relation, Vacuous, leaves
 from rsverify.claims.result import describe_inputs
+from rsverify.claims.rounded import holds_floats, holds_measurements, is_at_rounded_value
 from rsverify.errors import InputError, UndecidedError, UndefinedError
 
 _PRECISIONS = (256, 1024, 4096)
+_ADDRESS = re.compile(" at 0x[0-9a-fA-F]+")
+"""The part of a repr that differs from run to run."""
 _NEAR, _NEARER = Fraction(1, 10**15), Fraction(1, 10**30)
 
 
@@ -31,24 +37,61 @@ class Judge:
     """How many inputs share the level of the statistical tests."""
 
     def __call__(self, inputs: Mapping[str, Any]) -> Finding:
-        try:
-            finding, uses_floats = self._settle(lambda: self.claim(**inputs), repr(inputs))
-        except (Exception, SystemExit) as error:
-            raise InputError(self._blame(error, inputs)) from error
-        if finding.status is Status.VIOLATED and uses_floats and not finding.is_statistical:
-            return replace(
-                finding, status=Status.OPEN, note="it fails in floating point, which certifies nothing"
-            )
+        finding = self._once(inputs)
+        if finding.status is not Status.VIOLATED or finding.is_statistical:
+            return finding
+        if is_at_rounded_value(self.claim, inputs):
+            note = "it fails only where its domain was given by a rounded float"
+            return replace(finding, status=Status.OUT_OF_REACH, note=note)
+        if self._once(inputs).status is not Status.VIOLATED:
+            note = "it fails on one call and not on the next; draw randomness from with_probability's seed"
+            return replace(finding, status=Status.OPEN, note=note)
         return finding
 
-    def _settle(self, relation: Callable[[], Relation], salt: str) -> tuple[Finding, bool]:
+    def _once(self, inputs: Mapping[str, Any]) -> Finding:
+        has_floats = self._holds_measurements or holds_floats(inputs)
+        randomness = random.getstate()
+        try:
+            finding, evaluation = self._settle(lambda: self.claim(**inputs), inputs, has_floats)
+        except (Exception, SystemExit) as error:
+            raise InputError(self._blame(error, inputs)) from error
+        flaw = caveat = ""
+        if evaluation.uses_floats:
+            flaw, caveat = "it fails in floating point, which certifies nothing", "it uses floating point"
+        elif evaluation.hashes_enclosures:
+            caveat = "it looks up an inexact number in a set or dict"
+            flaw = f"it fails, but {caveat}, which certifies nothing"
+        elif evaluation.depends_on_effort:
+            caveat = "it depends on the effort"
+        elif self._has_rounded_domain:
+            caveat = "its domain is given by a rounded float"
+        elif random.getstate() != randomness:
+            caveat = "it draws random numbers"
+        if flaw and finding.status is Status.VIOLATED and not finding.is_statistical:
+            finding = replace(finding, status=Status.OPEN, note=flaw)
+        if not caveat:
+            return finding
+        status = Status.AGREES if finding.status is Status.CERTIFIED else finding.status
+        return replace(finding, status=status, caveat=caveat, uses_floats=evaluation.uses_floats)
+
+    @cached_property
+    def _holds_measurements(self) -> bool:
+        return holds_measurements(self.claim.function)
+
+    @cached_property
+    def _has_rounded_domain(self) -> bool:
+        return any(getattr(domain, "rounded", ()) for domain in self.claim.domains.values())
+
+    def _settle(
+        self, relation: Callable[[], Relation], inputs: Mapping[str, Any], has_floats: bool = False
+    ) -> tuple[Finding, Evaluation]:
         for bits in _PRECISIONS:
-            evaluation = Evaluation(self.effort)
+            evaluation = Evaluation(self.effort, uses_floats=has_floats)
             try:
                 with precision(bits), evaluating(evaluation):
                     parts = leaves(relation())
                     tests = self.cases * sum(isinstance(part, Likely) for part in parts)
-                    finding = combined(self._judge(part, evaluation, salt, tests) for part in parts)
+                    finding = combined(self._judge(part, evaluation, inputs, tests) for part in parts)
             except OutsideHypothesesError:
                 finding = Finding(Status.SKIPPED)
             except TooCostlyError:
@@ -57,13 +100,16 @@ class Judge:
                 finding = Finding(Status.OPEN, note=f"the statement is undefined ({error})")
             except UndecidedError as error:
                 finding = Finding(Status.OUT_OF_REACH, note=str(error))
-            if finding.status is not Status.OUT_OF_REACH or evaluation.uses_floats or finding.counts:
+            is_unclear = finding.status is Status.OUT_OF_REACH or (
+                finding.status is Status.OPEN and finding.sides
+            )
+            if not is_unclear or evaluation.uses_floats or finding.counts:
                 break
-        if evaluation.uses_floats and finding.status is Status.CERTIFIED:
-            finding = replace(finding, status=Status.AGREES)
-        return finding, evaluation.uses_floats
+        return finding, evaluation
 
-    def _judge(self, relation: Relation, evaluation: Evaluation, salt: str, tests: int) -> Finding:
+    def _judge(
+        self, relation: Relation, evaluation: Evaluation, inputs: Mapping[str, Any], tests: int
+    ) -> Finding:
         if isinstance(relation, Compared):
             return judge_comparison(relation, uses_floats=evaluation.uses_floats)
         if isinstance(relation, Order):
@@ -76,9 +122,9 @@ class Judge:
         probability = rational(relation.probability, "the probability")
         if probability > 1:
             raise InputError(f"the probability is {probability}; it cannot exceed 1")
-        first_seed = zlib.crc32(f"{self.seed} {salt}".encode()) >> 2
+        first_seed = zlib.crc32(f"{self.seed} {_ADDRESS.sub('', repr(inputs))}".encode()) >> 2
         return judge_runs(
-            lambda index: self._settle(lambda: relation.event(first_seed + index), salt)[0],
+            lambda index: self._settle(lambda: relation.event(first_seed + index), inputs)[0],
             allowed=1 - probability,
             runs=whole_number(relation.runs, "runs"),
             tests=tests,

@@ -93,6 +93,10 @@ class Evidence:
     """For an order claim, the least hidden constant that the evidence allows."""
     trends: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For an order claim, that constant at each listed value of each variable."""
+    reached: Mapping[str, str] = field(default_factory=dict)
+    """The range of each number, and of each size of an MDP, over the cases that could have failed."""
+    growth: Mapping[str, str] = field(default_factory=dict)
+    """For an order claim, each variable in which the worst ratio still grew, with the power."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,21 +1,19 @@
 """The domain of claims about every MDP: a point in an episode, from which the rest unfolds."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
-
-from flint import ctx
+from functools import cached_property, lru_cache
+from typing import Any
 
 from rsverify import planning
 from rsverify.arithmetic import Ball, Number, rational
-from rsverify.claims.domains import Domain
+from rsverify.arithmetic.working_precision import working_bits
+from rsverify.claims.domains import Domain, Same
 from rsverify.claims.relations import Relation
 from rsverify.mdp import MDP
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
+from rsverify.mdp.families import Choose, Mdps, Policies
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,9 +78,20 @@ class Stage:
 
     def expected_total(self, function: Callable[["Stage"], Number]) -> Number:
         """The mean sum of `function` over the stages that the policy plays from this state to the end."""
-        if self._is_over:
-            return Ball(0)
-        return function(self.played) + self.played.expect(lambda later: later.expected_total(function))
+        total = Ball(0)
+        # Paths that meet with equal earnings are merged, or a long episode would have too many.
+        chances = {(self.state, self.reward_so_far): Ball(1)}
+        for step in range(self.step, self.mdp.horizon):
+            later: dict[tuple[int, Fraction], Ball] = defaultdict(lambda: Ball(0))
+            for (state, earned), chance in chances.items():
+                action = self.policy[step][state]
+                total += chance * function(
+                    replace(self, step=step, state=state, action=action, reward_so_far=earned)
+                )
+                for probability, to, reward in self.mdp.outcomes(step, state, action):
+                    later[to, earned + reward] += chance * probability
+            chances = later
+        return total
 
     def hint(self, lemma: Callable[["Stage"], Relation]) -> None:
         """Offer the prover a lemma about the next stage to average; see `Distribution.hint`."""
@@ -92,7 +101,7 @@ class Stage:
         return self.step == self.mdp.horizon
 
     def _solved(self, policy: Any, beta: Number) -> Any:
-        return _solved(self.mdp, policy, rational(beta, "beta"), ctx.prec)
+        return _solved(Same(self.mdp), policy, rational(beta, "beta"), working_bits())
 
     def _value(self, solved: Any) -> Number:
         return solved.values[self.step][self.state]
@@ -106,40 +115,67 @@ class Stage:
 
 
 @lru_cache(maxsize=8)
-def _solved(mdp: MDP, policy: Any, beta: Fraction, bits: int) -> Any:
+def _solved(mdp: Same, policy: Any, beta: Fraction, bits: int) -> Any:
     if policy is None:
-        return planning.optimal_values(mdp, Ball(beta))
-    return planning.policy_values(mdp, policy, Ball(beta))
+        return planning.optimal_values(mdp.value, Ball(beta))
+    return planning.policy_values(mdp.value, policy, Ball(beta))
 
 
 class Stages(Domain):
-    def strategy(self) -> "SearchStrategy":
-        from hypothesis import strategies as st
+    _mdps = Mdps()
 
-        from rsverify.mdp.strategies import mdps, policies
+    @cached_property
+    def small(self) -> list[Stage]:
+        starts = [stage for mdp in self._mdps.small for stage in _starts(mdp)]
+        return starts + [_last(stage) for stage in starts if stage.mdp.horizon == 2]
 
-        @st.composite
-        def stage(draw: Callable) -> Stage:
-            mdp = draw(mdps())
-            # Early steps have more of the episode ahead of them, so more can go wrong.
-            step = min(draw(st.integers(0, mdp.horizon - 1)) for _ in range(2))
-            state = draw(st.integers(0, len(mdp.states) - 1))
-            return Stage(
-                mdp=mdp,
-                policy=draw(policies(mdp)),
-                step=step,
-                state=state,
-                action=draw(st.sampled_from(mdp.available(step, state))),
-                reward_so_far=Fraction(draw(st.integers(0, 4 * step)), 4),
-            )
+    @cached_property
+    def ends(self) -> list[Stage]:
+        return [_starts(mdp)[0] for mdp in self._mdps.ends]
 
-        return stage()
+    def far(self, sizes: Sequence[int]) -> Iterator[tuple[str, int, Stage]]:
+        for towards, horizon, mdp in self._mdps.far(sizes):
+            yield towards, horizon, _starts(mdp)[0]
+        yield "", horizon, _last(_starts(mdp)[0])
+
+    def draw(self, choose: Choose) -> Stage:
+        mdp = self._mdps.draw(choose)
+        # Early steps have more of the episode ahead of them, so more can go wrong.
+        step = min(choose(range(mdp.horizon)) for _ in range(2))
+        state = choose(range(len(mdp.states)))
+        return Stage(
+            mdp=mdp,
+            policy=Policies(mdp).draw(choose),
+            step=step,
+            state=state,
+            action=choose(mdp.available(step, state)),
+            reward_so_far=Fraction(choose(range(4 * step + 1)), 4),
+        )
+
+    def moved(self, stage: Stage, step: Fraction, choose: Choose) -> Stage:
+        if choose(range(4)):
+            return replace(stage, mdp=self._mdps.moved(stage.mdp, step, choose))
+        return replace(stage, policy=Policies(stage.mdp).moved(stage.policy, step, choose))
+
+    def simpler(self, stage: Stage) -> Iterator[Stage]:
+        for mdp in self._mdps.simpler(stage.mdp):
+            if stage.step < mdp.horizon:
+                yield replace(stage, mdp=mdp, policy=stage.policy[: mdp.horizon])
 
     def __contains__(self, value: Any) -> bool:
         return value.mdp.fits_papers and 0 <= value.reward_so_far <= value.step < value.mdp.horizon
 
     def __str__(self) -> str:
         return "any step, state and action of any MDP with rewards in [0, 1], under any policy"
+
+
+def _starts(mdp: MDP) -> list[Stage]:
+    return [Stage(mdp=mdp, policy=policy, action=policy[0][0]) for policy in Policies(mdp).small]
+
+
+def _last(stage: Stage) -> Stage:
+    step = stage.mdp.horizon - 1
+    return replace(stage, step=step, state=len(stage.mdp.states) - 1, reward_so_far=Fraction(step))
 
 
 def stages() -> Stages:

@@ -5,25 +5,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from rsverify.arithmetic import Ball, precision
 from rsverify.claims.arguments import weigh_argument
 from rsverify.claims.definition import Claim, describe_domains, drawn_domains, stored_inputs
 from rsverify.claims.domains import Domain, Listed
+from rsverify.claims.drawing import unconfirmed
 from rsverify.claims.finding import Finding, Status
 from rsverify.claims.judging import Judge
-from rsverify.claims.result import Case, Evidence, Result, Verdict, describe_inputs
-from rsverify.claims.search import Tally, search
+from rsverify.claims.result import Evidence, Result, Verdict, describe_inputs
+from rsverify.claims.search import search
+from rsverify.claims.summary import case_of, search_evidence
+from rsverify.claims.tally import Tally
 
 if TYPE_CHECKING:
     from rsverify.claims.proof import Attempt
-
-_COUNTED = {
-    Status.TOO_COSTLY: "too costly at this effort",
-    Status.SKIPPED: "outside the hypotheses",
-    Status.VACUOUS: "vacuous",
-    Status.OUT_OF_REACH: "unresolved",
-    Status.OPEN: "doubtful",
-}
 
 
 def reach_verdict(claim: Claim, *, effort: str, seed: int) -> Result:
@@ -32,18 +26,20 @@ def reach_verdict(claim: Claim, *, effort: str, seed: int) -> Result:
     judge = Judge(claim=claim, effort=effort, seed=seed)
     stored = stored_inputs(claim)
     if stored is not None and (finding := judge(stored)).status is Status.VIOLATED:
-        return _refuted(judge, stored, finding, "The stored counterexample")
+        if not (names := unconfirmed(claim, stored)):
+            return _refuted(judge, stored, finding, "The stored counterexample")
+        note = f"the stored counterexample fails, but the domain of {names[0]} is not known to hold it"
+        finding = replace(finding, status=Status.OPEN, note=note)
     tally = search(claim, effort=effort, seed=seed)
     if stored is not None:
         tally.add(stored, finding)
     if Status.VIOLATED in tally.latest:
         return _refuted(judge, *tally.latest[Status.VIOLATED], "A counterexample found by search")
     searched = _searched(judge, tally)
-    if _is_exhaustive(tally):
+    if _is_exhaustive(tally) and not tally.caveat:
         summary = f"Certified at every point of its finite domain ({tally.informative} in all)."
         return _upgraded(searched, method="enumeration", summary=summary)
-    # The provers trace at the default effort, so they could reach a case that this effort cannot certify.
-    if tally.counts or Status.TOO_COSTLY in tally.latest:
+    if tally.counts or tally.caveat:
         return searched
     if not all(isinstance(domain, Domain | Listed) for domain in claim.domains.values()):
         return searched
@@ -68,7 +64,7 @@ def _with_provers(judge: Judge, tally: Tally, searched: Result) -> Result:
         return searched
     ratio = tally.tightest[1].ratio if tally.tightest else None
     # A power of ten with room to spare, so that the proof does not depend on the seed.
-    constant = None if ratio is None else 10 ** math.ceil(math.log10(max(2 * float(ratio), 1)))
+    constant = None if ratio is None else 10 ** math.ceil(math.log10(min(max(2 * float(ratio), 1), 1e300)))
     attempt = attempt_proof(claim, effort=judge.effort, seed=judge.seed, constant=constant)
     # Hypotheses that nothing meets would prove anything.
     if attempt.is_proved and tally.informative and not _is_undefined(tally):
@@ -111,7 +107,7 @@ def _completed(point: Mapping[str, Any], tally: Tally) -> dict[str, Any] | None:
 
 
 def _refuted(judge: Judge, inputs: Mapping[str, Any], finding: Finding, origin: str) -> Result:
-    case, claim = _case(inputs, finding), judge.claim
+    case, claim = case_of(inputs, finding), judge.claim
     assert case is not None
     if finding.is_statistical:
         summary = f"{origin} fails statistically, at level 1e-9: {finding.note}."
@@ -131,43 +127,8 @@ def _refuted(judge: Judge, inputs: Mapping[str, Any], finding: Finding, origin: 
 
 
 def _searched(judge: Judge, tally: Tally) -> Result:
-    counts = {"informative": tally.informative}
-    counts |= {name: tally.statuses[status] for status, name in _COUNTED.items() if tally.statuses[status]}
-    ratio = tally.tightest[1].ratio if tally.tightest else None
-    cases = f"{tally.informative} case{'s' * (tally.informative != 1)}"
-    evidence = Evidence(
-        method="search",
-        summary=f"No violation in {cases} that could have shown one"
-        + (f" ({tally.counts['runs']:,} runs)" if tally.counts else "")
-        + ("." if ratio is None else f"; the hidden constant is at least {_figure(ratio)}."),
-        domain=describe_domains(judge.claim),
-        seed=judge.seed,
-        counts=counts | dict(tally.counts),
-        case=_case(*tally.tightest) if tally.tightest else None,
-        constant=None if ratio is None else _figure(ratio),
-        trends={
-            name: {value: _figure(x) for value, x in trend.items()} for name, trend in tally.trends.items()
-        },
-    )
-    doubt = _doubt(tally)
-    if doubt is None:
-        return _result(judge.claim, Verdict.TESTED, evidence)
-    return _result(judge.claim, Verdict.UNDECIDED, replace(evidence, summary=doubt))
-
-
-def _doubt(tally: Tally) -> str | None:
-    """Why a search without a violation still does not count as a test."""
-    for status in (Status.OPEN, Status.OUT_OF_REACH):
-        if tally.statuses[status] > (0 if status is Status.OPEN else tally.informative):
-            inputs, finding = tally.latest[status]
-            return f"Not settled{f' at {describe_inputs(inputs)}' if inputs else ''}: {finding.note}."
-    if tally.informative:
-        return None
-    if Status.VACUOUS in tally.latest:
-        return f"Every case was vacuous: {tally.latest[Status.VACUOUS][1].note}."
-    if Status.TOO_COSTLY in tally.latest:
-        return "Every case was too costly at this effort."
-    return "No input that was tried meets the hypotheses."
+    is_test, evidence = search_evidence(tally, seed=judge.seed)
+    return _result(judge.claim, Verdict.TESTED if is_test else Verdict.UNDECIDED, evidence)
 
 
 def _proved(searched: Result, attempt: "Attempt") -> Result:
@@ -182,7 +143,9 @@ def _proved(searched: Result, attempt: "Attempt") -> Result:
 
 
 def _upgraded(searched: Result, **evidence: Any) -> Result:
-    return replace(searched, verdict=Verdict.PROVED, evidence=replace(searched.evidence, **evidence))
+    return replace(
+        searched, verdict=Verdict.PROVED, evidence=replace(searched.evidence, growth={}, **evidence)
+    )
 
 
 def _result(
@@ -200,16 +163,3 @@ def _result(
 
 def unfinished(claim: Claim, summary: str, *, method: str = "none") -> Result:
     return _result(claim, Verdict.UNDECIDED, Evidence(method=method, summary=summary))
-
-
-def _case(inputs: Mapping[str, Any], finding: Finding) -> Case | None:
-    sides = finding.sides
-    if sides is None:
-        return None
-    with precision(256):
-        left, right = str(sides.left), str(sides.right)
-    return Case(inputs=inputs, left=left, operator=sides.operator, right=right, label=sides.label)
-
-
-def _figure(ratio: Any) -> str:
-    return Ball(ratio).decimal(4)

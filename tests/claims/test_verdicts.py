@@ -106,9 +106,9 @@ def test_verdict(verdict, function, domains):
 
 def test_one_large_ratio_does_not_refute_an_order_claim():
     result = checked(lambda n: order_at_most(n**2, n), n=samples(10, 10**6))
-    assert (result.verdict, result.evidence.constant) == ("tested", "1e+6")
+    assert (result.verdict, result.evidence.constant) == ("undecided", "1e+6")
     assert result.evidence.trends == {"n": {"10": "10", "1000000": "1e+6"}}
-    assert checked(lambda n: order_at_most(n**2, n), n=samples(10**13)).verdict == "refuted"
+    assert "in n towards +inf, with power 1 " in result.evidence.summary
 
 
 def test_a_statistical_refutation_says_so():

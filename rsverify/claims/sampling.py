@@ -1,0 +1,156 @@
+"""The inputs that a search tries: the small cases, the ends, draws, neighbours and extreme scales."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import count, takewhile
+from typing import Any, NamedTuple, Protocol
+
+from rsverify.claims.definition import Claim, drawn_domains
+from rsverify.claims.domains import Interval, is_strategy
+from rsverify.mdp.families import Choose
+
+Inputs = Mapping[str, Any]
+
+_VARIATIONS = 6
+"""How often the longest MDPs are tried again with other values of the other variables."""
+
+
+class Sampler(Protocol):
+    """A domain that the search can move through without Hypothesis."""
+
+    @property
+    def small(self) -> Sequence[Any]:
+        """Simple values, the simplest first."""
+
+    @property
+    def ends(self) -> Sequence[Any]:
+        """Values at or near its edges that cost no more than a drawn one."""
+
+    def far(self, sizes: Sequence[int]) -> Iterable[tuple[str, int, Any]]:
+        """(towards, size, value) at extreme scales, by rising size; `towards` is "" off any trend."""
+
+    def draw(self, choose: Choose) -> Any: ...
+
+    def moved(self, value: Any, step: Fraction, choose: Choose) -> Any:
+        """A value near this one; `step` is relative, and between -1 and 1."""
+
+    def simpler(self, value: Any) -> Iterable[Any]: ...
+
+    def __contains__(self, value: Any) -> bool: ...
+
+
+class Rung(NamedTuple):
+    """One case on the way to an extreme."""
+
+    variables: tuple[str, ...]
+    towards: str
+    size: int
+    inputs: Inputs
+
+
+class Space:
+    """A claim's inputs. Each method starts from `base`, and changes only the variables that it can steer."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        drawn = drawn_domains(claim)
+        self.foreign = [name for name, domain in drawn.items() if not _has_sampler(domain)]
+        """The variables that only Hypothesis can draw."""
+        self._needs = {name: needs(domain) for name, domain in drawn.items() if needs(domain)}
+        held = {other for name in self.foreign for other in self._needs.get(name, ())}
+        held |= {other for name in held for other in self._needs.get(name, ())}
+        self.steered = [name for name in drawn if name not in self.foreign and name not in held]
+
+    def sampler(self, name: str, inputs: Inputs) -> Any:
+        domain = self.claim.domains[name]
+        if name in self._needs:
+            return domain.sampler_for(**{other: inputs[other] for other in self._needs[name]})
+        return domain.sampler
+
+    def filled(self, base: Inputs, pick: Callable[[str, Sampler], Any]) -> Inputs:
+        inputs = dict(base)
+        for name in self.steered:
+            inputs[name] = pick(name, self.sampler(name, inputs))
+        return {name: inputs[name] for name in self.claim.domains}
+
+    def changed(self, base: Inputs, name: str, value: Any) -> Inputs:
+        inputs = {**base, name: value}
+        for other in self.steered:
+            if name in self._needs.get(other, ()):
+                inputs[other] = self.sampler(other, inputs).nearest(inputs[other])
+        return inputs
+
+    def small(self, base: Inputs) -> Iterator[Inputs]:
+        """Every combination of simple values, in order of the sum of their ranks."""
+        first = self.filled(base, lambda _, sampler: sampler.small[0])
+        lengths = [
+            2 if name in self._needs else len(self.sampler(name, first).small) for name in self.steered
+        ]
+        for total in takewhile(lambda total: total <= sum(lengths) - len(lengths), count()):
+            for ranks in _ranks(lengths, total):
+                yield self._ranked(base, dict(zip(self.steered, ranks, strict=True)))
+
+    def corners(self, base: Inputs, choose: Choose) -> Iterator[Inputs]:
+        """Each variable in turn at each of its ends, and then several at once."""
+        first = self.filled(base, lambda _, sampler: sampler.small[0])
+        for name in self.steered:
+            yield from (self.changed(first, name, end) for end in self.sampler(name, first).ends)
+        while len(self.steered) > 1:
+            yield self._corner(base, choose)
+
+    def drawn(self, base: Inputs, choose: Choose) -> Inputs:
+        return self.filled(base, lambda _, sampler: sampler.draw(choose))
+
+    def rungs(self, plain: Inputs, tight: Inputs, sizes: Sequence[int], choose: Choose) -> list[Rung]:
+        """Each variable on the way to each of its extremes, from a plain case and from a tight one."""
+        rungs = []
+        for name in self.steered:
+            far = list(self.sampler(name, plain).far(sizes))
+            is_model = bool(far) and not isinstance(far[0][2], Fraction) and not hasattr(far[0][2], "atoms")
+            is_alike = all(plain[other] is tight[other] for other in plain if other != name)
+            for base in [plain] if is_model or is_alike else [plain, tight]:
+                rungs += [Rung((name,), way, size, self.changed(base, name, x)) for way, size, x in far]
+            # Long episodes meet both signs of beta, and its extremes.
+            for _ in range(_VARIATIONS if is_model and len(self.claim.domains) > 1 else 0):
+                _, size, value = choose(far[-5:])
+                rungs.append(Rung((name,), "", size, self.changed(self._corner(tight, choose), name, value)))
+        return rungs + self._together(plain, sizes)
+
+    def _together(self, base: Inputs, sizes: Sequence[int]) -> list[Rung]:
+        domains = {name: self.claim.domains[name] for name in self.steered}
+        names = tuple(name for name, x in domains.items() if isinstance(x, Interval) and x.high is None)
+        ladders = [{size: x for way, size, x in domains[name].far(sizes) if way == "+inf"} for name in names]
+        return [
+            Rung(
+                names,
+                "+inf",
+                size,
+                {**base, **{name: x[size] for name, x in zip(names, ladders, strict=True)}},
+            )
+            for size in sizes
+            if len(names) > 1 and all(size in ladder for ladder in ladders)
+        ]
+
+    def _corner(self, base: Inputs, choose: Choose) -> Inputs:
+        return self.filled(base, lambda _, sampler: choose(choose((sampler.ends, sampler.small[:4]))))
+
+    def _ranked(self, base: Inputs, ranks: Mapping[str, int]) -> Inputs:
+        return self.filled(base, lambda name, sampler: (small := sampler.small)[ranks[name] % len(small)])
+
+
+def needs(domain: Any) -> tuple[str, ...]:
+    """The earlier variables that a domain is a function of."""
+    return tuple(inspect.signature(domain).parameters) if callable(domain) and not is_strategy(domain) else ()
+
+
+def _has_sampler(domain: Any) -> bool:
+    return hasattr(domain, "sampler") or hasattr(domain, "sampler_for")
+
+
+def _ranks(lengths: Sequence[int], total: int) -> Iterator[tuple[int, ...]]:
+    if len(lengths) == 1:
+        yield from [(total,)] if total < lengths[0] else []
+        return
+    for rank in range(min(total + 1, lengths[0])):
+        yield from ((rank, *rest) for rest in _ranks(lengths[1:], total - rank))
