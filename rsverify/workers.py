@@ -16,8 +16,8 @@ import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import wait
 from types import ModuleType
@@ -82,7 +82,8 @@ def completed(
         while waiting or alive:
             while waiting and len(alive) < workers:
                 try:
-                    alive.append(_Worker(jobs, shared))
+                    with _interrupts_deferred():
+                        alive.append(_Worker(jobs, shared))
                 except pickle.PicklingError as error:
                     notify(f"this system has no fork, and {error}; so it runs here, with no time limit")
                     yield from ((index, *_attempted(jobs[index])) for index in reversed(waiting))
@@ -111,6 +112,22 @@ def completed(
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Python drops a KeyboardInterrupt that is raised inside one of the hooks round a fork."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    interrupts: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL if handler is None else handler)
+        if interrupts:
+            signal.raise_signal(signal.SIGINT)
 
 
 class _Worker:

@@ -68,6 +68,7 @@ def unconfirmed(claim: Claim, inputs: Inputs) -> list[str]:
 
 def _can_draw(strategy: Any, value: Any) -> bool:
     import hypothesis
+    from hypothesis.internal.conjecture.data import ConjectureData
 
     if hasattr(strategy, "sampler"):
         with suppress(TypeError, IndexError):
@@ -75,9 +76,9 @@ def _can_draw(strategy: Any, value: Any) -> bool:
         return False
     with _isolated():
         # Hypothesis has no public test of membership, but can work out the choices behind plain values.
-        with suppress(Exception):
-            strategy._invert(value)
-            return True
+        with suppress(Exception, hypothesis.errors.StopTest):
+            if ConjectureData.for_choices(strategy._invert(value)).draw(strategy) == value:
+                return True
         with suppress(Exception):
             settings = _settings(_TRIES_TO_FIND, "generate")
             hypothesis.find(strategy, lambda x: x == value, settings=settings, random=random.Random(0))

@@ -3,17 +3,16 @@
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import count, takewhile
 from typing import Any, NamedTuple, Protocol
 
 from rsverify.claims.definition import Claim, drawn_domains
 from rsverify.claims.domains import Interval, is_strategy
-from rsverify.mdp.families import Choose
+from rsverify.mdp import MDP
+from rsverify.mdp.families import LONG_HORIZONS, Choose
 
 Inputs = Mapping[str, Any]
-
-_VARIATIONS = 6
-"""How often the longest MDPs are tried again with other values of the other variables."""
 
 
 class Sampler(Protocol):
@@ -97,24 +96,25 @@ class Space:
         for name in self.steered:
             yield from (self.changed(first, name, end) for end in self.sampler(name, first).ends)
         while len(self.steered) > 1:
-            yield self._corner(base, choose)
+            yield self.filled(base, lambda _, sampler: choose(choose((sampler.ends, sampler.small[:4]))))
 
     def drawn(self, base: Inputs, choose: Choose) -> Inputs:
         return self.filled(base, lambda _, sampler: sampler.draw(choose))
 
-    def rungs(self, plain: Inputs, tight: Inputs, sizes: Sequence[int], choose: Choose) -> list[Rung]:
+    def rungs(self, plain: Inputs, tight: Inputs, sizes: Sequence[int]) -> list[Rung]:
         """Each variable on the way to each of its extremes, from a plain case and from a tight one."""
         rungs = []
         for name in self.steered:
             far = list(self.sampler(name, plain).far(sizes))
-            is_model = bool(far) and not isinstance(far[0][2], Fraction) and not hasattr(far[0][2], "atoms")
+            is_model = any(isinstance(getattr(x, "mdp", x), MDP) for _, _, x in far)
             is_alike = all(plain[other] is tight[other] for other in plain if other != name)
             for base in [plain] if is_model or is_alike else [plain, tight]:
                 rungs += [Rung((name,), way, size, self.changed(base, name, x)) for way, size, x in far]
-            # Long episodes meet both signs of beta, and its extremes.
-            for _ in range(_VARIATIONS if is_model and len(self.claim.domains) > 1 else 0):
-                _, size, value = choose(far[-5:])
-                rungs.append(Rung((name,), "", size, self.changed(self._corner(tight, choose), name, value)))
+            if is_model and any(other != name and other not in self._needs for other in self.steered):
+                # The longest episodes with rare outcomes also meet the other sign of beta, and its extremes.
+                longest = [case for case in far if case[1] == LONG_HORIZONS[-1]][1:3]
+                for base in (self.filled(tight, partial(_unusual, rank)) for rank in range(3)):
+                    rungs += [Rung((name,), "", size, self.changed(base, name, x)) for _, size, x in longest]
         return rungs + self._together(plain, sizes)
 
     def _together(self, base: Inputs, sizes: Sequence[int]) -> list[Rung]:
@@ -132,9 +132,6 @@ class Space:
             if len(names) > 1 and all(size in ladder for ladder in ladders)
         ]
 
-    def _corner(self, base: Inputs, choose: Choose) -> Inputs:
-        return self.filled(base, lambda _, sampler: choose(choose((sampler.ends, sampler.small[:4]))))
-
     def _ranked(self, base: Inputs, ranks: Mapping[str, int]) -> Inputs:
         return self.filled(base, lambda name, sampler: (small := sampler.small)[ranks[name] % len(small)])
 
@@ -142,6 +139,11 @@ class Space:
 def needs(domain: Any) -> tuple[str, ...]:
     """The earlier variables that a domain is a function of."""
     return tuple(inspect.signature(domain).parameters) if callable(domain) and not is_strategy(domain) else ()
+
+
+def _unusual(rank: int, _: str, sampler: Sampler) -> Any:
+    values = [*sampler.small[1:2], *sampler.ends]
+    return values[rank % len(values)]
 
 
 def _has_sampler(domain: Any) -> bool:

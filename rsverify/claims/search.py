@@ -178,7 +178,7 @@ class _Search:
         if (self.tally.is_simulated and not is_order) or (finding.sides and finding.sides.operator == "->"):
             return
         assert self.plain is not None
-        rungs = self.space.rungs(self.plain, tight, _LADDER if is_order else _FAR, self.choose)
+        rungs = self.space.rungs(self.plain, tight, _LADDER if is_order else _FAR)
         rungs = rungs[: max(self.tests_left, 0)] if self.tally.counts else rungs
         while rungs:
             rungs = self._judge_apart(rungs)

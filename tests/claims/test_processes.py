@@ -178,3 +178,13 @@ def test_within_counts_processor_time_and_passes_on_answers_and_errors():
         within(5, divmod, 1, 0)
     with pytest.raises(CrashError, match="exit code 7"):
         within(5, os._exit, 7)
+
+
+def test_ctrl_c_during_a_fork_is_not_lost():
+    script = (
+        "import os, signal; from rsverify.workers import within\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))\n"
+        "within(5, int)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == -signal.SIGINT

@@ -101,12 +101,12 @@ def test_the_evidence_gives_the_sizes_reached():
 def test_a_case_that_cannot_be_evaluated_is_counted_and_not_claimed():
     is_test, found = evidence(lambda n: at_most(sum(range(n if n > 10**9 else 0)), 1), n=N)
     assert is_test
-    assert (found.counts["too large to evaluate"], found.reached["n"]) == (1, "1 to 1e6")
+    assert (found.counts["too large to evaluate"], found.reached["n"]) == (1, "1 to 1000001")
 
 
 def regret(power):
     def event(K):
-        return lambda seed: order_at_most(measured(float(K) ** power * log(K) / 7), log(K))
+        return lambda seed: order_at_most(measured(float(K) ** power * float(log(K)) / 7), log(K))
 
     return lambda K: with_probability(event(K), at_least=0.9, runs=12)
 
