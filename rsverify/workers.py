@@ -152,7 +152,7 @@ class _Worker:
             return self.index, None, _cause_of_death(self.stop())
         reader.shared = self.shared
         loaded, error = _attempted(reader.load)
-        return (self.index, None, error) if error else (self.index, *loaded)
+        return (self.index, None, error) if error else (self.index, loaded[0], loaded[1])
 
     def stop(self) -> int:
         if self.exit_code is None:

@@ -130,7 +130,7 @@ class Judge:
             tests=tests,
         )
 
-    def _blame(self, error: Exception, inputs: Mapping[str, Any]) -> str:
+    def _blame(self, error: BaseException, inputs: Mapping[str, Any]) -> str:
         own_file = self.claim.function.__code__.co_filename
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == own_file]
         place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
