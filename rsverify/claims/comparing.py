@@ -23,7 +23,7 @@ def judge_comparison(relation: Compared, *, uses_floats: bool) -> Finding:
     if sign is not None:
         holds = {"<=": sign >= 0, "<": sign > 0, "==": sign == 0}[sides.operator]
         slack = float(room.arb / scale) if scale > 0 else 1.0
-        return Finding(Status.CERTIFIED if holds else Status.VIOLATED, sides, (slack, float(room)))
+        return Finding(Status.CERTIFIED if holds else Status.VIOLATED, sides, (slack, float(room.arb)))
     if not (uses_floats or room.arb.rad() < _AGREEMENT * scale or (scale == 0 and room.arb.rad() < _ZERO)):
         return Finding(Status.OUT_OF_REACH, sides, note="the two sides could not be told apart")
     if sides.operator == "<":

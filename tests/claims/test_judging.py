@@ -113,9 +113,7 @@ def remembered():
     return measured(0.25) * 2
 
 
-@pytest.mark.parametrize(
-    "value", [lambda: MEASURED, lambda: DOUBLED, lambda: exp(MEASURED) - 1, remembered, remembered]
-)
+@pytest.mark.parametrize("value", [lambda: MEASURED, lambda: DOUBLED, lambda: exp(MEASURED) - 1, remembered])
 def test_a_measurement_made_elsewhere_is_still_one(value):
     assert status(lambda: at_most(value(), 1)) is Status.AGREES
     assert status(lambda: at_most(1, value())) is Status.OPEN
