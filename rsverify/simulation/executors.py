@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
@@ -105,9 +105,24 @@ def pool_for(
 
 def _lost(error: BaseException) -> UndecidedError:
     return UndecidedError(
-        f"the workers were lost before the sweep ended ({type(error).__name__}: {error}); "
-        "with a store, the same command resumes from the runs that finished"
+        f"the workers were lost before the runs ended ({type(error).__name__}: {error}); "
+        "a sweep with a store resumes from the runs that finished"
     )
+
+
+def in_order(executor: Executor | None, jobs: Iterable[Callable[[], Any]]) -> Iterator[Any]:
+    """The results of `jobs`, done here if there is no executor. Those left unread are cancelled."""
+    if executor is None:
+        yield from (job() for job in jobs)
+        return
+    futures = [executor.submit(job) for job in jobs]
+    try:
+        yield from (future.result() for future in futures)
+    except (BrokenExecutor, CancelledError) as error:
+        raise _lost(error) from error
+    finally:
+        for future in futures:
+            future.cancel()
 
 
 def play_all(
