@@ -33,7 +33,13 @@ class Record:
     slack: float = math.inf
     """The least margin of optimism, or the least bound over regret. Lower is nearer to a failure."""
     regret: float = 0.0
+    """The greatest in any run."""
+    least_regret: float = math.inf
     worst_regret: float = 0.0
+
+    @property
+    def is_erratic(self) -> bool:
+        return 2 * self.least_regret < self.regret
 
     @property
     def share(self) -> float:
@@ -88,6 +94,8 @@ class Arena:
 
     def sample(self, cases: Iterable[Case], runs: int = 1) -> list[Case]:
         """Play each case until it has had `runs` runs, or the time is up. Returns those that were played."""
+        if self.is_late:
+            return []
         wanted = [case for case in dict.fromkeys(cases) if self.covers(case)]
         jobs = [
             (case, next(self._seeds))
@@ -112,6 +120,7 @@ class Arena:
         limit = self.bound.at(case)
         assert limit is not None
         record.regret, record.worst_regret = max(record.regret, trial.regret), trial.worst_regret
+        record.least_regret = min(record.least_regret, trial.regret)
         is_real = record.regret > _ROUNDING * case.episodes * case.horizon
         record.is_informative = trial.worst_regret > (0 if self.bound.hides_constant else limit)
         record.slack = limit / record.regret if is_real else math.inf

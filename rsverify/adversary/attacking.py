@@ -239,15 +239,17 @@ def _judged(
         )
     if not hunt.is_opened or (arena.bound and arena.is_late):
         return "undecided", f"the time ran out after {reached['cases']:,} cases; allow more seconds"
+    doubts = []
     if growing := [f"{name}^{power:g}" for name, power in powers.items() if power > growth.GROWING]:
-        return "undecided", f"regret over the bound still grows, like {' and '.join(growing)}"
-    if not reached["informative"] and not arena.bound:
-        return "undecided", "no value off the clip was backed up through a step; lower the bonus constant"
+        doubts.append(f"regret over the bound still grows, like {' and '.join(growing)}")
     if not reached["informative"]:
-        return (
-            "undecided",
-            "even the worst policy met the bound in every case; O(...) judges its growth alone",
+        doubts.append(
+            "even the worst policy met the bound in every case; O(...) judges its growth alone"
+            if arena.bound
+            else "no value off the clip was backed up through a step; lower the bonus constant"
         )
+    if doubts:
+        return "undecided", ", and ".join(doubts)
     if arena.bound and "K" not in powers:
         return "undecided", "the bound covers too few cases to measure its growth in K"
     sizes = ", ".join(f"{name} = {reached[name]:,.8g}" for name in ("H", "S", "A", "K", "|beta| H"))

@@ -39,7 +39,8 @@ class Case:
         gap = f", gap {exact_text(self.gap)}" if self.actions > 1 and self.family != "random" else ""
         return (
             f"the {self.family} MDP with chance {exact_text(self.chance)}{gap}, H = {self.horizon}, "
-            f"S = {self.states} and A = {self.actions}, at beta = {exact_text(self.beta)} and K = {self.episodes:,}"
+            f"S = {self.states} and A = {self.actions}, "
+            f"at beta = {exact_text(self.beta)} and K = {self.episodes:,}"
         )
 
 

@@ -5,7 +5,7 @@ tried, since the hardest gap moves with the variable: it shrinks like 1/sqrt(K).
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -18,36 +18,32 @@ from rsverify.adversary.space import Space
 GROWING = 0.1
 """Below this power, growth cannot be told from noise, a logarithm's, or the last of a rise to a limit."""
 _FITTED = 3
+_ERRATIC_RUNS = 8
+# With more states or actions, no affordable run learns, and every regret is the worst policy's.
+_SIZES = (4, 8, 16)
 _PARAMETERS = {"K": "episodes", "H": "horizon", "S": "states", "A": "actions", "beta": "beta"}
 
 
 def profiles(arena: Arena, space: Space) -> dict[str, tuple[Rung, ...]]:
     """For each variable, the worst case at each of its largest sizes. For K, at every size."""
     assert arena.bound is not None
-    beta = space.nearest("beta", Fraction(1, 8))
-    plain = [
-        Case(family="lottery", beta=beta, episodes=1, actions=2),
-        Case(family="gamble", beta=beta, episodes=1, actions=2, states=3),
-    ]
+    # An exponential factor in the bound would hide a wrong power, so the plain cases have the least beta.
+    lottery = Case(family="lottery", beta=space.betas[0], episodes=1, actions=2)
     worst = sorted(arena.records, key=lambda case: arena.records[case].slack)[:1]
-    shorter = replace(space, longest=space.longest // 4)
-    ladders = {name: space.ladders[parameter] for name, parameter in _PARAMETERS.items()}
-    if arena.bound.uses_beta:
-        ladders["1/beta"] = space.betas[::-1]
-    found = {}
-    for name, ladder in ladders.items():
-        if name == "K":
-            ladder = [count for count in ladder if space.allows(replace(plain[0], episodes=count))]
-            rows = [[replace(case, episodes=count) for count in ladder] for case in plain + worst]
-            rows = [row for row in rows if all(map(space.allows, row))]
-        else:
-            ladder = _reachable(shorter, name, ladder)
-            bases = [replace(plain[0], horizon=2 + (name == "S")), *worst]
-            rows = [row for case in bases if (row := _moved(shorter, case, name, ladder))]
+    counts = [count for count in space.ladders["episodes"] if space.allows(replace(lottery, episodes=count))]
+    bases = [lottery, replace(lottery, family="gamble", states=3), *worst]
+    rows = [[replace(case, episodes=count) for count in counts] for case in bases]
+    found = {"K": _profile(arena, "K", [row for row in rows if all(map(space.allows, row))])}
+
+    shorter = replace(space, longest=space.longest * 3 // 10)
+    betas = [beta for beta in space.betas if 2 * abs(beta) <= space.max_exponent]
+    horizons = [size for size in space.ladders["horizon"] if abs(betas[0]) * size <= space.max_exponent]
+    ladders = {"H": horizons[:7], "S": _SIZES, "A": _SIZES, "beta": betas}
+    for name, ladder in (ladders | ({"1/beta": betas[::-1]} if arena.bound.uses_beta else {})).items():
         if len(ladder) >= _FITTED:
-            found[name] = tuple(
-                rung for cases in zip(*rows, strict=True) if (rung := _worst(arena, name, cases))
-            )
+            bases = [replace(lottery, horizon=2 + (name == "S")), *worst]
+            rows = [_moved(shorter, case, name, ladder[-_FITTED:]) for case in bases]
+            found[name] = _profile(arena, name, [row for row in rows if row])
     return found
 
 
@@ -63,36 +59,42 @@ def power(profile: Sequence[Rung]) -> float | None:
     return math.log(last.ratio / floor) / math.log(last.size / first.size)
 
 
-def _reachable(space: Space, name: str, ladder: Sequence[Any]) -> list[Any]:
-    if name == "H":
-        ladder = [horizon for horizon in ladder if abs(space.betas[0]) * horizon <= space.max_exponent]
-    elif name.endswith("beta"):
-        ladder = [beta for beta in ladder if 2 * abs(beta) <= space.max_exponent]
-    return list(ladder[-_FITTED:])
-
-
 def _moved(space: Space, case: Case, name: str, ladder: Sequence[Any]) -> list[Case]:
     """`case` at each rung, with the one beta and the most episodes that all the rungs allow."""
     parameter = _PARAMETERS[name.removeprefix("1/")]
     longest = replace(case, episodes=space.ladders["episodes"][-1])
-    hardest = space.fitted(replace(longest, **{parameter: max(ladder, key=abs)})) if ladder else None
+    hardest = space.fitted(replace(longest, **{parameter: max(ladder, key=abs)}))
     row = [replace(hardest, **{parameter: rung}) for rung in ladder] if hardest else []
     return row if all(map(space.allows, row)) else []
 
 
-def _worst(arena: Arena, name: str, cases: Sequence[Case]) -> Rung | None:
+def _profile(arena: Arena, name: str, rows: list[list[Case]]) -> tuple[Rung, ...]:
+    """Each of `rows` is one case at every rung."""
     gaps = [Fraction(1, 2**power) for power in range(0, 9, 1 if name == "K" else 2)]
-    tried = [
-        replace(case, gap=gap) for case in cases for gap in ([case.gap] if case.family == "random" else gaps)
+    rows = [
+        [replace(case, gap=gap) for case in row]
+        for row in rows
+        for gap in ([row[0].gap] if row[0].family == "random" else gaps)
     ]
-    played = sorted(arena.sample(tried), key=lambda case: arena.records[case].slack)
-    # An agent that is only sometimes trapped needs more than one run to show it.
-    played = arena.sample(played[:2], 3)
-    if arena.is_late or not played:
-        return None
-    case = min(played, key=lambda case: arena.records[case].slack)
-    record, size = arena.records[case], abs(getattr(case, _PARAMETERS[name.removeprefix("1/")]))
+    columns = list(zip(*rows, strict=True))
+
+    def ranked(cases: Iterable[Case], runs: int) -> list[Case]:
+        return sorted(arena.sample(cases, runs), key=lambda case: arena.records[case].slack)
+
+    leaders = [case for column in columns[-_FITTED:] for case in ranked(ranked(column, 1)[:2], 2)]
+    if any(arena.records[case].is_erratic for case in leaders):
+        # An agent that is only sometimes trapped would otherwise show it at one rung and not at the next.
+        leaders = [ranked(column, 1)[0] for column in columns[-_FITTED:] if ranked(column, 1)]
+        arena.sample(
+            (case for row in rows if set(row) & set(leaders) for case in row[-_FITTED:]), _ERRATIC_RUNS
+        )
+    rungs = tuple(_rung(arena, name, worst[0]) for column in columns if (worst := ranked(column, 1)))
+    return () if arena.is_late else rungs
+
+
+def _rung(arena: Arena, name: str, case: Case) -> Rung:
     assert arena.bound is not None
+    record, size = arena.records[case], abs(getattr(case, _PARAMETERS[name.removeprefix("1/")]))
     return Rung(
         size=float(1 / size if name.startswith("1/") else size),
         ratio=1 / record.slack,

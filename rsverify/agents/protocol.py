@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Protocol
+from typing import Any, Protocol
 
 from rsverify.arithmetic.exact import rational, whole_number
 from rsverify.errors import InputError
@@ -52,3 +52,12 @@ def copy_of(agent: Agent) -> Agent:
         return deepcopy(agent)
     except TypeError as error:
         raise InputError(f"the agent must survive copy.deepcopy to be asked its policy: {error}") from error
+
+
+def shaped(table: Any, shape: tuple[int, int, int]) -> Any:
+    """An array from `q_values()` as (H, S, A). Many agents keep one more step, for the terminal zeros."""
+    if table.shape == shape:
+        return table
+    if table.shape == (shape[0] + 1, *shape[1:]) and not table[-1].any():
+        return table[:-1]
+    raise InputError(f"the agent's q_values() is shaped {table.shape}; it must be (H, S, A) = {shape}")

@@ -15,7 +15,7 @@ from rsverify.errors import Notice
 _COMMANDS = (
     *("check", "explain", "prove", "bounds"),
     *("solve", "gaps", "evaluate", "front", "convert"),
-    *("run", "conform", "export"),
+    *("run", "attack", "conform", "export"),
 )
 
 

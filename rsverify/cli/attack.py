@@ -28,9 +28,15 @@ _EXIT_CODES = {"tested": 0, "refuted": REFUTED, "undecided": UNDECIDED}
     help="Attack this bound, not optimism: a formula in H, S, A, K, T, beta, delta and gap, O(FORMULA) "
     "if it hides a constant, or an id from `rsverify bounds`.",
 )
-@click.option("--beta", "betas", metavar="B", multiple=True, help="Try only this beta. May be 0, and repeated.")
-@click.option("--only", type=click.Choice(["positive", "negative"], case_sensitive=False), help="One sign of beta.")
-@click.option("--delta", metavar="D", default="0.1", show_default=True, help="The failure probability allowed.")
+@click.option(
+    "--beta", "betas", metavar="B", multiple=True, help="Try only this beta. May be 0, and repeated."
+)
+@click.option(
+    "--only", type=click.Choice(["positive", "negative"], case_sensitive=False), help="One sign of beta."
+)
+@click.option(
+    "--delta", metavar="D", default="0.1", show_default=True, help="The failure probability allowed."
+)
 @click.option("--bonus-constant", metavar="C", help="By default 1/sqrt(2) for RSVI and 1 for the others.")
 @click.option(
     "--effort",
@@ -41,7 +47,9 @@ _EXIT_CODES = {"tested": 0, "refuted": REFUTED, "undecided": UNDECIDED}
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Seed of the search.")
 @click.option("--seconds", type=float, metavar="N", help="End the search after about this long.")
-@click.option("--tolerance", type=float, metavar="X", help="How far your Q may lie under Q*, for each step left.")
+@click.option(
+    "--tolerance", type=float, metavar="X", help="How far your Q may lie under Q*, for each step left."
+)
 @click.option("--workers", type=int, metavar="N", help="Runs played at once. By default, one on each core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Play the runs on this Dask cluster.")
 @click.option("--save", type=click.Path(dir_okay=False), help="Write the worst MDP here (.json or .csv).")
@@ -58,7 +66,7 @@ def command(
 ) -> None:
     """Search for MDPs on which an agent loses optimism, or a regret bound fails.
 
-    A counterexample is shrunk, confirmed on fresh seeds and written to a file, with the command that shows it.
+    A counterexample is shrunk, confirmed on fresh seeds and saved, with the command that shows it.
     """
     from rsverify.adversary import attack
     from rsverify.report.attack_plot import plot_attack
@@ -69,8 +77,12 @@ def command(
         raise InputError("name one agent, as in: attack --agent rsq2, or: attack my_agent.py:Agent")
     if only and options["betas"]:
         raise InputError("--beta already says which signs to try; leave out --only")
-    if save is not None and (Path(save).suffix.lower() not in (".json", ".csv") or not Path(save).parent.is_dir()):
-        raise InputError(f"cannot save the MDP as {save!r}; name a .json or .csv file in a folder that exists")
+    if save is not None and (
+        Path(save).suffix.lower() not in (".json", ".csv") or not Path(save).parent.is_dir()
+    ):
+        raise InputError(
+            f"cannot save the MDP as {save!r}; name a .json or .csv file in a folder that exists"
+        )
     if plot is not None:
         check_plottable(plot, 1)
     given = {name: value for name, value in options.items() if value not in (None, ())}
@@ -101,7 +113,10 @@ def _save(result: "Attack", path: str | None, has_constant: bool) -> dict[str, s
     if case is None or (path is None and found is None):
         return {}
     # A name made from the content cannot replace anything else.
-    path = path or f"counterexample-{hashlib.sha256(json.dumps(mdp_to_json(case.mdp)).encode()).hexdigest()[:8]}.json"
+    path = (
+        path
+        or f"counterexample-{hashlib.sha256(json.dumps(mdp_to_json(case.mdp)).encode()).hexdigest()[:8]}.json"
+    )
     save_mdp(case.mdp, path)
     options = {
         "horizon": case.horizon if path.lower().endswith(".csv") else None,
@@ -112,13 +127,17 @@ def _save(result: "Attack", path: str | None, has_constant: bool) -> dict[str, s
         "bonus-constant": exact_text(result.bonus_constant) if has_constant else None,
         "seeds": found.runs if found else 12,
     }
-    words = [word for name, value in options.items() if value is not None for word in (f"--{name}", str(value))]
+    words = [
+        word for name, value in options.items() if value is not None for word in (f"--{name}", str(value))
+    ]
     return {"file": path, "command": shlex.join(["rsverify", "run", path, *words])}
 
 
 def _print(result: "Attack", saved: dict[str, str]) -> None:
     click.echo(f"{result.agent}: {result.verdict}\n{result.statement}\n")
-    print_table(["side", "verdict", "evidence"], ([side.name, side.verdict, side.summary] for side in result.sides))
+    print_table(
+        ["side", "verdict", "evidence"], ([side.name, side.verdict, side.summary] for side in result.sides)
+    )
     if result.bound is not None:
         powers = ", ".join(f"{name} {power:+.2f}" for name, power in result.growth.items())
         click.echo(f"\nPowers at which the worst regret over the bound grows: {powers or 'none measured'}")

@@ -14,7 +14,9 @@ def plot_attack(attack: Attack, path: str | PathLike[str]) -> None:
     check_plottable(path, len(attack.sides))
     size = 10.5, 0.6 + 3.6 * len(attack.sides)
     figure = import_extra("matplotlib.figure", "plot").Figure(figsize=size, layout="constrained")
-    for side, (left, right) in zip(attack.sides, figure.subplots(len(attack.sides), 2, squeeze=False), strict=True):
+    for side, (left, right) in zip(
+        attack.sides, figure.subplots(len(attack.sides), 2, squeeze=False), strict=True
+    ):
         if attack.bound is None:
             _margins(left, side)
             _losses(right, side, float(attack.delta))

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rsverify.agents.loading import place_of
-from rsverify.agents.protocol import copy_of
+from rsverify.agents.protocol import copy_of, shaped
 from rsverify.errors import InputError, RsverifyError
 from rsverify.mdp import MDP
 from rsverify.simulation import kernel
@@ -101,14 +101,7 @@ class Driver:
         table = np.asarray(self._agent.q_values())
         if table.dtype == np.float32:
             self.least_tolerance = _HOLDS_FLOAT32
-        if table.shape == self._shape:
-            return table
-        # Many agents keep one more step, for the terminal zeros.
-        if table.shape == (self._shape[0] + 1, *self._shape[1:]) and not table[-1].any():
-            return table[:-1]
-        raise InputError(
-            f"the agent's q_values() is shaped {table.shape}; it must be (H, S, A) = {self._shape}"
-        )
+        return shaped(table, self._shape)
 
     def _policy(self) -> np.ndarray:
         act, policy = copy_of(self._agent).act, []

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rsverify.agents import Agent, ReferenceAgent, reference_agent
-from rsverify.agents.protocol import copy_of
+from rsverify.agents.protocol import copy_of, shaped
 from rsverify.arithmetic import Exact, Number
 from rsverify.arithmetic.exact import whole_number
 from rsverify.arithmetic.multiprecision import guard_digits, mpmath_numbers
@@ -169,13 +169,8 @@ class Referee:
     def _q_values(self, agent: Any) -> Any:
         if not hasattr(agent, "q_values"):
             return None
-        table = np.array(agent.q_values(), dtype=object)
         shape = self._mdp.horizon, len(self._mdp.states), len(self._mdp.actions)
-        if table.shape != shape:
-            raise InputError(
-                f"the agent's q_values() is shaped {table.shape}; it must be (H, S, A) = {shape}"
-            )
-        return table.tolist()
+        return shaped(np.array(agent.q_values(), dtype=object), shape).tolist()
 
     def _clipped(self, q_values: Any) -> list[list[list[bool]]]:
         steps_left = np.arange(self._mdp.horizon, 0, -1)[:, None, None]

@@ -24,6 +24,14 @@ def test_the_table_and_the_plot_show_the_worst_policy(cli, tmp_path):
     assert "worst policy" in plot.read_text()
 
 
+def test_a_plot_does_not_overwrite_the_mdp(cli, tmp_path, cases):
+    path, rows = tmp_path / "m.svg", (cases / "fair-coin.csv").read_text()
+    path.write_text(rows)
+    result = cli("run", path, *RUN[2:], "--agent", "rsvi2", "--plot", path)
+    assert (result.exit_code, path.read_text()) == (2, rows)
+    assert "destroy the input" in result.stderr
+
+
 def test_a_huge_number_of_episodes_can_be_begun(cli, tmp_path):
     huge = (*RUN, "--agent", "rsvi2", "--episodes", "1e100")
     assert "--stop-after" in cli(*huge).stderr

@@ -11,11 +11,14 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from rsverify.adversary import attack
+from rsverify.agents import VARIANTS
 from rsverify.errors import InputError, Notice
 from rsverify.mdp import instances
 from rsverify.simulation import run, sweep
@@ -74,6 +77,60 @@ def test_results_do_not_depend_on_where_they_are_played():
         assert sweep(RAGGED, AGENTS, workers=workers, **SMALL).runs == alone
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
         assert sweep(RAGGED, AGENTS, executor=executor, **SMALL).runs == alone
+
+
+def test_the_reference_engine_gives_the_same_runs_on_threads():
+    options = {"betas": ["1e-5", "-1/2"], "episodes": 12, "seeds": 2, "engine": "reference"}
+    before = sys.getswitchinterval()
+    # Threads must be switched inside mpmath's functions, which raise their context's precision for a moment.
+    sys.setswitchinterval(1e-5)
+    try:
+        alone, shared = (sweep(RAGGED, AGENTS, workers=count, bonus_constant="1/100", **options) for count in (1, 4))
+    finally:
+        sys.setswitchinterval(before)
+    assert alone == shared
+
+
+def test_formulas_values_and_attacks_run_on_dask(cluster):
+    agents = ["rsq2-repaired:rate=1/n", replace(VARIANTS["rsvi2"], name="mine", bonus="c*sqrt(variance/n)")]
+    address = cluster.scheduler_address
+    assert sweep(RAGGED, agents, scheduler=address, **SMALL) == sweep(RAGGED, agents, **SMALL)
+    there, here = (attack("rsq2", signs=[-1], effort="quick", scheduler=place) for place in (address, None))
+    assert there.to_json() == here.to_json()
+
+
+@pytest.fixture
+def bare_scheduler():
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with distributed.LocalCluster(n_workers=0, **options) as local:
+        yield local.scheduler_address
+
+
+def test_a_scheduler_with_no_worker_is_named(bare_scheduler, monkeypatch):
+    monkeypatch.setattr("rsverify.simulation.executors._WORKER_SECONDS", 0.1)
+    with pytest.warns(Notice, match="no worker"), pytest.raises(InputError, match="dask worker"):
+        sweep(RAGGED, AGENTS, scheduler=bare_scheduler, **SMALL)
+
+
+SCHEDULER_WITHOUT_US = """
+import sys
+sys.modules["rsverify"] = None
+from distributed import LocalCluster
+with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, silence_logs=50) as local:
+    print(local.scheduler_address, flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_a_scheduler_that_lacks_the_package_is_named():
+    pytest.importorskip("distributed")
+    command = [sys.executable, "-c", SCHEDULER_WITHOUT_US]
+    with (
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as scheduler,
+        pytest.raises(InputError, match=r"scheduler at .* lacks rsverify"),
+    ):
+        sweep(RAGGED, AGENTS, scheduler=scheduler.stdout.readline().strip(), **SMALL)
 
 
 def test_a_killed_sweep_resumes(tmp_path, uninterrupted):
