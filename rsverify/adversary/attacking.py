@@ -95,7 +95,7 @@ def attack(
         raise InputError(f"seconds is {seconds!r}; pass a positive number")
     if not 0 <= rational(tolerance, "the tolerance") < 1:
         raise InputError(f"the tolerance is {tolerance}; it must lie in [0, 1)")
-    stretch = 1 if bound else min(max(1, settings.bonus_constant**2), _MAX_STRETCH)
+    stretch = 1 if bound else min(max(1.0, float(settings.bonus_constant) ** 2), _MAX_STRETCH)
 
     is_local = executor is None and scheduler is None
     if is_local and settings.is_foreign:
@@ -129,7 +129,7 @@ def attack(
             advance(done, 1)
     return Attack(
         agent=settings.agent,
-        bound=bound and bound.text,
+        bound=bound.text if bound else None,
         delta=settings.delta,
         bonus_constant=settings.bonus_constant,
         effort=effort,

@@ -118,7 +118,7 @@ def _random(case: Case) -> Iterator[tuple]:
     def pick(*options: Fraction | int) -> Fraction:
         return Fraction(options[int(uniform() * len(options))])
 
-    pay = [1, 0, *(pick(0, _HALF, 1) for _ in range(case.states - 2))]
+    pay: list[Fraction | int] = [1, 0, *(pick(0, _HALF, 1) for _ in range(case.states - 2))]
     for step in (*((each,) for each in range(min(_RANDOM_STEPS, case.horizon - 1))), ()):
         for state in range(case.states):
             for action in range(case.actions):

@@ -42,8 +42,8 @@ def _opening_for_optimism(stretch: float) -> Iterator[dict[str, Any]]:
             "episodes": 1000 * stretch,
         }
     for odds, beta in product((10, 100, 1000, 10_000), ("1/2", "1/8")):
-        chance = 1 / Fraction(odds * stretch)
-        yield {"family": "chain", "horizon": 3, "beta": beta, "chance": chance, "episodes": 6 / chance}
+        slip = 1 / Fraction(odds * stretch)
+        yield {"family": "chain", "horizon": 3, "beta": beta, "chance": slip, "episodes": 6 / slip}
 
 
 def _opening_for_regret(stretch: float) -> Iterator[dict[str, Any]]:
@@ -97,7 +97,9 @@ class Hunt:
     def _opening(self) -> list[Case]:
         stretch, cases = max(1.0, float(self.arena.agent.bonus_constant) ** 2), []
         for given in (_opening_for_regret if self.space.for_regret else _opening_for_optimism)(stretch):
-            exact = {name: Fraction(given.get(name, "1/2")) for name in ("beta", "gap", "chance")}
+            exact: dict[str, Any] = {
+                name: Fraction(given.get(name, "1/2")) for name in ("beta", "gap", "chance")
+            }
             exact["chance"] = self.space.nearest("chance", exact["chance"])
             cases.append(self.space.fitted(Case(**given | exact)))
         return [case for case in cases if case is not None]
@@ -126,10 +128,9 @@ class Hunt:
             shares[case] = self._share(case)
             if shares[case] >= self._plain_share:
                 break
-        case = max(shares, key=shares.__getitem__, default=None)
-        if case is None or shares[case] <= self._delta or len(self._attempts) == _ATTEMPTS:
+        if max(shares.values(), default=0) <= self._delta or len(self._attempts) == _ATTEMPTS:
             return None
-        case = self._worsened(case)
+        case = self._worsened(max(shares, key=shares.__getitem__))
         share = self.arena.records[case].share
         # After an attempt, only a case that looks worse is worth another.
         if self._attempts and share <= max(self._attempts) and share < self._plain_share:
@@ -191,7 +192,7 @@ class Hunt:
             runs=runs,
             tail=tail,
             failed=failed,
-            bound=arena.bound and arena.bound.at(case),
+            bound=arena.bound.at(case) if arena.bound else None,
         )
         self.doubt = found
         return found if tail <= _LEVEL_OF_A_LOOK else None

@@ -48,7 +48,7 @@ class RegretBound:
             return self._printed(self._source, case, gap)
         number = mpmath_numbers(20 + guard_digits(case.beta, case.horizon))
         sizes = case.horizon, case.states, case.actions, case.episodes, case.episodes * case.horizon
-        exact = map(Fraction, (*sizes, case.beta, self._delta, float(gap)))
+        exact = *map(Fraction, sizes), case.beta, self._delta, Fraction(float(gap))
         value = self._formula.at(dict(zip(VARIABLES, map(number, exact), strict=True)))
         if value is None or not float(value) > 0:
             found = "has no real value" if value is None else f"is {float(value):.6g}"

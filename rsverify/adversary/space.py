@@ -10,7 +10,7 @@ from typing import Any
 from rsverify.adversary.families import FAMILIES, Case, is_well_formed
 
 SIZES_OF_BETA = tuple(
-    map(Fraction, ("1/2048", "1/512", "1/128", "1/32", "1/8", "1/4", "1/2", 1, 2, 4, 8, 15, 30))
+    map(Fraction, ("1/2048", "1/512", "1/128", "1/32", "1/8", "1/4", "1/2", "1", "2", "4", "8", "15", "30"))
 )
 _RARE = tuple(Fraction(1, odds) for odds in (10**6, 10**5, 30_000, 10**4, 3000, 1000, 300, 100, 30, 10, 4))
 _LADDERS: dict[str, Sequence[Any]] = {

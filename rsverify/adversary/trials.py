@@ -67,7 +67,7 @@ def _margin(
 ) -> float | None:
     steps_left = np.arange(mdp.horizon, 0, -1)
     is_unclipped = q_values < steps_left[:, None, None] * (1 - tolerance)
-    has_unclipped_value, is_learnt = is_unclipped.all(axis=2), (is_unclipped & (visits > 0))[:-1]
+    has_unclipped_value, is_learnt = is_unclipped.min(axis=2), (is_unclipped & (visits > 0))[:-1]
     if not any(
         has_unclipped_value[step + 1, outcome.next_state]
         for step, state, action in np.argwhere(is_learnt)[::-1].tolist()

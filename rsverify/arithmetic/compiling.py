@@ -8,7 +8,7 @@ from numba import njit
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """`njit` without the interpreter's lock, cached on disk if some folder can be written to."""
-    options = {"nogil": True, "error_model": "numpy"} | options
+    options = {"nogil": True, "error_model": "numpy", **options}
 
     def decorate(function: Callable[..., Any]) -> Any:
         try:

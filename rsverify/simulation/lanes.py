@@ -89,8 +89,8 @@ def borrowed(_typing: Any, given: Any) -> Any:
             array = context.make_array(kind)(context, builder, value)
             array.meminfo = cgutils.get_null_value(array.meminfo.type)
             return array._getvalue()
-        if isinstance(kind, types.BaseTuple):
-            for at, member in enumerate(kind):
+        if hasattr(kind, "types"):
+            for at, member in enumerate(kind.types):
                 part = disowned(context, builder, member, builder.extract_value(value, at))
                 value = builder.insert_value(value, part, at)
         return value

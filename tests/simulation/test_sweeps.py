@@ -85,7 +85,9 @@ def test_the_reference_engine_gives_the_same_runs_on_threads():
     # Threads must be switched inside mpmath's functions, which raise their context's precision for a moment.
     sys.setswitchinterval(1e-5)
     try:
-        alone, shared = (sweep(RAGGED, AGENTS, workers=count, bonus_constant="1/100", **options) for count in (1, 4))
+        alone, shared = (
+            sweep(RAGGED, AGENTS, workers=count, bonus_constant="1/100", **options) for count in (1, 4)
+        )
     finally:
         sys.setswitchinterval(before)
     assert alone == shared
@@ -102,7 +104,7 @@ def test_formulas_values_and_attacks_run_on_dask(cluster):
 @pytest.fixture
 def bare_scheduler():
     distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with distributed.LocalCluster(n_workers=0, **options) as local:
         yield local.scheduler_address
 
@@ -117,7 +119,7 @@ SCHEDULER_WITHOUT_US = """
 import sys
 sys.modules["rsverify"] = None
 from distributed import LocalCluster
-with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, silence_logs=50) as local:
+with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0", silence_logs=50) as local:
     print(local.scheduler_address, flush=True)
     sys.stdin.read()
 """
