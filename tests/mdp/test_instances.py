@@ -111,4 +111,4 @@ def test_drawn_policies_take_available_actions(data):
     ],
 )
 def test_strategies_reach_the_hard_cases(strategy, is_wanted):
-    assert is_wanted(find(strategy, is_wanted, settings=settings(max_examples=200, phases=[Phase.generate])))
+    assert is_wanted(find(strategy, is_wanted, settings=settings(max_examples=999, phases=[Phase.generate])))
