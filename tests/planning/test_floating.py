@@ -161,3 +161,15 @@ def test_results_say_that_they_are_not_certified():
 def test_what_floats_cannot_hold_is_refused(mdp, beta):
     with pytest.raises(LimitError, match="certified solver"):
         solve_float(mdp, beta)
+
+
+@pytest.mark.parametrize("states", [3, 61, 301])
+def test_rows_read_four_at_a_time_are_summed_alike_so_the_first_tied_action_wins(states):
+    generator = np.random.default_rng(2)
+    moves, rewards = generator.dirichlet(np.ones(states), (states, 1)), generator.random((states, 1))
+    tied = solve_float((moves.repeat(7, axis=1), rewards.repeat(7, axis=1)), -1, layout="SAS", horizon=4)
+    weights = np.ones(states)
+    for _ in range(4):
+        weights = np.exp(-rewards[:, 0]) * (moves[:, 0] @ weights)
+    assert not tied.policy.any()
+    assert abs(tied.values[0] + np.log(weights)).max() < 1e-13

@@ -48,6 +48,17 @@ def _block_dot(row: np.ndarray, weights: np.ndarray, first: int, last: int) -> f
     return total
 
 
+@_vectorised
+def _four_block_dots(rows: tuple, weights: np.ndarray, first: int, last: int) -> tuple:
+    one = two = three = four = 0.0
+    for column in range(uintp(first), uintp(last)):
+        one += rows[0][column] * weights[column]
+        two += rows[1][column] * weights[column]
+        three += rows[2][column] * weights[column]
+        four += rows[3][column] * weights[column]
+    return one, two, three, four
+
+
 @_compiled
 def _dense_dot(row: np.ndarray, weights: np.ndarray) -> float:
     total, excess = 0.0, 0.0
@@ -117,9 +128,19 @@ def due_pairs(due: np.ndarray, clock: float, pairs: np.ndarray) -> int:
 def dense_means(
     matrix: np.ndarray, rows: np.ndarray, scales: np.ndarray, pairs: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    means = np.empty(len(pairs))
-    for position, pair in enumerate(pairs):
-        means[position] = _dense_dot(matrix[rows[pair]], weights) * scales[pair]
+    """Four rows at a time, since one row alone waits on memory. The last row fills a short group."""
+    means, last = np.empty(len(pairs)), len(pairs) - 1
+    group, totals, excesses = np.empty(4, np.intp), np.empty(4), np.empty(4)
+    for leader in range(0, len(pairs), 4):
+        for at in range(4):
+            group[at], totals[at], excesses[at] = rows[pairs[min(leader + at, last)]], 0.0, 0.0
+        four = matrix[group[0]], matrix[group[1]], matrix[group[2]], matrix[group[3]]
+        for first in range(0, len(weights), _DENSE_BLOCK):
+            blocks = _four_block_dots(four, weights, first, min(first + _DENSE_BLOCK, len(weights)))
+            for at in range(4):
+                totals[at], excesses[at] = _add(totals[at], excesses[at], blocks[at])
+        for at in range(min(4, len(pairs) - leader)):
+            means[leader + at] = totals[at] * scales[pairs[leader + at]]
     return means
 
 
