@@ -44,9 +44,12 @@ CASES = {
 def timed(name):
     make, level = CASES[name]
     solve_evar(riverswim(2), level)  # Imports are not timed.
-    mdp, began = make(), time.process_time()
-    result = solve_evar(mdp, level)
-    return time.process_time() - began, str(result.lower), str(result.upper)
+    mdp, seconds = make(), []
+    while len(seconds) < 5 and sum(seconds) < 6:  # A short run is noisy, so the best of several counts.
+        began = time.process_time()
+        result = solve_evar(mdp, level)
+        seconds.append(time.process_time() - began)
+    return min(seconds), str(result.lower), str(result.upper)
 
 
 def in_balls_alone(name, checkout):

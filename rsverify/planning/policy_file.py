@@ -9,7 +9,7 @@ from rsverify.errors import InputError, notify
 from rsverify.files import replacing
 from rsverify.mdp import MDP, Policy
 from rsverify.mdp.labels import Positions, listed
-from rsverify.mdp.limits import naming
+from rsverify.mdp.limits import check_choices, naming
 from rsverify.mdp.sheet import Sheet, label_cell, read_sheet, sheet_text
 from rsverify.planning.policies import FrozenPolicy, checked_policy, visited_states, without_repeats
 
@@ -36,6 +36,7 @@ def load_policy(path: str | os.PathLike[str], mdp: MDP, *, infinite: bool = Fals
         if None not in steps:
             raise InputError("an infinite horizon needs rows with an empty step, to hold at all later steps")
         numbered = max((step + 1 for step in steps if step is not None), default=0)
+        check_choices(len(mdp.states), 1, numbered + len(mdp.states))
         # Within as many further steps as there are states, the policy reaches all that it ever does.
         longer = replace(mdp, tables=mdp.tables[:1] * (numbered + len(mdp.states)))
         return without_repeats(_completed(longer, _choices(sheet, longer)))

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from rsverify.errors import InputError
+from rsverify.errors import InputError, LimitError
 from rsverify.mdp import instances
 from rsverify.mdp.strategies import mdps
 from rsverify.planning import all_policies, solve_evar
@@ -98,6 +98,12 @@ def test_the_higher_of_two_peaks_is_found():
     for margin, action in ((-1, 1), (1, 0)):
         sure = Fraction(mp.nstr(peak + margin * mp.mpf("1e-7"), 15))
         assert solve_evar(lotteries({sure: 1}, risky), "1/2").policy == ((action,),)
+
+
+def test_an_mdp_past_the_limit_is_refused_before_the_search(monkeypatch):
+    monkeypatch.setattr(evar_search, "search", lambda *_: pytest.fail("the search began"))
+    with pytest.raises(LimitError, match="past the limit"):
+        solve_evar(instances.riverswim(20_000, states=200), "1/2")
 
 
 @pytest.mark.parametrize(("alpha", "tolerance"), [(0, 1), (5, 1), (1, 0)])

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 from rsverify.errors import InputError
-from rsverify.mdp import build_mdp, load_mdp
+from rsverify.mdp import build_mdp, instances, load_mdp
 from rsverify.mdp.strategies import mdps
 from rsverify.planning import evaluate, front
 from rsverify.planning.front import envelope
@@ -82,6 +82,23 @@ def test_a_search_past_its_limit_names_the_stretch(monkeypatch):
     monkeypatch.setattr(envelope, "MAX_WORK", 100)
     result = front(crossing_at(2), -1, 1)
     assert [(part.low, part.high, "limit" in part.reason) for part in result.undecided] == [(-1, 1, True)]
+
+
+def test_the_work_grows_with_the_horizon_as_the_manual_says(monkeypatch):
+    work, spend = [], envelope.Envelope._spend
+    monkeypatch.setattr(envelope.Envelope, "_spend", lambda self, n: work.append(n) or spend(self, n))
+    front(instances.riverswim(8), -5, 5)
+    short = sum(work)
+    front(instances.riverswim(16), -5, 5)
+    assert sum(work) - short < 12 * short
+
+
+def test_a_search_forecast_to_pass_its_limit_stops_well_before_it(monkeypatch):
+    work, spend = [], envelope.Envelope._spend
+    monkeypatch.setattr(envelope.Envelope, "_spend", lambda self, n: work.append(n) or spend(self, n))
+    [stretch] = front(instances.riverswim(3000), 0, 5).undecided
+    assert "would pass its limit" in stretch.reason
+    assert sum(work) < envelope.MAX_WORK / 50
 
 
 def test_a_backward_range_is_refused():

@@ -79,6 +79,8 @@ def solve_evar(
     if infinite and terminal is not None:
         raise InputError("an infinite horizon has no final state; pass a horizon, or no terminal rewards")
     episode = Episode.of(mdp, discount, terminal)
+    if episode.discount == 1:
+        Engine(mdp, Fraction(-1), 1)  # Refuses, before the search, an MDP that the last pass would refuse.
     best, upper = search(Problem(episode, level, allowed, infinite=infinite), progress)
     policy = best.policy
     if episode.discount == 1:
