@@ -52,7 +52,7 @@ def mdp_argument(function: Callable[..., Any]) -> Callable[..., Any]:
         reading = {name: options.pop(name) for name in ("horizon", "start", "model", "layout")}
         load = load_for_floats if options.get("engine") == "float" else load_mdp
         if "discount" in options:
-            mdp, options["infinite"] = _finite_or_not(functools.partial(load, source), reading, options)
+            mdp, options["infinite"] = _finite_or_not(load, source, reading, options)
             return function(mdp=mdp, **options)
         if reading["horizon"] == math.inf:
             raise InputError("only solve and evaluate take an infinite horizon; pass a number of steps")
@@ -65,7 +65,7 @@ def mdp_argument(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _finite_or_not(
-    load: Callable[..., Any], reading: dict[str, Any], options: dict[str, Any]
+    load: Callable[..., Any], source: str, reading: dict[str, Any], options: dict[str, Any]
 ) -> tuple[Any, bool]:
     """The MDP, and whether it runs for ever: as asked, or because it is discounted and has no horizon."""
     from rsverify.mdp import MDP
@@ -73,14 +73,15 @@ def _finite_or_not(
     from rsverify.planning.discounting import checked_discount
 
     horizon = reading.pop("horizon")
-    read = functools.partial(load, **reading, discount=options["discount"])
+    read = functools.partial(load, source, **reading, discount=options["discount"])
     is_discounted = options["discount"] is not None and checked_discount(options["discount"]) < 1
     if horizon == math.inf and not is_discounted:
         raise InputError("an infinite horizon needs a discount below 1, such as --discount 0.9")
     if not is_discounted or horizon not in (None, math.inf):
         return read(horizon=horizon), False
     try:
-        mdp = read(horizon=None)
+        # An environment's steps are all alike, and with no horizon it would announce its time limit as one.
+        mdp = read(horizon=2 if horizon and source.startswith("gym:") else None)
     except NoHorizonError:
         mdp = read(horizon=1)
     else:

@@ -184,6 +184,13 @@ def test_a_source_keeps_its_own_horizon_unless_told(cli):
     assert json.loads(cli(*given, "--horizon", "inf").stdout)["horizon"] is None
 
 
+def test_an_environment_can_run_past_its_time_limit(cli):
+    pytest.importorskip("gymnasium")
+    given = ("solve", "gym:FrozenLake-v1:is_slippery=false", "--horizon", "inf", "--discount", "1/2")
+    result = cli(*given, "--beta", -1, "--json")
+    assert (json.loads(result.stdout)["value"], result.stderr) == ("0.03125", "")
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
