@@ -1,15 +1,20 @@
-"""What the conformance checks cost. With --catches, the table of faults for the manual instead."""
+"""What the conformance checks cost.
+
+With --catches, the table of faults for the manual instead. With --constants, the verdicts on the specimens
+when their bonus constant is declared.
+"""
 
 import resource
 import sys
 import tempfile
 import time
 from collections import deque
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from rsverify.agents import reference_agent
+from rsverify.agents import VARIANTS, reference_agent
 from rsverify.conformance import (
     agent_checks,
     conform_agent,
@@ -23,6 +28,8 @@ from tests.conformance.solver_specimens import right
 from tests.conformance.specimens import RIGHT_AGENTS, RIGHT_SOLVERS, WRONG_AGENTS, WRONG_SOLVERS
 from tests.conformance.textbook import RSQ2, RSVI, RSVI2
 from tests.conformance.tracing import write_trace
+
+CONSTANTS = ("1/100", "1/30", "1/10", "1/3", "1", "2", "3", "4", "10")
 
 
 def timed(work, *arguments):
@@ -86,9 +93,29 @@ def catches():
         print(f"{title}: {conform_solver(solver).verdict}")
 
 
+def constants():
+    for constant in CONSTANTS:
+        began, passing = time.process_time(), []
+        checks = {name: agent_checks(name, bonus_constant=constant) for name in VARIANTS}
+        for title, (name, agent) in WRONG_AGENTS.items():
+            if not first_deviation(checks[name], agent):
+                passing.append(f"{title} ({conform_agent(agent, name, bonus_constant=constant).verdict})")
+        caught, seconds = len(WRONG_AGENTS) - len(passing), time.process_time() - began
+        print(
+            f"c = {constant}: {caught} of {len(WRONG_AGENTS)} faulty agents deviate, {seconds:.0f} s",
+            flush=True,
+        )
+        print(*(f"  NOT CAUGHT: {each}\n" for each in passing), sep="", end="")
+    for title, (name, agent, options) in RIGHT_AGENTS.items():
+        result, seconds = timed(partial(conform_agent, agent, name, bonus_constant=4, **options))
+        print(f"c = 4, {title}: {result.verdict}, {seconds:.1f} s", flush=True)
+
+
 if __name__ == "__main__":
     if "--catches" in sys.argv:
         catches()
+    elif "--constants" in sys.argv:
+        constants()
     else:
         with tempfile.TemporaryDirectory() as folder:
             trace_costs(Path(folder, "run.jsonl"))

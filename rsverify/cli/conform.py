@@ -28,7 +28,9 @@ _EXIT_CODES = {"conforms": 0, "deviates": REFUTED, "inconclusive": UNDECIDED}
 @click.option("--log-factor", metavar="FORMULA", help="The bonus's logarithm, like 'log(S*A*T/delta)'.")
 @click.option("--opposite-beta", is_flag=True, default=None, help="In this code, beta > 0 avoids risk.")
 @click.option("--bonus-constant", metavar="C", help="Use this c in every scenario.")
-@click.option("--only", type=click.Choice(["positive", "negative"]), help="Pass one sign of beta only.")
+@click.option(
+    "--only", type=click.Choice(["positive", "negative", "zero"]), help="The one sign that beta takes."
+)
 @click.option("--tie-tolerance", metavar="X", help="Actions this close, relatively, are tied [1e-5].")
 @click.option("--beta-range", nargs=2, metavar="LOW HIGH", help="The |beta| asked of a solver [1e-12 1e4].")
 @click.option("--seed", type=int, help="Draw other scenarios [0].")

@@ -1,7 +1,6 @@
 """Hold a stream of moves to a rule. Live agents and traces both end up here."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,7 +9,7 @@ import numpy as np
 
 from rsverify.agents import Spec
 from rsverify.conformance.equations import greedy_rule, value_rule
-from rsverify.conformance.replay import replay
+from rsverify.conformance.replay import Estimate, replay
 from rsverify.conformance.results import Check, Deviation, Verdict
 from rsverify.conformance.rule import Rule
 
@@ -18,6 +17,10 @@ from rsverify.conformance.rule import Rule
 _RESOLUTION = 0.01
 # Room for Q that was printed or rounded to twelve digits.
 _PRINTING = 1e-11
+COUNTS = (
+    *("steps", "unclipped_steps", "forced_choices", "near_ties"),
+    *("values", "unclipped_values", "values_above_clip", "backed_up"),
+)
 
 
 class Move(NamedTuple):
@@ -43,16 +46,15 @@ def check_moves(name: str, rule: Rule, spec: Spec, moves: Iterable[Move]) -> Che
                 break
     verdict: Verdict
     verdict, summary = ("deviates", deviation.message) if deviation else _weigh(checker.counts)
-    return Check(
-        name=name, verdict=verdict, summary=summary, counts=dict(checker.counts), deviation=deviation
-    )
+    return Check(name=name, verdict=verdict, summary=summary, counts=checker.counts, deviation=deviation)
 
 
-def _weigh(counts: Counter[str]) -> tuple[Verdict, str]:
+def _weigh(counts: dict[str, int]) -> tuple[Verdict, str]:
     if counts["unclipped_values"] or counts["forced_choices"]:
         return "conforms", (
             f"{counts['steps']:,} steps; {counts['unclipped_values']:,} unclipped values compared; "
-            f"{counts['forced_choices']:,} choices could have been wrong"
+            f"{counts['forced_choices']:,} choices could have been wrong; "
+            f"{counts['backed_up']:,} of these rested on an unclipped value of the next step"
         )
     if not counts["unclipped_steps"]:
         return "inconclusive", "no unclipped update was used; lower the bonus constant or run for longer"
@@ -61,9 +63,9 @@ def _weigh(counts: Counter[str]) -> tuple[Verdict, str]:
 
 class _Checker:
     def __init__(self, rule: Rule, spec: Spec) -> None:
-        self._rule, self._replay = rule, replay(rule, spec)
-        names = ("steps", "unclipped_steps", "values", "unclipped_values", "forced_choices", "near_ties")
-        self.counts = Counter(dict.fromkeys(names, 0))
+        self._rule, self._actions, self._replay = rule, spec.actions, replay(rule, spec)
+        self._tuning = self._replay.tuning
+        self.counts = dict.fromkeys(COUNTS, 0)
 
     def follow(self, move: Move) -> Deviation | None:
         self.counts["steps"] += 1
@@ -73,67 +75,77 @@ class _Checker:
         return deviation
 
     def _compare_values(self, move: Move, got: np.ndarray) -> Deviation | None:
-        tables = self._replay
-        row: tuple[int, ...] = () if got.ndim == 3 else (move.step, move.state)
-        estimates = tables.estimates[row]
-        expected = np.log(estimates) / tables.beta
-        tolerance = -np.log1p(-np.minimum(tables.errors[row] / estimates, 1)) / abs(tables.beta)
-        tolerance += _PRINTING * (1 + abs(expected))
-        caps = tables.caps[move.step] if row else np.array(tables.caps)[:, None, None]
-        is_right = (abs(got - expected) <= tolerance) & np.isfinite(got)
-        if is_right.all():
-            is_telling = (estimates != caps) & (tables.visits[row] > 0) & (tolerance < _RESOLUTION)
-            self.counts["values"] += got.size
-            self.counts["unclipped_values"] += int(np.count_nonzero(is_telling))
-            return None
-        # Errors flow backwards through the steps, so the latest wrong one is nearest to the cause.
-        index = tuple(max(np.argwhere(~is_right).tolist(), key=lambda found: 0 if row else found[0]))
-        step, state, action = (*row, *index)
+        tables = [(move.step, [(move.state, got.tolist())])]
+        if got.ndim == 3:
+            # Errors flow backwards through the steps, so the latest wrong one is nearest to the cause.
+            tables = [(step, enumerate(table)) for step, table in enumerate(got.tolist())][::-1]  # type: ignore[misc]
+        unclipped = backed_up = 0
+        for step, rows in tables:
+            untried = self._replay.untried(step)
+            for state, row in rows:
+                tried = self._replay.tried(step, state)
+                for action, value in enumerate(row):
+                    estimate = tried.get(action, untried)
+                    tolerance = _tolerance(estimate)
+                    if not abs(value - estimate.q) <= tolerance or math.isinf(value):
+                        if not self._is_left_unclipped(step, value, estimate):
+                            return self._wrong_value((step, state, action), value, estimate)
+                        self.counts["values_above_clip"] += 1
+                    elif estimate.is_free and tolerance < _RESOLUTION:
+                        unclipped, backed_up = unclipped + 1, backed_up + estimate.is_backed_up
+        self.counts["values"] += got.size
+        self.counts["unclipped_values"] += unclipped
+        self.counts["backed_up"] += backed_up
+        return None
+
+    def _is_left_unclipped(self, step: int, value: float, estimate: Estimate) -> bool:
+        """Code may clip V and leave Q unclipped. Whether it does clip V shows a step earlier."""
+        ceiling = self._tuning.ceiling(step)
+        is_above = value > max(estimate.q, self._tuning.horizon - step)
+        return is_above and estimate.q >= ceiling - _tolerance(estimate)
+
+    def _wrong_value(self, entry: tuple[int, int, int], got: float, estimate: Estimate) -> Deviation:
+        expected, tolerance = estimate.q, _tolerance(estimate)
         return Deviation(
             kind="value",
-            message=value_message(got[index], expected[index], tolerance[index]),
-            step=step,
-            state=state,
-            action=action,
-            got=float(got[index]),
-            expected=float(expected[index]),
-            tolerance=float(tolerance[index]),
-            equation=value_rule(
-                self._rule.variant, tables.beta, visits=tables.visits.item(step, state, action)
-            ),
+            message=value_message(got, expected, tolerance),
+            step=entry[0],
+            state=entry[1],
+            action=entry[2],
+            got=got,
+            expected=expected,
+            tolerance=tolerance,
+            equation=value_rule(self._rule.variant, self._tuning.beta, visits=estimate.visits),
         )
 
     def _judge_action(self, move: Move) -> Deviation | None:
-        tables, row = self._replay, (move.step, move.state)
-        beta, estimates = tables.beta, tables.estimates[row].tolist()
-        values = [math.log(estimate) / beta for estimate in estimates]
-        margins = [
-            error / estimate for error, estimate in zip(tables.errors[row].tolist(), estimates, strict=True)
-        ]
-        rounding = -2 * math.log1p(-max(margins)) / abs(beta) if max(margins) < 1 else math.inf
-        best = max(values)
+        tuning, tried = self._tuning, self._replay.tried(move.step, move.state)
+        choices, untried = self._replay.candidates(move.step, tried), self._replay.untried(move.step)
+        taken, top = tried.get(move.action, untried), max(choices)
+        best, value, worst = top.q, taken.q, min(choices).q
+        rounding = 2 * max(choice.q_error for choice in choices)
         # The agent may apply isclose to Q or to exp(beta Q); its absolute part is 1000 times smaller.
-        relative = max(
-            abs(best) + 0.001, (1 + 0.001 / min(estimates) if abs(beta * best) < 7 else 1) / abs(beta)
-        )
+        relative = abs(best) + 0.001
+        if tuning.beta:
+            least = min(abs(choice.level) for choice in choices)
+            is_moderate = abs(tuning.beta * best) < 7
+            relative = max(relative, (1 + 0.001 / least if is_moderate else 1) / abs(tuning.beta))
         tolerance = rounding + self._rule.tie_tolerance * relative
-        shortfall = best - values[move.action]
-        is_learnt = any(
-            visits and estimate != tables.caps[move.step]
-            for visits, estimate in zip(tables.visits[row].tolist(), estimates, strict=True)
-        )
-        if shortfall <= tolerance:
-            self.counts["unclipped_steps"] += is_learnt
-            self.counts["forced_choices"] += is_learnt and tolerance < min(best - min(values), _RESOLUTION)
-            self.counts["near_ties"] += shortfall > rounding
+        if best - value <= tolerance:
+            if any(choice.is_free for choice in choices):
+                self.counts["unclipped_steps"] += 1
+                if tolerance < min(best - worst, _RESOLUTION):
+                    self.counts["forced_choices"] += 1
+                    self.counts["backed_up"] += any(choice.is_backed_up for choice in choices)
+            self.counts["near_ties"] += best - value > rounding
             return None
-        greedy, visits = values.index(best), tables.visits.item(*row, move.action)
+        greedy = next(a for a in range(self._actions) if tried.get(a, untried).level == top.level)
         variant = self._rule.variant
         return Deviation(
             kind="action",
             message=(
                 f"got action {move.action}, expected action {greedy}: by the rule their Q are "
-                f"{values[move.action]:.10g} and {best:.10g} (tolerance {tolerance:.1e})"
+                f"{value:.10g} and {best:.10g} (tolerance {tolerance:.1e})"
             ),
             step=move.step,
             state=move.state,
@@ -141,8 +153,12 @@ class _Checker:
             got=move.action,
             expected=greedy,
             tolerance=tolerance,
-            equation=f"{greedy_rule(variant)}, where {value_rule(variant, beta, visits=visits)}",
+            equation=f"{greedy_rule(variant)}, where {value_rule(variant, tuning.beta, visits=taken.visits)}",
         )
+
+
+def _tolerance(estimate: Estimate) -> float:
+    return estimate.q_error + _PRINTING * (1 + abs(estimate.q))
 
 
 def value_message(got: float, expected: float, tolerance: float) -> str:

@@ -16,6 +16,8 @@ from rsverify.conformance.user_code import Failure, call, protocol_failure, quie
 
 Factory: TypeAlias = Callable[[Spec], Any]
 
+_AFTER_SURPRISE = 10
+
 
 @dataclass(frozen=True)
 class Recording:
@@ -44,17 +46,23 @@ def play(factory: Factory, scenario: Scenario) -> Iterator[Move]:
     starts, successors = scenario.start.cumsum().tolist(), scenario.transitions.cumsum(-1).tolist()
     where: dict[str, Any] = {}
     try:
-        agent = _create(factory, spec)
+        agent = call("the factory", _create, factory, spec)
         for episode in range(spec.episodes):
             [state] = draw(states, cum_weights=starts)
             for step in range(spec.horizon):
                 where = {"episode": episode, "step": step, "state": state}
-                action = where["action"] = _action(call("act", agent.act, step, state), spec)
+                action = where["action"] = call("act", _action, agent, step, state, spec)
                 q = _q_values(agent, spec) if step == 0 else None
                 reward = rewards[step][state][action]
                 [next_state] = draw(states, cum_weights=successors[step][state][action])
+                if scenario.has_surprise and (spec.episodes - episode, step) == (_AFTER_SURPRISE, 0):
+                    next_state = states[-1]
                 yield Move(episode, step, state, action, reward, next_state, q)
-                call("observe", agent.observe, step, state, action, reward, next_state)
+                call(
+                    "observe",
+                    operator.methodcaller("observe", step, state, action, reward, next_state),
+                    agent,
+                )
                 state = next_state
     except Failure as failure:
         failure.deviation = replace(failure.deviation, scenario=str(scenario), beta=float(spec.beta), **where)
@@ -62,7 +70,7 @@ def play(factory: Factory, scenario: Scenario) -> Iterator[Move]:
 
 
 def _create(factory: Factory, spec: Spec) -> Any:
-    agent = call("the factory", factory, replace(spec))
+    agent = factory(replace(spec))
     for method in ("act", "observe"):
         if not callable(getattr(agent, method, None)):
             raise protocol_failure(
@@ -71,7 +79,8 @@ def _create(factory: Factory, spec: Spec) -> Any:
     return agent
 
 
-def _action(answer: Any, spec: Spec) -> int:
+def _action(agent: Any, step: int, state: int, spec: Spec) -> int:
+    answer = agent.act(step, state)
     try:
         action = operator.index(answer)
     except TypeError:

@@ -3,12 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
-from rsverify.conformance.agents import Progress, agent_checks
+from rsverify.agents import Variant
+from rsverify.conformance.agents import agent_checks
+from rsverify.conformance.results import Progress
 from rsverify.conformance.solver_cases import certified, solver_cases
 from rsverify.conformance.solvers import BETA_RANGE, TOLERANCES, beta_sizes
 
 
-def export_scenarios(variant: str, *, seed: int = 0) -> dict[str, Any]:
+def export_scenarios(variant: str | Variant, *, seed: int = 0) -> dict[str, Any]:
     """The scenarios of `agent_checks(variant)`, each with the fields that a trace's header needs."""
     checks = agent_checks(variant, seed=seed)
     return {

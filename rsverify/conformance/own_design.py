@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from rsverify.agents import VARIANTS, Agent, Spec
+from rsverify.agents.loading import resolve
 from rsverify.arithmetic import Exact
 from rsverify.arithmetic.exact import whole_number
-from rsverify.conformance.agents import Progress, Side, checked_constant, signs
 from rsverify.conformance.driver import Factory, play
-from rsverify.conformance.results import Check, Conformance, Deviation, Verdict, overall
-from rsverify.conformance.rule import Precision, known_precision
+from rsverify.conformance.results import Check, Conformance, Deviation, Progress, Verdict, overall
+from rsverify.conformance.rule import Precision, Side, checked_constant, known_precision, signs
 from rsverify.conformance.scenarios import Scenario
 from rsverify.conformance.solvers import TOLERANCES
-from rsverify.conformance.user_code import Failure, call, quiet_arithmetic, resolve
+from rsverify.conformance.user_code import Failure, call, quiet_arithmetic
 from rsverify.mdp import MDP, instances
 from rsverify.planning import solve
 from rsverify.simulation import episodes

@@ -2,12 +2,15 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypeAlias
 
 from rsverify.notebook import html_table
 
 Verdict: TypeAlias = Literal["conforms", "deviates", "inconclusive"]
+Progress: TypeAlias = Callable[[int, int], None] | None
+ALL_CLIPPED = "every update was clipped"
 _PLACE = ("line", "episode", "step", "state", "action")
 
 
@@ -63,6 +66,10 @@ class BetaError:
     accurate: bool
     remark: str = ""
 
+    @property
+    def is_vacuous(self) -> bool:
+        return self.accurate and self.remark == ALL_CLIPPED
+
 
 @dataclass(frozen=True, kw_only=True)
 class Accuracy:
@@ -81,7 +88,7 @@ class Accuracy:
 
     def _range(self, sign: int) -> tuple[float, float] | None:
         stretches: list[list[float]] = [[]]
-        for size, accurate in sorted((sign * p.beta, p.accurate) for p in self.errors if sign * p.beta > 0):
+        for size, accurate in sorted((sign * p.beta, p.accurate) for p in self._telling(sign)):
             if accurate:
                 stretches[-1].append(size)
             else:
@@ -89,11 +96,19 @@ class Accuracy:
         longest = max(stretches, key=len)
         return (longest[0], longest[-1]) if longest else None
 
+    def _telling(self, sign: int) -> list[BetaError]:
+        return [point for point in self.errors if sign * point.beta > 0 and not point.is_vacuous]
+
+    def _range_text(self, sign: int) -> str:
+        if span := self._range(sign):
+            return f"|beta| from {span[0]:g} to {span[1]:g}"
+        is_vacuous = any(point.is_vacuous for point in self.errors if sign * point.beta > 0)
+        return "not measured, as these short runs stayed at the clip" if is_vacuous else "nowhere"
+
     def __str__(self) -> str:
         ranges = [
-            f"for beta {side} 0, " + (f"|beta| from {span[0]:g} to {span[1]:g}" if span else "nowhere")
+            f"for beta {side} 0, {self._range_text(sign)}"
             for side, sign in ((">", 1), ("<", -1))
-            for span in [self._range(sign)]
             if any(sign * point.beta > 0 for point in self.errors)
         ]
         return f"Accurate ({self.measure}): {'; '.join(ranges)}."

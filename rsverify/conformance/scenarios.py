@@ -12,13 +12,15 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from rsverify.agents import Spec
+from rsverify.conformance.rule import side_of
 
 Arrays: TypeAlias = tuple[np.ndarray, np.ndarray]
 """Transitions shaped (H, S, A, S) and rewards shaped (H, S, A)."""
 Shape: TypeAlias = tuple[int, int, int]
 
 # Q-learning moves one entry a step where value iteration moves them all, and costs as much less.
-_Q_LEARNING_STRETCH = 3
+Q_LEARNING_STRETCH = 3
+_ATTITUDES = {"positive": "seeking", "negative": "averse", "zero": "neutral"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,10 +31,12 @@ class Scenario:
     rewards: np.ndarray
     start: np.ndarray
     seed: int
+    has_surprise: bool = False
+    """Whether one of the last episodes is made to pass through the last state, however unlikely that is."""
 
     @property
     def name(self) -> str:
-        return f"{self.title}-{'seeking' if self.spec.beta > 0 else 'averse'}"
+        return f"{self.title}-{_ATTITUDES[side_of(self.spec.beta)]}"
 
     def __str__(self) -> str:
         spec = self.spec
@@ -102,7 +106,7 @@ def _all_or_nothing(random: np.random.Generator, shape: Shape) -> Arrays:
     return close_actions(random, shape)[0], rewards
 
 
-class _Design(NamedTuple):
+class Design(NamedTuple):
     title: str
     build: Callable[[np.random.Generator, Shape], Arrays]
     states: int
@@ -112,36 +116,37 @@ class _Design(NamedTuple):
     beta: float
     bonus_constant: float
     delta: float = 0.1
-    has_one_start: bool = False
+    start: int | None = None
+    has_surprise: bool = False
 
 
 # Smallest first, so that the first deviation is the easiest to follow by hand.
 _DESIGNS = (
-    _Design("bandit", close_actions, 1, 2, 1, 12, 1.0, 0.05),
-    _Design("large-bonus", _spread_actions, 1, 3, 1, 150, 0.7, 1.25, delta=0.5),
-    _Design("two-steps", close_actions, 2, 2, 2, 40, 0.8, 0.02),
-    _Design("strong-beta", close_actions, 2, 2, 2, 60, 3.0, 0.0005, delta=1.0),
-    _Design("high-rewards", _high_rewards, 2, 2, 3, 40, 3.0, 0.00001),
-    _Design("many-actions", _spread_actions, 2, 6, 1, 200, 1.5, 0.1, delta=0.001),
-    _Design("rare-fall", _rare_fall, 3, 2, 2, 160, 0.5, 0.02),
-    _Design("zero-one-rewards", _all_or_nothing, 2, 3, 3, 60, 0.4, 0.015, delta=0.25),
-    _Design("clip-lets-go", close_actions, 2, 4, 3, 120, 0.25, 0.06, delta=0.05),
-    _Design("small-bonus", close_actions, 3, 2, 4, 100, 0.6, 0.004),
-    _Design("long-horizon", close_actions, 2, 2, 12, 40, 0.05, 0.004, delta=0.01),
-    _Design("unvisited-states", _sparse, 9, 2, 3, 40, 0.9, 0.003),
-    _Design("two-digit-labels", _spread_actions, 12, 12, 2, 40, 0.7, 0.002),
-    _Design("rare-prize", _rare_prize, 2, 2, 2, 300, 1.0, 0.02),
-    _Design("long-run", close_actions, 2, 2, 2, 400, 1.2, 0.03),
+    Design("bandit", close_actions, 1, 2, 1, 12, 1.0, 0.05),
+    Design("large-bonus", _spread_actions, 1, 3, 1, 150, 0.7, 1.25, delta=0.5),
+    Design("two-steps", close_actions, 2, 2, 2, 40, 0.8, 0.02),
+    Design("strong-beta", close_actions, 2, 2, 2, 60, 3.0, 0.0005, delta=1.0),
+    Design("high-rewards", _high_rewards, 2, 2, 3, 40, 3.0, 0.00001),
+    Design("many-actions", _spread_actions, 2, 6, 1, 200, 1.5, 0.1, delta=0.001),
+    Design("rare-fall", _rare_fall, 3, 2, 2, 160, 0.5, 0.02),
+    Design("zero-one-rewards", _all_or_nothing, 2, 3, 3, 60, 0.4, 0.015, delta=0.25),
+    Design("clip-lets-go", close_actions, 2, 4, 3, 120, 0.25, 0.06, delta=0.05),
+    Design("small-bonus", close_actions, 3, 2, 4, 100, 0.6, 0.004),
+    Design("long-horizon", close_actions, 2, 2, 12, 40, 0.05, 0.004, delta=0.01),
+    Design("unvisited-states", _sparse, 9, 2, 3, 40, 0.9, 0.003),
+    Design("two-digit-labels", _spread_actions, 12, 12, 2, 40, 0.7, 0.002),
+    Design("rare-prize", _rare_prize, 2, 2, 2, 300, 1.0, 0.02),
+    Design("long-run", close_actions, 2, 2, 2, 400, 1.2, 0.03),
 )
 # Value iteration over stored samples costs K^2, so the longest run is made at one sign of beta.
-_LONGEST = _Design("many-visits", _beaten_path, 5, 2, 2, 1100, 0.9, 0.01, has_one_start=True)
+_LONGEST = Design("many-visits", _beaten_path, 5, 2, 2, 1100, 0.9, 0.01, start=0)
 
 
 def scenarios(*, replans: bool, seed: int, signs: tuple[int, ...] = (1, -1)) -> list[Scenario]:
-    stretch = 1 if replans else _Q_LEARNING_STRETCH
+    stretch = 1 if replans else Q_LEARNING_STRETCH
     signed = [(design, sign) for design in _DESIGNS for sign in signs] + [(_LONGEST, signs[0])]
     return [
-        _scenario(design._replace(beta=sign * design.beta, episodes=stretch * design.episodes), seed)
+        built(design._replace(beta=sign * design.beta, episodes=stretch * design.episodes), seed)
         for design, sign in signed
     ]
 
@@ -149,14 +154,14 @@ def scenarios(*, replans: bool, seed: int, signs: tuple[int, ...] = (1, -1)) -> 
 def accuracy_scenario(beta: float, seed: int) -> Scenario:
     # For beta < 0 the bonus does not shrink with exp(beta Q), so a fixed constant would clip everything.
     constant = max(0.02 * float(np.exp(2 * min(beta, 0))), 1e-300)
-    return _scenario(_Design("accuracy", close_actions, 2, 2, 2, 20, beta, constant), seed)
+    return built(Design("accuracy", close_actions, 2, 2, 2, 20, beta, constant), seed)
 
 
-def _scenario(design: _Design, seed: int) -> Scenario:
+def built(design: Design, seed: int) -> Scenario:
     random = np.random.default_rng([seed, design.beta > 0, *design.title.encode()])
     transitions, rewards = design.build(random, (design.horizon, design.states, design.actions))
     # The sources let the environment choose each start, so it varies among the states that can be reached.
-    starts = np.eye(design.states)[0] if design.has_one_start else transitions.any(axis=(0, 1, 2))
+    starts = transitions.any(axis=(0, 1, 2)) if design.start is None else np.eye(design.states)[design.start]
     parameters = {name: getattr(design, name) for name in Spec.__dataclass_fields__}
     return Scenario(
         title=design.title,
@@ -165,4 +170,5 @@ def _scenario(design: _Design, seed: int) -> Scenario:
         rewards=rewards,
         start=starts / starts.sum(),
         seed=int(random.integers(2**32)),
+        has_surprise=design.has_surprise,
     )

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 
+from rsverify.agents.loading import resolve
 from rsverify.arithmetic import Exact, rational
-from rsverify.conformance.agents import Progress, Side, signs
-from rsverify.conformance.results import Accuracy, BetaError, Check, Conformance, Deviation, overall
-from rsverify.conformance.rule import Precision, known_precision
+from rsverify.conformance.results import Accuracy, BetaError, Check, Conformance, Deviation, Progress, overall
+from rsverify.conformance.rule import Precision, Side, known_precision, side_of, side_text, signs
 from rsverify.conformance.solver_cases import SolverCase, certified_values, solver_cases
-from rsverify.conformance.user_code import Failure, call, quiet_arithmetic, resolve, value_table
+from rsverify.conformance.user_code import Failure, call, quiet_arithmetic, value_table
 from rsverify.errors import InputError
 
 Solver: TypeAlias = Callable[[np.ndarray, np.ndarray, float], Any]
@@ -68,7 +68,7 @@ def solver_checks(
     only: Side | None = None,
 ) -> list[SolverCheck]:
     """The checks of a solver, smallest first. `beta_range` holds the least and the greatest |beta|."""
-    betas = tuple(sign * size for size in beta_sizes(beta_range) for sign in signs(only))
+    betas = tuple(dict.fromkeys(sign * size for size in beta_sizes(beta_range) for sign in signs(only)))
     tolerance = TOLERANCES[known_precision(precision)]
     cases = (case for case in solver_cases() if case.fits(precision))
     return [SolverCheck(case, betas, tolerance, -1 if opposite_beta else 1) for case in cases]
@@ -104,12 +104,13 @@ def _judge(checks: list[SolverCheck], solver: Solver, progress: Progress) -> Con
         explanations = tuple(_explain([answer for row in answers for answer in row], checks[0]))
     results = tuple(map(_summarise, answers))
     errors = sorted(map(_worst, zip(*answers, strict=True)), key=lambda point: point.beta)
+    accuracy = Accuracy(measure=f"V within {checks[0]._tolerance:g} a step", errors=tuple(errors))
     return Conformance(
         verdict=overall(results, is_conclusive=True),
         against="certified optimal values",
         checks=results,
         explanations=explanations,
-        accuracy=Accuracy(measure=f"V within {checks[0]._tolerance:g} a step", errors=tuple(errors)),
+        accuracy=accuracy if any(checks[0]._betas) else None,
     )
 
 
@@ -178,22 +179,43 @@ def _explain(answers: list[_Answer], check: SolverCheck) -> Iterator[str]:
 
 
 def _known_rules(answers: list[_Answer], check: SolverCheck) -> Iterator[str]:
-    """Name the other question that the solver answers at every moderate beta."""
+    """Name the other question that the solver answers at every moderate beta, or at those of one sign."""
     advice = "drop" if check._sign < 0 else "if that is your convention, declare"
+    flipped = f"with the sign of beta flipped ({advice} --opposite-beta)"
     guesses: dict[str, Callable[[SolverCase, float], np.ndarray]] = {
-        f"with the sign of beta flipped ({advice} --opposite-beta)": lambda c, b: certified_values(c, -b),
-        "the risk-neutral values": lambda case, beta: certified_values(case, 0),
+        flipped: lambda case, beta: certified_values(case, -beta),
+        "the risk-neutral values (if it is meant to, declare --only zero)": _risk_neutral,
         "with the steps in reverse order": lambda case, beta: certified_values(case, beta)[::-1],
         "with the last step left out": _without_last_step,
     }
-    for words, guess in guesses.items():
-        if all(
-            answer.values is not None
-            and abs(answer.values - guess(answer.case, check._sign * answer.beta)).max()
-            <= check._tolerance * len(answer.values)
-            for answer in answers
-        ):
-            yield f"matches {words}"
+
+    def matches(chosen: list[_Answer]) -> list[str]:
+        return [
+            words
+            for words, guess in guesses.items()
+            if all(
+                answer.values is not None
+                and abs(answer.values - guess(answer.case, check._sign * answer.beta)).max()
+                <= check._tolerance * len(answer.values)
+                for answer in chosen
+            )
+        ]
+
+    if found := matches(answers):
+        yield from (f"matches {words}" for words in found)
+        return
+    for side in dict.fromkeys(side_of(answer.beta) for answer in answers):
+        own = [answer for answer in answers if side_of(answer.beta) == side]
+        only = f"if it takes no other, declare --only {side}"
+        if not any(answer.deviation for answer in own):
+            yield f"is right at moderate {side_text(side)} only ({only})"
+            return
+        found += [f"matches, for {side_text(side)} ({only}), {words}" for words in matches(own)]
+    yield from found
+
+
+def _risk_neutral(case: SolverCase, beta: float) -> np.ndarray:
+    return certified_values(case, 0)
 
 
 def _without_last_step(case: SolverCase, beta: float) -> np.ndarray:

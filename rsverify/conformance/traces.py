@@ -3,17 +3,17 @@
 import os
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from rsverify.agents import Variant
 from rsverify.arithmetic import Exact
-from rsverify.conformance.agents import Progress, conclude
-from rsverify.conformance.checker import Move, check_moves
+from rsverify.conformance.checker import COUNTS, Move, check_moves
 from rsverify.conformance.diagnosis import Run
-from rsverify.conformance.results import Check, Conformance
+from rsverify.conformance.results import Check, Conformance, Progress
 from rsverify.conformance.rule import TIE_TOLERANCE, LogFactor, Precision, Rule, declared_rule
 from rsverify.conformance.trace_format import Header, read_trace
+from rsverify.conformance.verdict import conclude
 from rsverify.errors import InputError
 
 # Beyond this, exp(beta H) and a bonus of that size leave the range of floats.
@@ -23,7 +23,7 @@ _PROGRESS_STEPS = 10_000
 
 def conform_trace(
     *paths: str | os.PathLike[str],
-    variant: str | None = None,
+    variant: str | Variant | None = None,
     precision: Precision | None = None,
     log_factor: LogFactor | None = None,
     opposite_beta: bool = False,
@@ -52,9 +52,11 @@ def conform_trace(
     checked.sort(key=lambda entry: _size(entry[1]))
     runs: list[Run] = [(header.spec, partial(_read_again, path)) for path, header, _, _ in checked]
     # A pipe can be read only once.
-    can_reread = all(path.is_file() and _is_in_range(header) for path, header, _, _ in checked)
+    can_reread = all(path.is_file() and _is_in_range(header, rule) for path, header, rule, _ in checked)
     checks = tuple(check for *_, check in checked)
-    return conclude(checked[0][2], checks, [spec for spec, _ in runs], runs if can_reread else [])
+    return conclude(
+        checked[0][2], checks, [spec for spec, _ in runs], runs if can_reread else [], is_trace=True
+    )
 
 
 def _files(paths: tuple[str | os.PathLike[str], ...]) -> list[Path]:
@@ -72,14 +74,16 @@ def _files(paths: tuple[str | os.PathLike[str], ...]) -> list[Path]:
 def _check(path: Path, header: Header, rule: Rule, moves: Iterator[Move], progress: Progress) -> Check:
     if progress:
         moves = _reporting(moves, header.spec.episodes * header.spec.horizon, progress)
-    check = check_moves(str(path), rule, header.spec, moves if _is_in_range(header) else ())
+    if _is_in_range(header, rule):
+        check = check_moves(str(path), rule, header.spec, moves)
+    else:
+        summary = f"|beta| H is past the limit of {_max_exponent(rule)}; record a run at a moderate beta"
+        check = Check(
+            name=str(path), verdict="inconclusive", summary=summary, counts=dict.fromkeys(COUNTS, 0)
+        )
     # A damaged file gets no verdict, even if the damage comes after a deviation.
     deque(moves, maxlen=0)
-    if _is_in_range(header):
-        return check
-    return replace(
-        check, summary=f"|beta| H is past the limit of {_MAX_EXPONENT}; record a run at a moderate beta"
-    )
+    return check
 
 
 def _reporting(moves: Iterator[Move], total: int, progress: Progress) -> Iterator[Move]:
@@ -89,8 +93,13 @@ def _reporting(moves: Iterator[Move], total: int, progress: Progress) -> Iterato
         yield move
 
 
-def _is_in_range(header: Header) -> bool:
-    return abs(float(header.spec.beta)) * header.spec.horizon <= _MAX_EXPONENT
+def _is_in_range(header: Header, rule: Rule) -> bool:
+    return abs(float(header.spec.beta)) * header.spec.horizon <= _max_exponent(rule)
+
+
+def _max_exponent(rule: Rule) -> int:
+    # A variance squares the values.
+    return _MAX_EXPONENT // 2 if rule.variant.uses_variance else _MAX_EXPONENT
 
 
 def _size(header: Header) -> tuple[int, int]:

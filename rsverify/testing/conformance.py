@@ -5,12 +5,13 @@ from typing import Any, Unpack
 
 import pytest
 
+from rsverify.agents import Variant
 from rsverify.conformance import Conformance, agent_checks, solver_checks
 from rsverify.conformance.agents import AgentOptions
 from rsverify.conformance.solvers import SolverOptions
 
 
-def parametrize_agent_checks(variant: str, **options: Unpack[AgentOptions]) -> pytest.MarkDecorator:
+def parametrize_agent_checks(variant: str | Variant, **options: Unpack[AgentOptions]) -> pytest.MarkDecorator:
     """Give a test the argument `check`, to call with a factory. The options are those of `agent_checks`."""
     return _parametrize(agent_checks(variant, **options))
 

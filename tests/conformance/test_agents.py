@@ -1,22 +1,32 @@
 import json
 import math
 import sys
+from asyncio import CancelledError
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from rsverify.agents import VARIANTS, reference_agent
+from rsverify.agents.variants import variant_named
 from rsverify.conformance import agent_checks, conform_agent
 from rsverify.conformance.driver import play
 from rsverify.conformance.replay import replay
 from rsverify.conformance.rule import Rule
 from rsverify.conformance.scenarios import scenarios
 from rsverify.errors import InputError
-from tests.conformance.correct_agents import Vectorised
+from tests.conformance.designed_agents import BERNSTEIN, FORMULA_AGENTS, NeutralQLearning, unclipped_q
 from tests.conformance.faulty_agents import FAULTY_AGENTS
 from tests.conformance.other_specimens import NearlyNeutral
 from tests.conformance.specimens import RIGHT_AGENTS, WRONG_AGENTS
-from tests.conformance.textbook import RSQ, RSVI2, TEXTBOOK, actions_only, changed
+from tests.conformance.textbook import RSQ, RSQ2, RSVI2, RSQ2Repaired, actions_only, changed
+
+
+def raising(error):
+    def method(*arguments):
+        raise error
+
+    return method
 
 
 def first_deviation(name, agent, **options):
@@ -44,19 +54,38 @@ def test_a_right_agent_conforms(title):
     assert {check(agent).verdict for check in checks} == {"conforms"}
 
 
-@pytest.mark.parametrize("name", VARIANTS)
+@pytest.mark.parametrize("name", [*VARIANTS, f"rsvi2:{BERNSTEIN}", f"rsq2:{BERNSTEIN},rate=1/n"])
 def test_the_float_replay_stays_well_within_its_bound_of_the_reference(name):
-    for scenario in scenarios(replans=True, seed=3):
+    for scenario in scenarios(replans=True, seed=3, signs=(1, -1, 0)):
         if scenario.title in ("strong-beta", "rare-fall", "zero-one-rewards"):
-            fast, exact = (
-                replay(Rule(variant=VARIANTS[name]), scenario.spec),
-                reference_agent(name, scenario.spec),
-            )
-            for move in play(TEXTBOOK[name], scenario):
+            spec = scenario.spec
+            fast, exact = replay(Rule(variant=variant_named(name)), spec), reference_agent(name, spec)
+            for move in play(RSQ2Repaired if spec.beta else NeutralQLearning, scenario):
                 fast.observe(*move[1:6])
                 exact.observe(*move[1:6])
-            expected = np.exp(scenario.spec.beta * np.array(exact.q_values(), dtype=float))
-            assert (abs(fast.estimates - expected) <= fast.errors / 4).all()
+            for (step, state, action), expected in np.ndenumerate(np.array(exact.q_values(), dtype=float)):
+                found = fast.tried(step, state).get(action, fast.untried(step))
+                assert abs(found.q - expected) <= found.q_error / 4
+
+
+@pytest.mark.parametrize("title", FORMULA_AGENTS)
+def test_an_agent_conforms_to_its_formulas_and_not_to_others(title):
+    name, agent, options = FORMULA_AGENTS[title]
+    short = [check for check in agent_checks(name, **options) if check._scenario.spec.episodes <= 120]
+    assert {check(agent).verdict for check in short} == {"conforms"}
+    assert first_deviation(name.replace("variance", "1.001*variance"), agent, **options).kind == "value"
+
+
+def test_a_record_is_a_rule():
+    record = replace(VARIANTS["rsq2"], rate="1/n")
+    assert agent_checks(record)[0](WRONG_AGENTS["learning rate 1/t"][1]).verdict == "conforms"
+    assert "alpha = 1/n" in first_deviation(record, RSQ2).equation
+
+
+@pytest.mark.parametrize("agent", [RSVI2, RSQ2Repaired])
+def test_an_agent_that_clips_neither_q_nor_v_deviates(agent):
+    name = "rsvi2" if agent is RSVI2 else "rsq2-repaired"
+    assert first_deviation(name, changed(agent, truncate=unclipped_q), only="positive").kind == "value"
 
 
 def test_a_deviation_is_reported_on_the_smallest_scenario_with_the_value_by_hand():
@@ -68,28 +97,6 @@ def test_a_deviation_is_reported_on_the_smallest_scenario_with_the_value_by_hand
     assert found.expected == pytest.approx(math.log(math.exp(reward) + bonus), abs=1e-14)
     assert "(5.1) to (5.3)" in found.equation
     assert result.explanations == ("matches with a bonus twice as large",)
-
-
-@pytest.mark.parametrize(
-    ("title", "hide", "explanation"),
-    [
-        ("optimistic start passed off as RSQ2", actions_only, "matches rsq2-optimistic"),
-        ("steps swept forwards", actions_only, "matches with the steps swept forwards"),
-        ("latest episode dropped", changed, "matches with the latest episode left out"),
-        ("values capped by the reward range", changed, "matches with Q capped at 1, the range of one reward"),
-        ("Q-learning bonus 0.1% too small", changed, "matches with a bonus 0.999 times as large"),
-        ("sign of beta dropped", changed, None),
-    ],
-)
-def test_a_fault_is_named_only_if_it_explains_every_scenario(title, hide, explanation):
-    name, agent = WRONG_AGENTS[title]
-    assert conform_agent(hide(agent), name).explanations == ((explanation,) if explanation else ())
-
-
-def test_float32_must_be_declared():
-    result = conform_agent(changed(Vectorised, dtype=np.float32), "rsvi2", only="negative")
-    assert result.verdict == "deviates"
-    assert "--precision float32" in result.explanations[0]
 
 
 def test_a_loose_tie_can_be_refused():
@@ -143,6 +150,11 @@ def test_a_run_that_never_leaves_the_clip_is_inconclusive():
         ({"q_values": lambda self: {}}, "protocol", "not one array"),
         ({"q_values": lambda self: np.nan * np.array(self.Q)}, "value", "got Q = nan"),
         ({"setup": lambda self: sys.exit(0)}, "exception", "the factory raised SystemExit"),
+        ({"act": property(lambda self: sys.exit())}, "exception", "raised SystemExit"),
+        ({"observe": raising(CancelledError())}, "exception", "observe raised CancelledError"),
+        ({"act": raising(changed(Exception, __str__=raising(SystemExit()))())}, "exception", "act raised"),
+        ({"act": lambda *_: changed(object, __index__=raising(OSError()))()}, "exception", "OSError"),
+        ({"q_values": lambda _: changed(object, tolist=raising(SystemExit()))()}, "exception", "SystemExit"),
     ],
 )
 def test_a_broken_protocol_is_explained(methods, kind, words):
@@ -163,7 +175,11 @@ def test_an_exception_is_placed_in_the_users_code_and_not_in_the_library():
 @pytest.mark.parametrize(
     "options",
     [
-        *({"log_factor": formula} for formula in ("log(", "x", "-1", "9**9**9", "S.real", "log(-S)")),
+        *(
+            {"log_factor": formula}
+            for formula in ("log(", "x", "-1", "9**9**9", "S.real", "log(-S)", "exit()")
+        ),
+        pytest.param({"log_factor": lambda spec: sys.exit()}, id="a logarithm that exits"),
         {"precision": "half"},
         {"only": "both"},
         {"bonus_constant": -1},
@@ -174,4 +190,4 @@ def test_an_exception_is_placed_in_the_users_code_and_not_in_the_library():
 )
 def test_a_bad_option_is_refused(options):
     with pytest.raises(InputError):
-        conform_agent(RSQ, "rsq", **options)
+        first_deviation("rsq", RSQ, **options)

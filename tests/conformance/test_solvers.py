@@ -1,4 +1,5 @@
 import math
+import sys
 
 import numpy as np
 import pytest
@@ -33,6 +34,30 @@ def test_a_sign_convention_is_named_and_can_be_declared():
     assert conform_solver(flipped, opposite_beta=True).verdict == "conforms"
 
 
+def refusing_negative(P, R, beta):
+    assert beta > 0
+    return right(P, R, beta)
+
+
+@pytest.mark.parametrize(
+    ("code", "options"),
+    [
+        (refusing_negative, {"only": "positive"}),
+        (lambda P, R, beta: right(P, R, -abs(beta)), {"only": "negative"}),
+        (
+            lambda P, R, beta: right(P, R, -beta if beta > 0 else math.nan),
+            {"only": "positive", "opposite_beta": True},
+        ),
+        (WRONG_SOLVERS["risk-neutral"], {"only": "zero"}),
+    ],
+)
+def test_a_solver_for_one_sign_is_told_what_to_declare(code, options):
+    [hint] = conform_solver(code, beta_range=(1, 1)).explanations
+    assert f"--only {options['only']}" in hint
+    assert ("--opposite-beta" in hint) == ("opposite_beta" in options)
+    assert conform_solver(code, beta_range=(1, 1), **options).verdict == "conforms"
+
+
 def test_float32_can_be_declared():
     assert conform_solver(WRONG_SOLVERS["float32, undeclared"], precision="float32").verdict == "conforms"
     assert (
@@ -50,6 +75,7 @@ def test_float32_can_be_declared():
         (lambda *given: right(*given)[:-1] * np.nan, "got V = nan"),
         (lambda *given: None, "returned None"),
         (lambda *given: 1 / 0, "raised ZeroDivisionError"),
+        (lambda *given: sys.exit(), "raised SystemExit"),
     ],
 )
 def test_a_broken_answer_is_explained(broken, words):

@@ -8,8 +8,9 @@ import pytest
 
 from rsverify.conformance import conform_trace
 from rsverify.errors import Notice
+from tests.conformance.designed_agents import BERNSTEIN, UCBVI, BernsteinPlanner, clipping_v
 from tests.conformance.faulty_agents import FAULTY_AGENTS
-from tests.conformance.textbook import TEXTBOOK
+from tests.conformance.textbook import RSVI2, TEXTBOOK
 from tests.conformance.tracing import write_trace
 
 
@@ -38,6 +39,67 @@ def test_a_trace_that_shows_nothing_is_inconclusive(trace, cli, changes):
     assert cli("conform", "--trace", write_trace(trace, **changes)).exit_code == 3
 
 
+def test_a_trace_is_held_to_the_formula_in_its_header(trace):
+    write_trace(trace, f"rsvi2:{BERNSTEIN}", agent=BernsteinPlanner)
+    assert conform_trace(trace).verdict == "conforms"
+    assert (
+        conform_trace(trace, variant=f"rsvi2:{BERNSTEIN.replace('2*var', '2.001*var')}").verdict == "deviates"
+    )
+
+
+def test_a_trace_may_be_risk_neutral_and_leave_q_unclipped(trace):
+    assert conform_trace(write_trace(trace, agent=UCBVI, beta=0)).verdict == "conforms"
+    assert conform_trace(write_trace(trace, agent=clipping_v(RSVI2), beta=-2)).verdict == "conforms"
+    assert '"beta": 0' in conform_trace(write_trace(trace, agent=UCBVI)).explanations[0]
+
+
+@pytest.mark.parametrize("changes", [{"horizon": 1}, {"horizon": 2, "episodes": 2}], ids=str)
+def test_a_trace_with_no_backup_is_inconclusive_though_its_values_left_the_clip(trace, changes):
+    forwards = FAULTY_AGENTS["steps swept forwards"][1]
+    result = conform_trace(write_trace(trace, agent=forwards, **changes))
+    assert result.checks[0].counts["unclipped_values"]
+    assert result.verdict == "inconclusive"
+    assert "backed up" in result.notes[0]
+
+
+def test_each_sign_of_beta_needs_its_own_backup(tmp_path):
+    write_trace(tmp_path / "seeking.jsonl")
+    write_trace(tmp_path / "averse.jsonl", beta=-0.5, horizon=1)
+    result = conform_trace(tmp_path)
+    assert (result.verdict, "beta < 0" in result.notes[0]) == ("inconclusive", True)
+
+
+@pytest.mark.parametrize("name", ["rsvi2", "rsq2"])
+@pytest.mark.parametrize(
+    "sizes",
+    [{"horizon": 50_000_000}, {"horizon": 50_000_000, "beta": 1}, {"states": 7000}, {"actions": 50_000_000}],
+    ids=str,
+)
+def test_the_cost_of_a_trace_follows_its_lines_and_not_its_header(trace, name, sizes):
+    header = {
+        "format": "rsverify-trace",
+        "version": 1,
+        "agent": name,
+        "states": 1,
+        "actions": 1,
+        "horizon": 1,
+    }
+    header |= {"episodes": 10**9, "beta": 1e-7, "delta": 0.1, "bonus_constant": 0.1} | sizes
+    move = {"episode": 0, "step": 0, "state": 0, "action": 0, "reward": 0.5, "next_state": 0}
+    trace.write_text("\n".join(map(json.dumps, [header, move, {"transitions": 1}])))
+    assert conform_trace(trace).verdict == "inconclusive"
+    assert peak_memory(trace) < 500_000
+
+
+def peak_memory(trace):
+    tracemalloc.start()
+    try:
+        conform_trace(trace)
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
 def edited(line, **fields):
     return lambda lines: [
         json.dumps(json.loads(text) | fields) if number == line else text
@@ -49,7 +111,8 @@ DAMAGE = {
     "empty": (lambda lines: [], 1, "the file is empty"),
     "no header": (lambda lines: lines[1:], 1, "the header is missing"),
     "newer": (edited(1, version=2), 1, "version 2"),
-    "beta of 0": (edited(1, beta=0), 1, "beta is 0"),
+    "delta of 0": (edited(1, delta=0), 1, "delta is 0"),
+    "code for a formula": (edited(1, agent="rsvi2:bonus=__import__('os')"), 1, "cannot read the bonus"),
     "huge": (edited(1, states=10**9), 1, "past the limit"),
     "unknown agent": (edited(1, agent="ucbvi"), 1, "no agent 'ucbvi'"),
     "no agent": (edited(1, agent=None), 1, "--as"),
@@ -96,13 +159,8 @@ def test_windows_text_reads_the_same_and_a_misspelt_field_is_pointed_out(trace):
 
 def test_memory_does_not_grow_with_the_trace(trace):
     def peak(episodes):
-        write_trace(trace, episodes=episodes)
-        tracemalloc.start()
-        try:
-            assert conform_trace(trace).verdict == "conforms"
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+        assert conform_trace(write_trace(trace, episodes=episodes)).verdict == "conforms"
+        return peak_memory(trace)
 
     # Keeping the 1,600 further moves would take 400,000 bytes or more.
     short = peak(100)

@@ -16,11 +16,11 @@ def write_trace(path, name="rsvi2", *, agent=None, with_q=True, **changes):
         for episode in range(spec["episodes"]):
             state = 0
             for step in range(spec["horizon"]):
-                action, to = learner.act(step, state), draw(spec["states"])
+                action, to = int(learner.act(step, state)), draw(spec["states"])
                 reward = (8 * state + action) / 32
                 move = {"episode": episode, "step": step, "state": state, "action": action}
                 move |= {"reward": reward, "next_state": to} | (
-                    {"q": learner.Q[step][state]} if with_q else {}
+                    {"q": list(learner.Q[step][state])} if with_q else {}
                 )
                 print(json.dumps(move), file=file)
                 learner.observe(step, state, action, reward, to)
