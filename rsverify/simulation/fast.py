@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
 
 import numpy as np
 
@@ -27,14 +26,12 @@ _DIGITS = 20
 def run_fast(mdp: MDP, settings: Settings, record: bool, progress: Callable[[int, int], None]) -> Run:
     prepared = prepare(mdp, settings)
     model, learner = prepared.model, _fresh_learner(prepared, settings)
-    formulas, first_bonuses = None, learner.width
+    formulas = None
     if settings.variant.formulas():
         number = mpmath_numbers(_DIGITS + guard_digits(settings.agent_beta, mdp.horizon))
         tuned = settings.variant.tuned(settings.spec(mdp), number)
         formulas = _formulas(prepared, tuned)
-        if settings.variant.bonus is not None and not prepared.scale.kappa:
-            first_bonuses = _greatest_bonuses(tuned, settings.played) / formulas.unit
-    q_watch, v_watch = optimism.watches(prepared, learner, settings.played, first_bonuses)
+    q_watch, v_watch = optimism.watches(prepared, learner, settings)
     referee = kernel.Referee(
         last_episode=settings.played - 1,
         first_weight=prepared.first_weight,
@@ -86,28 +83,22 @@ def _bonus_widths(prepared: Prepared, settings: Settings) -> np.ndarray:
 
 def _formulas(prepared: Prepared, tuned: Tuned) -> kernel.Formulas:
     model, variant = prepared.model, tuned.variant
-    seen, gain, lift = (aligned(np.zeros(len(model.mass))) for _ in range(3))
-    gain[model.cell], lift[model.cell] = model.gain, model.lift
+    entries = len(model.mean_lift)
+    places = model.cell if model.rewards_vary else np.repeat(np.arange(entries), np.diff(model.first_outcome))
+    size = len(model.mass) if model.rewards_vary else entries
+    gain, lift = aligned(np.ones(size)), aligned(np.zeros(size))
+    gain[places], lift[places] = model.gain, model.lift
     return kernel.Formulas(
         bonus=translated(tuned, "bonus"),
         rate=translated(tuned, "rate"),
         unit=abs(prepared.scale.beta) or 1.0,
         uses_variance=variant.uses_variance,
-        seen=seen,
+        seen=aligned(np.zeros(len(model.mass))),
         gain=gain,
         lift=lift,
-        mean=np.zeros(len(model.mean_lift)),
-        squares=np.zeros(len(model.mean_lift)),
+        mean=np.zeros(entries),
+        squares=np.zeros(entries),
     )
-
-
-def _greatest_bonuses(tuned: Tuned, played: int) -> np.ndarray:
-    """By step, the size of a formula for beta < 0, where no variance passes 1/4, at the ends of its range."""
-    formula, ends = tuned.variant.formulas()["bonus"], [(1, 0), (2, Fraction(1, 4)), (played, Fraction(1, 4))]
-    points = [{"n": tuned.number(visits), "variance": tuned.number(variance)} for visits, variance in ends]
-    steps = (0, tuned.horizon - 1)
-    sizes = [abs(formula.at(tuned.at_step(step) | point) or 0) for step in steps for point in points]
-    return np.full(tuned.horizon, float(max(sizes)))
 
 
 def _fresh_learner(prepared: Prepared, settings: Settings) -> kernel.Learner:

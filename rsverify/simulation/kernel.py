@@ -16,6 +16,7 @@ from rsverify.simulation.lanes import (
     any_differs,
     any_less,
     borrowed,
+    divide,
     first_lane,
     inlined,
     load,
@@ -37,8 +38,9 @@ class Formulas(NamedTuple):
     unit: float
     """A change of 1 in X is a change of this size in G: |beta|, or 1 at beta = 0."""
     uses_variance: bool
-    # By cell, for value iteration.
+    # For value iteration. By cell.
     seen: np.ndarray
+    # By cell if rewards vary, and otherwise by entry.
     gain: np.ndarray
     lift: np.ndarray
     # By entry, for Q-learning: the mean of its targets and the sum of their squared deviations.
@@ -223,16 +225,34 @@ def _average_in(
 
 
 @inlined
+def _squared_deviations(model: Model, learner: Learner, formulas: Formulas, block: int, mean: Any) -> Any:
+    """Of the targets from their `mean`. A difference of moments would lose half the digits."""
+    squares, columns = (
+        spread(0.0),
+        range(np.int64(model.first_column[block]), np.int64(model.first_column[block + 1])),
+    )
+    if model.rewards_vary:
+        for column in columns:
+            cell, value = column * LANES, spread(learner.value[model.column_slot[column]])
+            target = multiply_add(load(formulas.gain, cell), value, load(formulas.lift, cell))
+            deviation = subtract(target, mean)
+            squares = multiply_add(multiply(load(formulas.seen, cell), deviation), deviation, squares)
+        return squares
+    # With one reward, the targets deviate as the next values do, times the gain that is already in the mass.
+    gain, lift = load(formulas.gain, block * LANES), load(formulas.lift, block * LANES)
+    mean_value = divide(subtract(mean, lift), gain)
+    for column in columns:
+        deviation = subtract(spread(learner.value[model.column_slot[column]]), mean_value)
+        squares = multiply_add(multiply(load(learner.mass, column * LANES), deviation), deviation, squares)
+    return multiply(squares, gain)
+
+
+@inlined
 def _with_variance_bonus(
     model: Model, learner: Learner, formulas: Formulas, step: int, block: int, estimate: Any
 ) -> Any:
-    """Deviations from the mean are squared, since a difference of moments would lose half the digits."""
     zero, weight = spread(0.0), load(learner.weight, block * LANES)
-    mean, squares = where_less(zero, weight, estimate, zero), zero
-    for column in range(np.int64(model.first_column[block]), np.int64(model.first_column[block + 1])):
-        cell, value = column * LANES, spread(learner.value[model.column_slot[column]])
-        deviation = subtract(multiply_add(load(formulas.gain, cell), value, load(formulas.lift, cell)), mean)
-        squares = multiply_add(multiply(load(formulas.seen, cell), deviation), deviation, squares)
+    squares = _squared_deviations(model, learner, formulas, block, where_less(zero, weight, estimate, zero))
     variance = multiply(squares, multiply(weight, spread(formulas.unit**2)))
     visits = where_less(zero, weight, load(learner.visits, block * LANES), spread(1.0))
     bonus = evaluate(formulas.bonus, step, visits, variance, False)

@@ -17,24 +17,25 @@ from rsverify.simulation.kernel import Learner, Watch
 from rsverify.simulation.layout import LANES, aligned
 from rsverify.simulation.prepared import Prepared
 from rsverify.simulation.results import VIOLATIONS, Violation
+from rsverify.simulation.settings import Settings
 
 _ROUNDOFF = 2.0**-53
 TOLERANCE = 1e-9
 """For each step left, how far someone else's Q may lie under Q* before that counts."""
 
 
-def watches(
-    prepared: Prepared, learner: Learner, played: int, first_bonuses: np.ndarray
-) -> tuple[Watch, Watch]:
+def watches(prepared: Prepared, learner: Learner, settings: Settings) -> tuple[Watch, Watch]:
     """Watches on Q and on V, which have already seen the learner's first tables."""
     model, scale = prepared.model, prepared.scale
-    per_step = 4 * model.search_stride + 64 + 16 * abs(scale.beta) + (0 if learner.replans else 8 * played)
-    relative = 2 * _ROUNDOFF * model.horizon * per_step
-    # The floor covers underflow.
-    absolute = 1e-305 + (0 if scale.kappa else relative * 4 * first_bonuses.sum())
+    averaging = 0 if learner.replans else 8 * settings.played
+    relative = (
+        2 * _ROUNDOFF * model.horizon * (4 * model.search_stride + 64 + 16 * abs(scale.beta) + averaging)
+    )
+    of_q, of_v = (0.0, 0.0) if scale.kappa else _bonuses_that_cancel(prepared, learner, settings)
 
-    def watch(values: np.ndarray, optimum: np.ndarray) -> Watch:
-        alarm = optimum - relative * abs(optimum) - absolute
+    def watch(values: np.ndarray, optimum: np.ndarray, bonuses: Any) -> Watch:
+        # The floor covers underflow.
+        alarm = optimum - relative * (abs(optimum) + 4 * bonuses) - 1e-305
         episode = np.where(values < alarm, 0, -1)
         return Watch(
             lowest=aligned(values),
@@ -44,7 +45,18 @@ def watches(
             worst_episode=episode.copy(),
         )
 
-    return watch(learner.estimate, prepared.optimal_entries), watch(learner.value, prepared.optimal_values)
+    return (
+        watch(learner.estimate, prepared.optimal_entries, of_q),
+        watch(learner.value, prepared.optimal_values, of_v),
+    )
+
+
+def _bonuses_that_cancel(prepared: Prepared, learner: Learner, settings: Settings) -> list[Any]:
+    """By entry and by slot, a bound on the bonuses in an unclipped estimate, which its targets outweigh."""
+    printed = learner.width.sum() if settings.variant.bonus is None else np.inf
+    if settings.variant.starts_at_zero(settings.beta):
+        return [min(printed, abs(prepared.cap[-1]))] * 2
+    return [np.minimum(printed, abs(targets)) for targets in prepared.unluckiest]
 
 
 def violations(prepared: Prepared, watch: Watch, *, of_q: bool) -> tuple[Violation | None, Violation | None]:

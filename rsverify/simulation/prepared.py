@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -34,6 +34,21 @@ class Prepared:
     def first_weight(self) -> float:
         """beta psi, the factor on every cascaded gap."""
         return math.exp(max(0.0, -self.scale.beta * self.model.horizon))
+
+    @cached_property
+    def unluckiest(self) -> tuple[np.ndarray, np.ndarray]:
+        """By entry and by slot, the best X if every outcome is the worst. No optimistic target is lower."""
+        model, slots = self.model, self.model.groups * LANES
+        entries, values = np.full((model.horizon, slots * model.actions), -np.inf), self.optimal_values.copy()
+        for step in reversed(range(model.horizon)):
+            first = model.first_outcome[step * entries.shape[1] :][: entries.shape[1] + 1].astype(np.int64)
+            outcomes, exists = slice(first[0], first[-1]), np.diff(first) > 0
+            targets = model.gain[outcomes] * values[model.next_slot[outcomes]] + model.lift[outcomes]
+            entries[step, exists] = np.minimum.reduceat(targets, first[:-1][exists] - first[0])
+            values[step * slots :][:slots] = (
+                entries[step].reshape(-1, model.actions, LANES).max(axis=1).ravel()
+            )
+        return entries.ravel(), values
 
     def states_visited(self, starts: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
         later = self.model.next_slot[outcomes] % (self.model.groups * LANES)

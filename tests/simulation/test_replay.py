@@ -78,9 +78,10 @@ def test_formulas_replay(agent, mdp, beta):
 
 
 @pytest.mark.parametrize("beta", ["1e-100", "-1e-9", "100", "-100"])
-def test_a_variance_replays_at_the_ends_of_its_range(beta):
+@pytest.mark.parametrize("mdp", [PLAIN, RAGGED], ids=["plain", "ragged"])
+def test_a_variance_replays_at_the_ends_of_its_range(mdp, beta):
     agent = "rsvi2:bonus=sqrt(variance/n)/10"
-    assert_replays(RAGGED, run(RAGGED, agent, beta=beta, episodes=12, record=True))
+    assert_replays(mdp, run(mdp, agent, beta=beta, episodes=12, record=True))
 
 
 def test_scheduled_starts_repeat_and_are_measured_where_they_start():
