@@ -1,4 +1,9 @@
+import warnings
+
 import pytest
+
+from rsverify.claims.verdicts import reach_verdict
+from rsverify.errors import Notice
 
 
 def pytest_addoption(parser):
@@ -22,3 +27,15 @@ def options(request):
         request.config.getoption("--claim-seed", 0),
     )
     return {"effort": effort, "seed": seed}
+
+
+@pytest.fixture(scope="session")
+def check_here(options):
+    """`check` starts a process for each call. In this one, claims share their runs."""
+
+    def check(claim, **changes):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Notice)
+            return reach_verdict(claim, **options | changes)
+
+    return check

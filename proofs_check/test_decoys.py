@@ -1,4 +1,4 @@
-"""The checks can fail: a slightly too strong version of each statement that holds is refuted."""
+"""The checks can fail: no false version of a statement that holds comes out as holding."""
 
 import importlib
 import pkgutil
@@ -6,26 +6,39 @@ import pkgutil
 import pytest
 
 from proofs_check import decoys
-from rsverify.claims import check
 from rsverify.claims.collection import claims_in
-from rsverify.papers import recorded_verdicts
+from rsverify.papers import ledger, recorded_verdicts
 from rsverify.papers.index import is_numbered
 
 MODULES = [
     importlib.import_module(found.name)
     for found in pkgutil.iter_modules(decoys.__path__, f"{decoys.__name__}.")
 ]
-DECOYS = [claim for claim in claims_in(*map(vars, MODULES)) if claim.id.endswith(".decoy")]
+DECOYS = [claim for claim in claims_in(*map(vars, MODULES)) if ".decoy" in claim.id]
+HOLDING = {id for id, verdict in recorded_verdicts().items() if verdict.holds}
+NUMBERED = [
+    claim for claim in ledger() if claim.id in HOLDING and is_numbered(claim.id.removesuffix(".repaired"))
+]
 
 
 @pytest.mark.parametrize("decoy", DECOYS, ids=lambda claim: claim.id)
-def test_decoy_is_refuted(decoy, options):
-    result = check(decoy, effort="quick", seed=options["seed"])
-    assert result.verdict == "refuted", result
+def test_decoy_is_caught(decoy, check_here):
+    if "lead" not in decoy.domains:
+        result = check_here(decoy, effort="quick")
+        assert result.verdict == "refuted", result
+        return
+    # No run refutes a hidden constant, but the doubt must come from a growing ratio.
+    result = check_here(decoy)
+    assert result.verdict == "refuted" or (result.verdict == "undecided" and result.evidence.growth), result
 
 
 def test_every_numbered_statement_that_holds_has_a_decoy():
-    holding = {id for id, verdict in recorded_verdicts().items() if verdict.holds}
-    with_decoy = {decoy.id.removesuffix(".decoy") for decoy in DECOYS}
-    assert {id for id in holding if is_numbered(id.removesuffix(".repaired"))} - with_decoy == set()
-    assert with_decoy - holding == set()
+    with_decoy = {decoy.id.partition(".decoy")[0] for decoy in DECOYS}
+    assert {claim.id for claim in NUMBERED} - with_decoy == set()
+    assert with_decoy - HOLDING == set()
+
+
+def test_every_numbered_statement_about_runs_has_a_decoy_false_in_its_rate_or_agent():
+    about_runs = {claim.id for claim in NUMBERED if claim.domains.keys() & {"instance", "lead"}}
+    assert len(about_runs) >= 18
+    assert about_runs - {decoy.id.partition(".decoy-")[0] for decoy in DECOYS} == set()

@@ -2,15 +2,14 @@
 
 import pytest
 
-from rsverify.claims import check
 from rsverify.papers import ledger, recorded_verdicts
 
 RECORDED = recorded_verdicts()
 
 
 @pytest.mark.parametrize("claim", ledger(), ids=lambda claim: claim.id)
-def test_verdict(claim, options):
-    result = check(claim, **options)
+def test_verdict(claim, check_here):
+    result = check_here(claim)
     assert result.verdict == RECORDED.get(claim.id), f"{result}\n{result.evidence.case}"
     if claim.about.argument or claim.about.family:
         assert result.evidence.method == ("argument" if claim.about.argument else "divergence")

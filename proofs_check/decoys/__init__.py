@@ -1,1 +1,1 @@
-"""Slightly too strong versions of the statements that hold. The same machinery must refute each."""
+"""False versions of the statements that hold. The same machinery must pass none of them."""

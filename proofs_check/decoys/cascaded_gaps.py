@@ -4,7 +4,14 @@ from proofs_check.decoys.strengthening import decoy
 from rsverify.arithmetic import exp
 from rsverify.claims import claim, equal, reals, samples, stages
 from rsverify.mdp.strategies import betas
-from rsverify.papers.cascaded import consistency, decomposition, difference_condition, freedman, gap_sum
+from rsverify.papers.cascaded import (
+    consistency,
+    corollaries,
+    decomposition,
+    difference_condition,
+    freedman,
+    gap_sum,
+)
 from rsverify.papers.stage_gaps import exponential_shortfall, gap, semi_gap
 from rsverify.planning import solve
 
@@ -55,6 +62,7 @@ def gaussian_tail(when_ahead, when_behind, steps):
 
 
 DECOYS = [
+    decoy(corollaries.two_bounds_give_their_minimum, "One factor D is enough with the gap.", power=0),
     decoy(consistency.example_repaired, "The choice can come one step later.", choice_at=1),
     decoy(gap_sum.regret_under_gap_sum_repaired, "The constant can be 3/4.", constant=Fraction(3, 4)),
 ]

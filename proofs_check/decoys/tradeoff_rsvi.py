@@ -10,7 +10,6 @@ from rsverify.papers.tradeoff import (
     facts,
     regret_bounds,
     rsvi_recursion,
-    rsvi_regret,
     supporting,
     values,
 )
@@ -26,7 +25,6 @@ DECOYS = [
     decoy(estimation.lemma_8, "An eighth of the bound on G_1 is enough.", share=1 / 8),
     decoy(estimation_steps.counts_repaired, "Lambda may hold N + 1, as in ridge regression.", ridge=1),
     decoy(dominance.lemma_9, "Optimism survives errors G_1 down to -1/10.", allowance=1 / 10),
-    decoy(dominance.lemma_10, "A bonus constant of 1/20 is enough.", bonus_constant=Fraction(1, 20)),
     decoy(supporting.lemma_16_repaired, "The constant 1/8 is enough.", constant=1 / 8),
     decoy(supporting.lemma_17, "The factor 2 can be lowered to 1.4.", factor=Fraction(7, 5)),
     decoy(supporting.lemma_18, "The sum is at most 1.4 d iota.", share=Fraction(7, 10)),
@@ -36,5 +34,4 @@ DECOYS = [
         "The ratio grows like sqrt(iota).",
         power=Fraction(1, 2),
     ),
-    decoy(rsvi_regret.theorem_2, "The hidden constant is at most 1/200.", constant=Fraction(1, 200)),
 ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from rsverify.arithmetic import Number, exp, log, rational, sqrt
+from rsverify.arithmetic import Number, ceil, exp, log, minimum, rational, sqrt
 from rsverify.claims import About, reals
 from rsverify.planning import cascaded_gap, entropic_value, least_loss
 
@@ -66,6 +66,17 @@ class Pair:
         bandit = self.first
         better, worse = (first_reward + bandit.value(chance) for chance in bandit.chances)
         return cascaded_gap(better, worse, reward_so_far=0, beta=bandit.beta, horizon=bandit.payoff + 1)
+
+
+def wrong_pulls_after_testing(here: Number, there: Number, episodes: Number) -> Number:
+    """A ceiling on one policy's wrong pulls, summed over two bandits that differ only in arm 2's chance.
+
+    The policy pulls arm 2 m times, and then keeps to the arm that is better in the likelier bandit. Its two
+    chances of error add up to at most the Bhattacharyya coefficient to the power m.
+    """
+    rate = -log(sqrt(here * there) + sqrt((1 - here) * (1 - there)))
+    trials = minimum(episodes, ceil(log(episodes) / rate))
+    return trials + (episodes - trials) * exp(-rate * trials)
 
 
 def swapped_pair(beta: Number, payoff: Number, base: Number, separation: Number) -> Pair:

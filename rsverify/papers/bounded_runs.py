@@ -1,122 +1,204 @@
-"""Bounds with a hidden constant, tested on runs long enough for a bad learner to break them."""
+"""Bounds with a hidden constant, tested by how their worst ratio moves as each size grows.
 
+No run can break such a bound. A wrong agent or a wrong rate shows as a ratio that is still growing at the
+largest sizes, and the claim is then undecided.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, cached_property, lru_cache, partial
+from math import expm1
+from typing import Any, TypeAlias
 
+from rsverify import simulation
 from rsverify.arithmetic import Number, rational
-from rsverify.bounds import find_bound
+from rsverify.arithmetic.working_precision import working_bits
+from rsverify.bounds import Bound, find_bound
 from rsverify.claims import (
     Relation,
     afford,
     all_of,
-    at_most,
     by_effort,
     measured,
     order_at_most,
     samples,
-    vacuous,
     with_probability,
 )
 from rsverify.mdp import MDP, build_mdp
-from rsverify.papers.runs import DELTA, Instance, play
+from rsverify.papers.runs import DELTA, Instance, fresh_run, play
 from rsverify.planning import minimal_gap
 
-LONG_RUNS = {
-    "horizon": samples(1, 2, 3),
-    "episodes": samples(5_000, 80_000, 200_000, 1_000_000),
-    "beta": samples(*map(Fraction, ("1/20", "-1/20", "1/2", "-1/2"))),
+NEAR_ZERO, _SMALL = Fraction(1, 10**9), Fraction(1, 100)
+_LEADS = tuple(Fraction(2, 5 * 2**halvings) for halvings in range(5))
+_EPISODES = (2_000, 8_000, 32_000, 128_000, 512_000)
+GROWING_RUNS = {
+    "beta": samples(*(sign * size for size in (NEAR_ZERO, _SMALL, Fraction(1, 2), 2) for sign in (1, -1))),
+    "lead": samples(*_LEADS),
+    "length": samples(*_EPISODES),
+    "states": samples(2, 8, 32),
+    "actions": samples(2, 16, 64),
+    "horizon": samples(2, 8),
 }
-"""The domains of a claim that uses `within_bound` or `mean_within_bound`."""
-LONG_RUNS_IN_WORDS = (
-    "The hidden constant is held to 1, which is more than the statement asks, and a case counts only if the "
-    "worst policy would break that bound. That needs large gaps, H <= 3 and |beta| H <= 1, so the runs say "
-    "little about the exponential factor. Longer runs are made as the effort rises."
+"""The domains of a claim about a `Case`."""
+ROOT_RUNS = GROWING_RUNS | {"lead": samples(*_LEADS[1:]), "length": samples(*_EPISODES[:3], _EPISODES[4])}
+"""For a bound in sqrt(K). The widest lead's cost does not grow with K, and would hide what does."""
+GROWING_RUNS_IN_WORDS = (
+    "No constant is fixed: the claim is tested if its worst ratio has stopped growing in each variable. The "
+    "best action pays least at once, and `lead` is how much likelier it is to reach the paying state. The "
+    "leads halve as K quadruples, so each K meets its hardest gap. K is `length` times what a larger S, A or "
+    "beta adds to the cost of learning. These and H are raised one at a time, at the least length unless the "
+    "effort is deep. The mean of a few runs cannot see an event as rare as delta."
 )
+Sizes: TypeAlias = Callable[[simulation.Run], Mapping[int, Any]]
+"""What a run is measured by: a size for each layer n, or for layer 0 alone if its bound has no layers."""
 
 
 @cache
-def ladder(horizon: int, *, lead: Fraction = Fraction(3, 4)) -> Instance:
-    """Action 1 pays `lead` more than action 0 and is likelier to reach state 1, which pays 1/4 more."""
-    rows = [
-        (
-            state,
-            action,
-            target,
-            Fraction(9 if target == action else 1, 10),
-            Fraction(state, 4) + lead * action,
-        )
-        for state in (0, 1)
-        for action in (0, 1)
-        for target in (0, 1)
-    ]
-    return Instance(f"an action that pays {lead} more, H = {horizon}", build_mdp(rows, horizon=horizon))
+def hidden_choice(states: int, chances: tuple[Fraction, ...], horizon: int, is_averse: bool) -> Instance:
+    """One choice, made in each even state in turn. After it, state 1 pays 1 a step and state 0 nothing.
+
+    Action i reaches state 1 with `chances[i]`. The last is the best, and the rest pay a little more at once.
+    The first step pays about 1 if `is_averse` and else about 0, where a bonus raises a value most.
+    """
+    lure = (chances[-1] - max(chances[:-1])) / 8
+    rows: list[tuple] = []
+    for action, chance in enumerate(chances):
+        reward = (1 - lure) * is_averse + lure * (action < len(chances) - 1)
+        for state in range(states):
+            rows += [(state, action, 1, chance, reward, 0), (state, action, 0, 1 - chance, reward, 0)]
+            rows.append((state, action, state, 1, int(state == 1)))
+    starts = tuple((state, 1) for state in range(0, states, 2))
+    return Instance("a hidden choice", build_mdp(rows, horizon=horizon), starts)
 
 
-def printed_bound(bound: str, mdp: MDP, *, beta: Number, **values: Number) -> Number:
-    """The bound with this id, on this MDP at DELTA and with constant 1."""
-    return find_bound(bound).at(
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """One point of GROWING_RUNS."""
+
+    beta: Fraction
+    lead: Fraction
+    length: int
+    states: int
+    actions: int
+    horizon: int
+    is_near_zero: bool = False
+    """The claim is about beta near 0 alone, so that is where K grows."""
+    has_wide_gap: bool = False
+    """One more action is worse by a fixed margin, so that the gaps fall in several layers."""
+
+    @classmethod
+    def of(cls, *, beta: Number, lead: Number, **sizes: Any) -> "Case":
+        wholes: dict[str, Any] = {name: int(size) for name, size in sizes.items()}
+        return cls(beta=rational(beta), lead=rational(lead), **wholes)
+
+    @cached_property
+    def instance(self) -> Instance:
+        # Small chances keep the noise of one run small beside the growth that is looked for.
+        best = max(self.lead * 5 / 4, Fraction(self.has_wide_gap, 2))
+        chances = (*[Fraction(0)] * self.has_wide_gap, *[best - self.lead] * (self.actions - 1), best)
+        return hidden_choice(self.states, chances, self.horizon, self.beta < 0)
+
+    @cached_property
+    def episodes(self) -> int:
+        """An action is tried until its bonus, which spans H steps, is under its gap, which spans H - 1."""
+        bonus, gap = (expm1(abs(self.beta) * steps) / steps for steps in (self.horizon, self.horizon - 1))
+        return round(self.length * self.states * self.actions / 4 * (bonus / gap) ** 2)
+
+    @property
+    def gap(self) -> Number:
+        """Delta_min. Further states and actions only repeat the first ones, and would slow the solver."""
+        return least_gap(replace(self, states=2, actions=2).instance.mdp, self.beta)
+
+    @property
+    def raised(self) -> int:
+        """How many of beta, S, A and H are away from their plainest values."""
+        is_moved = abs(self.beta) != (NEAR_ZERO if self.is_near_zero else _SMALL)
+        return sum((is_moved, self.states > 2, self.actions > 2, self.horizon > 2))
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether the least length is enough to find the best action."""
+        return self.lead >= _LEADS[1]
+
+    @property
+    def is_first(self) -> bool:
+        """The one plainest case for each sign of beta."""
+        return not self.raised and (self.lead, self.length) == (_LEADS[1], _EPISODES[0])
+
+    def within(
+        self,
+        agent: str,
+        bound: str | Bound,
+        sizes: Sizes = lambda run: {0: run.regret},
+        *,
+        in_the_mean: bool = False,
+        record: bool = False,
+        longer: bool = False,
+    ) -> Relation:
+        """The mean sizes of a few runs are of the order of the bound. With `in_the_mean`, delta is 1/(HK).
+
+        `longer` runs are for a ratio that settles late, or in which a small power of K must show.
+        """
+        if self.raised:
+            afford(self.raised == 1 and self.length <= by_effort(2_000, 2_000, 32_000))
+            afford(self.is_wide or by_effort(False, False, True))
+            # A recording holds every estimate of every episode.
+            afford(
+                not record
+                or self.episodes * self.horizon * self.states * self.actions <= by_effort(2, 2, 50) * 10**5
+            )
+        afford(self.length <= _EPISODES[min(by_effort(2, 3, 4) + longer - record, 4)])
+        delta = Fraction(1, self.horizon * self.episodes) if in_the_mean else DELTA
+        options: dict[str, Any] = {"beta": self.beta, "episodes": self.episodes, "delta": delta}
+
+        # The widest lead sets the worst ratio to a logarithmic bound, so its noise could pass for growth.
+        is_repeated, runs = not (self.raised or record), 1
+        if is_repeated and self.lead == _LEADS[0]:
+            runs = 2 if longer else 6
+        elif is_repeated and longer and self.length == _EPISODES[2]:
+            runs = 4
+
+        def event(seed: int) -> Relation:
+            totals: Counter[int] = Counter()
+            for each in range(runs * seed, runs * (seed + 1)):
+                run = (fresh_run if record else play)(
+                    self.instance, agent, seed=each, record=record, **options
+                )
+                totals.update(sizes(run))
+            limit = partial(
+                printed_bound, bound, self.instance.mdp, beta=self.beta, episodes=self.episodes, gap=self.gap
+            )
+            return all_of(
+                order_at_most(measured(total / runs), limit(layer=layer)) for layer, total in totals.items()
+            )
+
+        # At this lead an agent that explores too little is stuck in most runs, and the worse of two shows it.
+        return with_probability(event, at_least=1, runs=2 if is_repeated and self.lead == _LEADS[1] else 1)
+
+
+def gap_sum(run: simulation.Run) -> dict[int, float]:
+    return {0: run.cascaded_gap_sum}
+
+
+def printed_bound(bound: str | Bound, mdp: MDP, *, beta: Number, **values: Number) -> Number:
+    """The bound, or the one with this id, on this MDP at DELTA and with constant 1."""
+    return (find_bound(bound) if isinstance(bound, str) else bound).at(
         beta=beta,
         horizon=mdp.horizon,
         states=len(mdp.states),
         actions=len(mdp.actions),
         delta=DELTA,
-        gap=least_gap(mdp, rational(beta)),
         **values,
     )
 
 
 def least_gap(mdp: MDP, beta: Fraction) -> Number:
     """Delta_min, over free trajectories."""
+    return _least_gap(mdp, beta, working_bits())
+
+
+@lru_cache(maxsize=1024)
+def _least_gap(mdp: MDP, beta: Fraction, bits: int) -> Number:
     return minimal_gap(mdp, beta).value
-
-
-def held_to(constant: Number, size: float, bound: Number, label: str) -> Relation:
-    """size <= constant * bound, which can fail, and the ratio for the evidence to report."""
-    return all_of(
-        at_most(measured(size), constant * bound, label), order_at_most(measured(size), bound, label)
-    )
-
-
-def within_bound(agent: str, bound: str, *, of_gaps: bool = False, **case: Number) -> Relation:
-    """The regret is within the bound with probability 1 - DELTA, or the gap sum with 1 - DELTA/2."""
-    if of_gaps:
-        return _likely_within(
-            agent, bound, "cascaded_gap_sum", delta=DELTA, failure=DELTA / 2, runs=9, **case
-        )
-    return _likely_within(agent, bound, "regret", delta=DELTA, failure=DELTA, runs=12, **case)
-
-
-def mean_within_bound(agent: str, bound: str, **case: Number) -> Relation:
-    """At delta = 1/(HK) the regret is within the bound with probability 1 - delta.
-
-    The other runs then add at most 1 to the expected regret. A mean over a few runs would not see them.
-    """
-    delta = 1 / rational(case["horizon"] * case["episodes"])
-    return _likely_within(agent, bound, "regret", delta=delta, failure=delta, runs=4, **case)
-
-
-def _likely_within(
-    agent: str,
-    bound: str,
-    quantity: str,
-    *,
-    delta: Fraction,
-    failure: Fraction,
-    runs: int,
-    horizon: Number,
-    episodes: Number,
-    beta: Number,
-    constant: Number = 1,
-) -> Relation:
-    afford(horizon * episodes <= by_effort(160_000, 600_000, 3_000_000))
-    instance = ladder(int(horizon))
-    run = partial(play, instance, agent, beta=rational(beta), episodes=int(episodes), delta=delta)
-    limit = printed_bound(bound, instance.mdp, beta=beta, episodes=episodes)
-    # The expected gap sum is at least the regret, so this serves the gap sums too.
-    if run(stop_after=1).worst_regret * int(episodes) <= float(constant * limit):
-        return vacuous("even the worst policy meets the bound")
-
-    def event(seed: int) -> Relation:
-        return held_to(constant, getattr(run(seed=seed), quantity), limit, quantity.replace("_", " "))
-
-    return with_probability(event, at_least=1 - failure, runs=runs)

@@ -13,7 +13,7 @@ from rsverify.agents import VARIANTS, Variant
 from rsverify.arithmetic import Ball, Number, expm1, floor, rational
 from rsverify.claims import Relation, assume, greater_than, order_at_most
 from rsverify.mdp import MDP
-from rsverify.papers.bounded_runs import printed_bound
+from rsverify.papers.bounded_runs import least_gap, printed_bound
 from rsverify.papers.runs import DELTA, play_on
 
 HEIGHTS = (
@@ -95,4 +95,5 @@ class Failure:
 
     def _printed(self, bound: str) -> Number:
         learner = self.learner
-        return printed_bound(bound, learner.mdp, beta=learner.beta, episodes=learner.episodes)
+        gap = least_gap(learner.mdp, rational(learner.beta))
+        return printed_bound(bound, learner.mdp, beta=learner.beta, episodes=learner.episodes, gap=gap)

@@ -1,11 +1,11 @@
 """Optimism of a named agent: tested along runs, or denied by the clip trap."""
 
 from fractions import Fraction
-from typing import Any
 
 from rsverify.arithmetic import Exact, Number, rational
-from rsverify.claims import Relation, all_of, at_most, by_effort, samples, with_probability
-from rsverify.papers.runs import ADVERSARIAL, CLIP_TRAP, DELTA, Instance, optimism, play
+from rsverify.claims import Relation, afford, all_of, at_most, by_effort, samples, with_probability
+from rsverify.papers.bounded_runs import Case
+from rsverify.papers.runs import ADVERSARIAL, CLIP_TRAP, DELTA, RARE_TRAP, Instance, optimism, play
 from rsverify.papers.traps import clip_trap
 
 HARD_RUNS = {
@@ -13,6 +13,12 @@ HARD_RUNS = {
     "beta": samples(*map(Fraction, ("1/2", "-1/2", "2", "-2"))),
 }
 """The domains of a claim about an agent's estimates."""
+TRAPPING_RUNS = HARD_RUNS | {"instance": samples(*ADVERSARIAL, CLIP_TRAP, RARE_TRAP)}
+"""The same for Q-learning, with traps that catch both printed agents."""
+REPAIR_IS_OPTIMISTIC = (
+    "The clip trap costs too little for any run that can be played to show it in the regret. So the claim "
+    "also asks for what the repair is meant to restore: optimism on that trap."
+)
 RATE_CLAIMS = tuple(f"tradeoff.learning-rate{part}" for part in ("", ".squares", ".roots"))
 """What any proof of optimism for Q-learning uses."""
 
@@ -24,16 +30,23 @@ def stays_optimistic(
     *,
     failure: Exact = DELTA,
     only_values: bool = False,
-    bonus_constant: Exact | None = None,
 ) -> Relation:
     """Q >= Q* and V >= V* at every entry and episode at once, except with probability `failure`."""
-    options: dict[str, Any] = {"beta": rational(beta), "bonus_constant": bonus_constant}
+    afford(not instance.least_episodes or abs(beta) <= by_effort(1, 1, 2))
+    episodes = max(instance.least_episodes, by_effort(8_000, 16_000, 100_000))
 
     def event(seed: int) -> Relation:
-        run = play(instance, agent, episodes=by_effort(8_000, 16_000, 100_000), seed=seed, **options)
+        run = play(instance, agent, beta=rational(beta), episodes=episodes, seed=seed)
         return all_of(optimism(run, of_values=True), [] if only_values else optimism(run))
 
-    return with_probability(event, at_least=1 - rational(failure), runs=by_effort(12, 20, 60))
+    return with_probability(
+        event, at_least=1 - rational(failure), runs=by_effort(12, 12 if instance.least_episodes else 20, 60)
+    )
+
+
+def stays_repaired(agent: str, case: Case) -> Relation:
+    """The demand of REPAIR_IS_OPTIMISTIC, made once for each sign of beta."""
+    return stays_optimistic(agent, RARE_TRAP, case.beta) if case.is_first else all_of()
 
 
 def escapes_the_trap(agent: str, **inputs: Number) -> Relation:

@@ -23,6 +23,8 @@ class Instance:
     mdp: MDP
     starts: tuple[tuple[int, int], ...] | None = None
     """(state, episodes) pairs, which repeat. None keeps the MDP's own start."""
+    least_episodes: int = 0
+    """How long a run must be for the instance to show what it is there for."""
 
     def __repr__(self) -> str:
         return self.name
@@ -46,6 +48,8 @@ CHANGING_STARTS = Instance(
     "changing start states", lottery(3, ("1/4", "3/4")), ((1, 40), (0, 1), (1, 1), (0, 90))
 )
 CLIP_TRAP = Instance("the clip trap", instances.clip_trap())
+RARE_TRAP = Instance("the clip trap with a rarer slip", instances.clip_trap(slip="1/20000"), None, 60_000)
+"""RSQ's bonus does not decay with the step, so it takes a later slip to outweigh it."""
 ADVERSARIAL = (RARE_TRANSITION, NEAR_TIE, NEAR_CAP, CHANGING_STARTS)
 
 

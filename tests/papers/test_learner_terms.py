@@ -8,7 +8,7 @@ import pytest
 
 from rsverify import simulation
 from rsverify.claims import check
-from rsverify.papers.bounded_runs import ladder
+from rsverify.papers.bounded_runs import Case
 from rsverify.papers.cascaded import layer_count_steps
 from rsverify.papers.learner_terms import LearnerTerms
 from rsverify.papers.runs import CHANGING_STARTS
@@ -24,8 +24,19 @@ def terms(request):
     return LearnerTerms(CHANGING_STARTS, run)
 
 
-def test_instances_fit_the_sources_model():
-    assert ladder(3).mdp.fits_papers
+@pytest.mark.parametrize("beta", [Fraction(1, 100), -2, 2])
+@pytest.mark.parametrize(("states", "actions", "horizon"), [(2, 2, 2), (4, 4, 8)])
+def test_the_hidden_choice_fits_the_sources_model_and_its_best_action_pays_least(
+    states, actions, horizon, beta
+):
+    mdp = Case.of(
+        beta=beta, lead="1/40", length=1, states=states, actions=actions, horizon=horizon
+    ).instance.mdp
+    best = solve(mdp, beta).policy[0][0]
+    rewards = [mdp.outcomes(0, 0, action)[0].reward for action in range(actions)]
+    assert mdp.fits_papers
+    assert best == actions - 1
+    assert rewards[best] < min(rewards[:best])
 
 
 def test_gaps_add_up_to_the_kernels_sums(terms):

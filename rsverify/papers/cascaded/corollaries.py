@@ -1,12 +1,13 @@
 """Corollary 6.3 and equation (6.1): what the paper draws from Theorems 6.1 and 6.2."""
 
-from fractions import Fraction
+from dataclasses import replace
 
 from rsverify.arithmetic import Number, log, minimum, sqrt
 from rsverify.bounds import find_bound
-from rsverify.claims import About, Fault, Relation, all_of, claim, equal, one_of, reals, samples
-from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, within_bound
+from rsverify.claims import About, Fault, Relation, all_of, assume, claim, equal, reals
+from rsverify.papers.bounded_runs import GROWING_RUNS, GROWING_RUNS_IN_WORDS, Case
 from rsverify.papers.cascaded.optimism import SEEKING_TRAP
+from rsverify.papers.optimistic_runs import REPAIR_IS_OPTIMISTIC, stays_repaired
 from rsverify.papers.sizes import BETA, SIZES, value_range
 from rsverify.papers.traps import TRAP_INPUTS, clip_trap
 
@@ -48,17 +49,25 @@ def small_beta_gives_polynomial_regret(**inputs: Number) -> Relation:
         title="Corollary 6.3, repaired",
         place=_PLACE,
         latex=_COROLLARY_LATEX,
-        reading=LONG_RUNS_IN_WORDS,
+        reading=f"{GROWING_RUNS_IN_WORDS} {REPAIR_IS_OPTIMISTIC}",
         uses=("cascaded.theorem-6.1", "cascaded.theorem-6.2.repaired", *_STEPS),
     ),
-    agent=one_of("rsvi2", "rsq2-repaired"),
-    **LONG_RUNS | {"beta": samples(Fraction(1, 3), Fraction(-1, 3))},
+    **GROWING_RUNS,
 )
-def polynomial_bounds_after_repair(agent: str, **case: Number) -> Relation:
+def polynomial_bounds_after_repair(
+    *, agents: tuple[str, str] = ("rsvi2", "rsq2-repaired"), **inputs: Number
+) -> Relation:
     """Corollary 6.3 holds for RSVI2 as printed, and for RSQ2 with an optimistic start and an unclipped
-    accumulator."""
-    id = f"cascaded.corollary-6.3.{agent.removesuffix('-repaired')}"
-    return within_bound(agent, id, **case)
+    accumulator, which also stays optimistic."""
+    case = Case.of(**inputs)
+    assume(abs(case.beta) * case.horizon <= 1)
+    # RSVI2's ratio is some 50 times the smaller, so its growth would hide behind RSQ2's.
+    first = find_bound("cascaded.corollary-6.3.rsvi2")
+    return all_of(
+        case.within(agents[0], replace(first, formula=first.formula / 50), longer=True),
+        case.within(agents[1], "cascaded.corollary-6.3.rsq2", longer=True),
+        stays_repaired(agents[1], case),
+    )
 
 
 @claim(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import product
 
 from rsverify.agents import VARIANTS, Spec, reference_agent
 from rsverify.arithmetic import Ball, Number, ceil, log, rational
@@ -32,8 +33,22 @@ _STEPS = tuple(
     for step in ("size", "few-losses", "variance", "threshold", "range", "peeling", "layer", "solve", "scale")
 )
 _CLEAR_GAP = Instance("a clear gap", lottery(2, ("1/4", "3/4")))
+_RARE_MISTAKE = Instance(
+    "a mistake in a rare state",
+    build_mdp(
+        [
+            *(
+                (state, action, to, ("9999/10000", "1/10000")[to], 0, 0)
+                for state, action, to in product((0, 1), repeat=3)
+            ),
+            *((state, action, state, 1, state * action, 1) for state, action in product((0, 1), repeat=2)),
+        ],
+        horizon=2,
+    ),
+)
+"""A run may lose without ever meeting a gap, which is what the deviation term is for."""
 _RUNS = {
-    "instance": samples(_CLEAR_GAP, NEAR_TIE, RARE_TRANSITION),
+    "instance": samples(_CLEAR_GAP, NEAR_TIE, RARE_TRANSITION, _RARE_MISTAKE),
     "agent": samples("rsvi2", "rsq2"),
     "beta": samples(Fraction(1, 10), Fraction(-1, 10), 1, -1),
     "episodes": samples(3000, 10000),
@@ -144,11 +159,17 @@ def along_runs(
     **_RUNS,
 )
 def regret_under_gap_sum_repaired(
-    instance: Instance, agent: str, beta: Number, episodes: Number, *, constant: Fraction = Fraction(8, 5)
+    instance: Instance,
+    agent: str,
+    beta: Number,
+    episodes: Number,
+    *,
+    constant: Fraction = Fraction(8, 5),
+    deviations: int = 1,
 ) -> Relation:
     """For K >= 3, with probability 1 - delta/2, regret is at most a constant times the gap sum plus the
     deviation."""
-    extra = deviation(beta, instance.mdp.horizon, episodes, DELTA)
+    extra = deviations * deviation(beta, instance.mdp.horizon, episodes, DELTA)
 
     def within(regret: Number, bound: Number) -> Relation:
         return all_of(at_most(regret, bound), order_at_most(regret, bound / constant))

@@ -2,96 +2,56 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
-from rsverify.arithmetic import Number, rational
-from rsverify.claims import (
-    About,
-    Fault,
-    Relation,
-    afford,
-    all_of,
-    assume,
-    at_least,
-    at_most,
-    by_effort,
-    claim,
-    reals,
-    samples,
-    vacuous,
-)
-from rsverify.papers.bounded_runs import held_to, ladder, least_gap, printed_bound
+from rsverify import simulation
+from rsverify.arithmetic import Number
+from rsverify.bounds import Bound
+from rsverify.claims import About, Fault, Relation, assume, at_least, at_most, claim, reals
+from rsverify.papers.bounded_runs import GROWING_RUNS, GROWING_RUNS_IN_WORDS, Case
 from rsverify.papers.cascaded.optimism import REPAIR_IN_WORDS
-from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
-from rsverify.papers.runs import Instance
-from rsverify.papers.sizes import BETA, value_range
-from rsverify.planning import optimism_gap, semi_normalised_gap
+from rsverify.papers.learner_terms import LearnerTerms
+from rsverify.papers.sizes import BETA
+from rsverify.planning import optimism_gap, semi_normalised_gap, solve
 
-_RUNS = {
-    "horizon": samples(1, 2),
-    "episodes": samples(3_000, 10_000, 40_000, 200_000),
-    "beta": samples(*map(Fraction, ("1/20", "1/2", "-1/2"))),
-}
 _RISK = r"\frac{(e^{|\beta| H} - 1)^2}{4^n \beta^2 \Delta_{\min}^2}"
-_COUNTED = (
-    "Delta_min is taken over free trajectories. A layer counts only if some step falls in it and its bound "
-    "is under K, so that a learner who kept repeating that step would break it. Longer runs are made as the "
-    "effort rises."
-)
+_COUNTED = f"Delta_min is taken over free trajectories. {GROWING_RUNS_IN_WORDS}"
 _LEMMA_B3 = About(
     title="Lemma B.3",
     place="Appendix B.3.2",
     latex=r"\sum_{k, h} \mathbb{I}\{2^{n-1} \Delta_{\min} \le \Delta_h^k < 2^n \Delta_{\min}\} \lesssim "
     rf"{_RISK} H^4 S A \log(2HSAK/\delta)",
 )
-_HELD_TO_FOUR = (
-    "The hidden constant is held to 4, which is 1 at the layer's lower end and more than the statement asks."
-)
 
 
-def _counts_are_bounded(
-    lemma: str,
-    agent: str,
-    instance: Instance,
-    count: Callable[[LearnerTerms, float], int],
-    *,
-    first_layer: int,
-    constant: Number,
-    episodes: Number,
-    beta: Number,
-) -> Relation:
-    """`count(terms, rho_n)` is within the lemma's bound for every n, with probability 1 - DELTA/2."""
-    mdp = instance.mdp
-    afford(mdp.horizon * episodes <= by_effort(20_000, 80_000, 400_000))
-    end, layer, limits = least_gap(mdp, rational(beta)) * 2**first_layer, first_layer, {}
-    while float(end) <= 2 * float(value_range(beta, mdp.horizon)):
-        limit = printed_bound(lemma, mdp, beta=beta, episodes=episodes, layer=layer)
-        if constant * limit < episodes:
-            # The least gap is itself the end of a layer, and rounding must not move it out.
-            limits[layer] = float(end) * (1 - 1e-9), limit
-        end, layer = 2 * end, layer + 1
-    if not limits:
-        return vacuous("every layer's bound exceeds the number of episodes")
+def _layers(shares: np.ndarray) -> np.ndarray:
+    """For gaps in units of Delta_min, the greatest n with 2^n <= gap, or -1."""
+    # The least gap is itself the end of a layer, and rounding must not move it out.
+    return np.floor(np.log2(np.maximum(shares * (1 + 1e-6), 0.5))).astype(int)
 
-    def event(terms: LearnerTerms) -> Relation:
-        counts = ((count(terms, end), limit, layer) for layer, (end, limit) in limits.items())
-        return all_of(held_to(constant, size, limit, f"n = {layer}") for size, limit, layer in counts if size)
 
-    return along_learner_runs(agent, instance, beta, event, episodes=int(episodes))
+def _large_policy_gaps(case: Case, run: simulation.Run) -> dict[int, float]:
+    """Only the first step has a choice, so a policy-controlled gap is that of the first action."""
+    # The wide gap, the narrow one that all further actions repeat, and the best action.
+    solved = solve(replace(case, states=2, actions=2).instance.mdp, case.beta).q_values[0][0]
+    q_values = np.repeat(np.array(solved, dtype=float), (1, case.actions - 1, 1))
+    shortfalls = abs(np.expm1(float(case.beta) * (q_values - q_values[-1])))
+    layers, pulls = _layers(shortfalls / shortfalls[1]), run.visits[0].sum(axis=0)
+    return {layer: pulls[layers >= layer].sum() for layer in range(layers.max() + 1)}
 
 
 def _optimism_gaps_are_few(
-    agent: str, baseline: Callable[[LearnerTerms], np.ndarray], *, horizon: Number, **case: Number
+    case: Case, agent: str, bound: str | Bound, baseline: Callable[[LearnerTerms], np.ndarray]
 ) -> Relation:
-    def count(terms: LearnerTerms, end: float) -> int:
+    def counts(run: simulation.Run) -> dict[int, float]:
+        terms = LearnerTerms(case.instance, run)
         gaps = terms.gaps(terms.estimates, baseline(terms))
-        return int(np.count_nonzero((end / 2 <= gaps) & (gaps < end)))
+        layers = 1 + _layers(gaps / float(case.gap))
+        return {layer: count for layer, count in enumerate(np.bincount(layers.ravel())) if layer}
 
-    # Small rewards leave the estimates room to pass V* by several minimal gaps.
-    instance = ladder(int(horizon), lead=Fraction(1, 8))
-    return _counts_are_bounded("cascaded.lemma-b.3", agent, instance, count, first_layer=1, **case)
+    return case.within(agent, bound, counts, record=True)
 
 
 @claim(
@@ -101,8 +61,7 @@ def _optimism_gaps_are_few(
         place="Appendix B.2.2",
         latex=r"\sum_{k, h} \mathbb{I}\{\Delta_h^{\pi^k} \ge 2^n \Delta_{\min}\} \lesssim "
         rf"{_RISK} H^3 S^2 A \log^2(2HSAK/\delta)",
-        reading="n starts at 0, as the proof of Lemma 6.6 needs. c is 1/sqrt(2), and the hidden constant is "
-        f"held to 1, which is more than the statement asks. {_COUNTED}",
+        reading=f"n starts at 0, as the proof of Lemma 6.6 needs. c is 1/sqrt(2). {_COUNTED}",
         uses=(
             "cascaded.lemma-d.2",
             *(
@@ -111,19 +70,15 @@ def _optimism_gaps_are_few(
             ),
         ),
     ),
-    **_RUNS,
+    **GROWING_RUNS,
 )
-def lemma_b2(horizon: Number, *, constant: Number = 1, **case: Number) -> Relation:
+def lemma_b2(
+    *, agent: str = "rsvi2", bound: str | Bound = "cascaded.lemma-b.2", **inputs: Number
+) -> Relation:
     """With probability 1 - delta/2, for every n, the steps at which RSVI2's policy-controlled gap is
     2^n Delta_min or more number at most the order of Lemma 6.6 over 4^n Delta_min."""
-
-    def count(terms: LearnerTerms, end: float) -> int:
-        return int(np.count_nonzero(terms.policy_gaps >= end))
-
-    instance = ladder(int(horizon))
-    return _counts_are_bounded(
-        "cascaded.lemma-b.2", "rsvi2", instance, count, first_layer=0, constant=constant, **case
-    )
+    case = Case.of(**inputs, has_wide_gap=True)
+    return case.within(agent, bound, partial(_large_policy_gaps, case))
 
 
 @claim(
@@ -132,18 +87,18 @@ def lemma_b2(horizon: Number, *, constant: Number = 1, **case: Number) -> Relati
         _LEMMA_B3,
         reading="For RSQ2 and the optimism gap as printed, with c = 1. The count needs only a ceiling on the "
         "estimates, so lost optimism does not harm it; but this gap does not bound the cascaded one "
-        f"(cascaded.optimism-gap). {_HELD_TO_FOUR} {_COUNTED}",
+        f"(cascaded.optimism-gap). {_COUNTED}",
         uses=(
             "cascaded.lemma-d.3",
             *(f"cascaded.lemma-b.3.{step}" for step in ("factor", "roots", "exchange", "growth")),
         ),
     ),
-    **_RUNS,
+    **GROWING_RUNS,
 )
-def lemma_b3(*, constant: Number = 4, **case: Number) -> Relation:
+def lemma_b3(*, bound: str | Bound = "cascaded.lemma-b.3", **case: Number) -> Relation:
     """With probability 1 - delta/2, for every n, the steps at which RSQ2's optimism gap lies in layer n
     number at most the order of Lemma 6.7 over 4^n Delta_min."""
-    return _optimism_gaps_are_few("rsq2", lambda terms: terms.best_worths, constant=constant, **case)
+    return _optimism_gaps_are_few(Case.of(**case), "rsq2", bound, lambda terms: terms.best_worths)
 
 
 @claim(
@@ -151,17 +106,17 @@ def lemma_b3(*, constant: Number = 4, **case: Number) -> Relation:
     replace(
         _LEMMA_B3,
         title="Lemma B.3 as Lemma 6.7 needs it",
-        reading=f"The optimism gap compares Q^k with Q*. {REPAIR_IN_WORDS} {_HELD_TO_FOUR} {_COUNTED}",
+        reading=f"The optimism gap compares Q^k with Q*. {REPAIR_IN_WORDS} {_COUNTED}",
         uses=(
             "cascaded.lemma-d.3.repaired",
             *(f"cascaded.lemma-b.3.{step}" for step in ("roots", "exchange", "growth")),
         ),
     ),
-    **_RUNS,
+    **GROWING_RUNS,
 )
-def repaired_lemma_b3(*, constant: Number = 4, **case: Number) -> Relation:
+def repaired_lemma_b3(*, bound: str | Bound = "cascaded.lemma-b.3", **case: Number) -> Relation:
     """The count of Lemma B.3 holds for the repaired RSQ2 and the repaired optimism gap."""
-    return _optimism_gaps_are_few("rsq2-repaired", lambda terms: terms.worths, constant=constant, **case)
+    return _optimism_gaps_are_few(Case.of(**case), "rsq2-repaired", bound, lambda terms: terms.worths)
 
 
 _VALUE = reals(at_least=0)

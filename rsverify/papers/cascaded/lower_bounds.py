@@ -5,8 +5,8 @@
 
 from fractions import Fraction
 
-from rsverify.arithmetic import Ball, Number, exp, floor, minimum
-from rsverify.bounds import find_bound
+from rsverify.arithmetic import Ball, Number, exp, floor, maximum, minimum
+from rsverify.bounds import Bound, find_bound
 from rsverify.claims import (
     About,
     Fault,
@@ -24,7 +24,14 @@ from rsverify.claims import (
     reals,
     samples,
 )
-from rsverify.papers.bandits import Pair, beta_of, cascaded_chances, cascaded_pair, divergence
+from rsverify.papers.bandits import (
+    Pair,
+    beta_of,
+    cascaded_chances,
+    cascaded_pair,
+    divergence,
+    wrong_pulls_after_testing,
+)
 from rsverify.planning import least_loss
 
 _PLACE = "Appendix C.1"
@@ -39,6 +46,11 @@ _CONSTANT = Fraction(1, 50)
 _LARGE_LATEX = r"\mathbb{E}[\mathcal{R}(K)] \gtrsim \frac{e^{|\beta| (H - 1)} - 1}{\beta^2 \Delta_{\min}}"
 _SMALL_LATEX = r"\mathbb{E}[\mathcal{R}(K)] \gtrsim \frac{H}{\Delta_{\min}}"
 _DECAY_LATEX = r"\exp(-\frac{8 K \xi^2}{p_2 (1 - p_2)})"
+_LONGEST_EXACT = 30
+_LONG_RUNS = (
+    f"Past K = {_LONGEST_EXACT}, where the factor of decay matters, the bound is compared with a ceiling on "
+    "the loss of one good policy, which tests arm 2 and then commits."
+)
 _BANDITS = ("cascaded.theorem-6.4.bandits", "cascaded.theorem-6.4.minimal-gap")
 
 
@@ -53,6 +65,13 @@ def _small_pair(sign: Number, weight: Number, horizon: Number, share: Number) ->
 def _sizes(pair: Pair, *, first_reward: int = 0) -> dict[str, Number]:
     gap = pair.minimal_gap(first_reward=first_reward)
     return {"beta": pair.first.beta, "horizon": pair.first.payoff + 1, "gap": gap}
+
+
+def _summed_regret(pair: Pair, episodes: Number) -> Number:
+    if episodes <= _LONGEST_EXACT:
+        return pair.least_summed_regret(episodes)
+    pulls = wrong_pulls_after_testing(pair.first.chances[1], pair.second.chances[1], episodes)
+    return pulls * maximum(pair.first.advantage, -pair.second.advantage)
 
 
 def _against_best_algorithm(id: str, pair: Pair, constant: Fraction) -> Relation:
@@ -251,7 +270,7 @@ def small_risk_lower_bound_in_longer_runs(
         rf"\ge \frac{{K \xi (e^{{|\beta| (H - 1)}} - 1)}}{{64 |\beta|}} {_DECAY_LATEX}",
         reading="On the worse of the two bandits, as the proof shows; on one alone, a policy that always "
         "pulls its better arm loses nothing. The mean of the two regrets is checked for the Bayes-optimal "
-        "policy. Each input is tried in whichever of the lemma's two cases it fits.",
+        f"policy. {_LONG_RUNS} Each input is tried in whichever of the lemma's two cases it fits.",
         uses=(
             "cascaded.lemma-c.4",
             *(
@@ -262,24 +281,31 @@ def small_risk_lower_bound_in_longer_runs(
         ),
     ),
     sign=_SIGN,
-    episodes=samples(1, 3, 30),
+    episodes=samples(1, 3, _LONGEST_EXACT, 10**6),
     weight=reals(above=1),
     horizon=integers(at_least=2),
     share=_SHARE,
 )
 def regret_on_the_bandits(
-    sign: Number, episodes: Number, weight: Number, horizon: Number, share: Number, *, factor: int = 1
+    sign: Number,
+    episodes: Number,
+    weight: Number,
+    horizon: Number,
+    share: Number,
+    *,
+    factor: int = 1,
+    bound: Bound | None = None,
 ) -> Relation:
     """With W = e^(|beta| (H - 1)), take p_2 = 1/W if W >= 4, or p_2 = 1/H if H >= 8 and W <= H, and xi <=
     p_2/4. Any policy's expected regret is at least K xi (W - 1) exp(-8 K xi^2/(p_2 (1 - p_2)))/(64
     |beta|)."""
     bases = [1 / weight] * (weight >= 4) + [1 / horizon] * (horizon >= 8 and weight <= horizon)
     assume(bool(bases))
-    beta, bound = beta_of(weight, horizon - 1, sign), find_bound("cascaded.lemma-c.3")
+    beta, bound = beta_of(weight, horizon - 1, sign), bound or find_bound("cascaded.lemma-c.3")
     sizes = {"beta": beta, "horizon": horizon, "episodes": episodes}
     return all_of(
         at_least(
-            cascaded_pair(beta, horizon, base, share * base / 4).least_summed_regret(episodes) / 2,
+            _summed_regret(cascaded_pair(beta, horizon, base, share * base / 4), episodes) / 2,
             factor * bound.at(**sizes, probability=base, separation=share * base / 4),
         )
         for base in bases
@@ -294,20 +320,29 @@ def regret_on_the_bandits(
         latex=rf"\sum_k (\mathbb{{P}}_p[a^k = a'] + \mathbb{{P}}_q[a^k = a']) "
         rf"\ge \frac{{K}}{{4}} {_DECAY_LATEX}",
         reading="The cases of Lemma C.3 allow every p_2 in (0, 1/4]. The policy checked is the one with the "
-        "fewest wrong pulls, found by exact dynamic programming.",
+        f"fewest wrong pulls, found by exact dynamic programming. {_LONG_RUNS}",
         uses=tuple(f"cascaded.lemma-c.4.{step}" for step in ("testing", "chain-rule", "divergence")),
     ),
     sign=_SIGN,
-    episodes=samples(1, 2, 6, 30),
+    episodes=samples(1, 2, 6, _LONGEST_EXACT, 10**6),
     base=reals(above=0, at_most="1/4"),
     share=_SHARE,
 )
 def wrong_pulls_on_the_bandits(
-    sign: Number, episodes: Number, base: Number, share: Number, *, factor: int = 1
+    sign: Number,
+    episodes: Number,
+    base: Number,
+    share: Number,
+    *,
+    factor: int = 1,
+    bound: Bound | None = None,
 ) -> Relation:
     """Over the two bandits together, any policy is expected to pull the worse arm at least
     (K/4) exp(-8 K xi^2/(p_2 (1 - p_2))) times."""
     separation = share * base / 4
     first, second = cascaded_chances(base, separation, sign)
-    bound = find_bound("cascaded.lemma-c.4").at(episodes=episodes, probability=base, separation=separation)
-    return at_least(least_loss(first, second, episodes), factor * bound)
+    bound = bound or find_bound("cascaded.lemma-c.4")
+    least = factor * bound.at(episodes=episodes, probability=base, separation=separation)
+    if episodes > _LONGEST_EXACT:
+        return at_least(wrong_pulls_after_testing(first[1], second[1], episodes), least)
+    return at_least(least_loss(first, second, episodes), least)

@@ -20,7 +20,13 @@ from rsverify.claims import (
     vacuous,
 )
 from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
-from rsverify.papers.optimistic_runs import HARD_RUNS, RATE_CLAIMS, escapes_the_trap, stays_optimistic
+from rsverify.papers.optimistic_runs import (
+    HARD_RUNS,
+    RATE_CLAIMS,
+    TRAPPING_RUNS,
+    escapes_the_trap,
+    stays_optimistic,
+)
 from rsverify.papers.rsvi_terms import everywhere
 from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance
 from rsverify.papers.sizes import BETA, SIZES
@@ -103,9 +109,9 @@ def bonus_decays(
     ),
     **HARD_RUNS,
 )
-def rsvi2_is_optimistic(instance: Instance, beta: Number, *, bonus_constant: Exact | None = None) -> Relation:
+def rsvi2_is_optimistic(instance: Instance, beta: Number, *, agent: str = "rsvi2") -> Relation:
     """With probability 1 - delta/2, RSVI2's Q and V never fall below the optimal ones."""
-    return stays_optimistic("rsvi2", instance, beta, failure=DELTA / 2, bonus_constant=bonus_constant)
+    return stays_optimistic(agent, instance, beta, failure=DELTA / 2)
 
 
 @claim(
@@ -121,11 +127,9 @@ def rsvi2_is_optimistic(instance: Instance, beta: Number, *, bonus_constant: Exa
     ),
     **HARD_RUNS,
 )
-def lemma_d2(instance: Instance, beta: Number, *, bonus_constant: Exact | None = None) -> Relation:
+def lemma_d2(instance: Instance, beta: Number, *, agent: str = "rsvi2") -> Relation:
     """With probability 1 - delta/2, RSVI2's values are never below those of any policy."""
-    return stays_optimistic(
-        "rsvi2", instance, beta, failure=DELTA / 2, only_values=True, bonus_constant=bonus_constant
-    )
+    return stays_optimistic(agent, instance, beta, failure=DELTA / 2, only_values=True)
 
 
 @claim("cascaded.rsq2-optimism", SEEKING_TRAP.against_optimism(_LOST_OPTIMISM), **TRAP_INPUTS)
@@ -185,13 +189,13 @@ def optimistic_start_suffices(**inputs: Number) -> Relation:
 @claim(
     "cascaded.rsq2-optimism.repaired",
     replace(_OPTIMISM, title="Optimism of the repaired RSQ2", reading=REPAIR_IN_WORDS),
-    **HARD_RUNS,
+    **TRAPPING_RUNS,
 )
 def repaired_rsq2_is_optimistic(
-    instance: Instance, beta: Number, *, bonus_constant: Exact | None = None
+    instance: Instance, beta: Number, *, agent: str = "rsq2-repaired"
 ) -> Relation:
     """The repaired RSQ2 keeps Q >= Q* and V >= V* throughout with probability 1 - delta."""
-    return stays_optimistic("rsq2-repaired", instance, beta, bonus_constant=bonus_constant)
+    return stays_optimistic(agent, instance, beta)
 
 
 @claim(
@@ -291,11 +295,13 @@ def upper_half_of_lemma_d3(instance: Instance, beta: Exact) -> Relation:
     ),
     **HARD_RUNS,
 )
-def repaired_lemma_d3(instance: Instance, beta: Number, *, gammas: float = 2) -> Relation:
+def repaired_lemma_d3(
+    instance: Instance, beta: Number, *, agent: str = "rsq2-repaired", gammas: float = 2
+) -> Relation:
     """The repaired RSQ2 obeys both bounds of Lemma D.3 in all episodes, with probability 1 - delta."""
     afford(abs(beta) <= by_effort(1, 2, 2))
 
     def event(terms: LearnerTerms) -> Relation:
         return all_of(everywhere(0, terms.errors, "lower bound"), terms.error_is_bounded(gammas=gammas))
 
-    return along_learner_runs("rsq2-repaired", instance, beta, event, failure=DELTA)
+    return along_learner_runs(agent, instance, beta, event, failure=DELTA)

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from rsverify.arithmetic import Number, exp
+from rsverify.bounds import Bound
 from rsverify.claims import About, Fault, Relation, all_of, claim, reals
-from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, mean_within_bound, within_bound
+from rsverify.papers.bounded_runs import GROWING_RUNS, GROWING_RUNS_IN_WORDS, Case, gap_sum
 from rsverify.papers.cascaded.optimism import AVERSE_TRAP, REPAIR_IN_WORDS, SEEKING_TRAP
+from rsverify.papers.optimistic_runs import REPAIR_IS_OPTIMISTIC, stays_repaired
 from rsverify.papers.sizes import BETA
 from rsverify.papers.stalls import ENDLESS_BONUS, START_INPUTS, ZERO_START, endless_bonus, zero_start
 from rsverify.papers.traps import TRAP_INPUTS, Trap, clip_trap
@@ -13,10 +15,10 @@ from rsverify.papers.traps import TRAP_INPUTS, Trap, clip_trap
 _GAPS = r"\sum_{k, h} \Delta_h(s_h^k, a_h^k; \tau_{h-1}^k)"
 _RISK = r"\frac{(e^{|\beta| H} - 1)^2}{\beta^2 \Delta_{\min}}"
 _RSVI2_ORDER, _RSQ2_ORDER = rf"\lesssim {_RISK} H^3 S^2 A \log^2", rf"\lesssim {_RISK} H^4 S A \log"
-_RSVI2_RUNS = f"c is 1/sqrt(2), and Delta_min is taken over free trajectories. {LONG_RUNS_IN_WORDS}"
+_RSVI2_RUNS = f"c is 1/sqrt(2), and Delta_min is taken over free trajectories. {GROWING_RUNS_IN_WORDS}"
 _IN_THE_MEAN = (
     "For the expected regret the agent is run at delta = 1/(HK), as in the proof; the statement leaves delta "
-    "open. Its bound is asked of the regret with probability 1 - 1/(HK), so the other runs add at most 1."
+    "open. Typical runs are compared with the bound, since those outside the proof's event add at most 1."
 )
 _SAME_GAP = "The free and the reachable minimal gap are the same here."
 
@@ -78,16 +80,30 @@ def _repaired(about: About, *uses: str, reading: str = "") -> About:
         title=f"{about.title} for the repaired RSQ2",
         place=about.place,
         latex=about.latex,
-        reading=f"{REPAIR_IN_WORDS} {LONG_RUNS_IN_WORDS} {reading}".strip(),
+        reading=f"{REPAIR_IN_WORDS} {GROWING_RUNS_IN_WORDS} {REPAIR_IS_OPTIMISTIC} {reading}".strip(),
         uses=uses,
     )
 
 
-@claim("cascaded.theorem-6.1", _THEOREM_6_1, **LONG_RUNS)
-def theorem_6_1(**case: Number) -> Relation:
+def _within_both(
+    case: Case, agent: str, likely: str | Bound, expected: str, *, longer: bool = False
+) -> Relation:
+    """The two bounds differ only in their logarithm, so the second is tried only as K grows."""
+    in_the_mean = (
+        []
+        if case.raised or not case.is_wide
+        else case.within(agent, expected, in_the_mean=True, longer=longer)
+    )
+    return all_of(case.within(agent, likely, longer=longer), in_the_mean)
+
+
+@claim("cascaded.theorem-6.1", _THEOREM_6_1, **GROWING_RUNS)
+def theorem_6_1(
+    *, agent: str = "rsvi2", bound: str | Bound = "cascaded.theorem-6.1", **inputs: Number
+) -> Relation:
     """RSVI2's regret is of order D^2 H^3 S^2 A log^2(HSAK/delta)/Delta_min with probability 1 - delta, and of
     that order without delta in expectation. D is (exp(|beta| H) - 1)/|beta|."""
-    return all_of(within_bound("rsvi2", "cascaded.theorem-6.1", **case), expected_theorem_6_1(**case))
+    return _within_both(Case.of(**inputs), agent, bound, "cascaded.theorem-6.1.expected")
 
 
 @claim(
@@ -99,11 +115,11 @@ def theorem_6_1(**case: Number) -> Relation:
         reading=f"{_THEOREM_6_1.reading} The proof cites Lemma B.3 for B.2, and drops its expectation signs.",
         uses=("cascaded.lemma-6.5.expected", "cascaded.lemma-b.2", "cascaded.theorem-6.1.bad-event"),
     ),
-    **LONG_RUNS,
+    **GROWING_RUNS,
 )
 def expected_theorem_6_1(**case: Number) -> Relation:
     """RSVI2's expected regret is of order D^2 H^3 S^2 A log^2(HSAK)/Delta_min."""
-    return mean_within_bound("rsvi2", "cascaded.theorem-6.1.expected", **case)
+    return Case.of(**case).within("rsvi2", "cascaded.theorem-6.1.expected", in_the_mean=True)
 
 
 @claim(
@@ -143,11 +159,11 @@ def expected_theorem_6_1_at_any_delta(confidence: Number, **inputs: Number) -> R
             "cascaded.lemma-6.6.series",
         ),
     ),
-    **LONG_RUNS,
+    **GROWING_RUNS,
 )
-def lemma_6_6(**case: Number) -> Relation:
+def lemma_6_6(*, agent: str = "rsvi2", **case: Number) -> Relation:
     """With probability 1 - delta/2, the gaps that RSVI2 meets add up to the order of Theorem 6.1."""
-    return within_bound("rsvi2", "cascaded.lemma-6.6", of_gaps=True, **case)
+    return Case.of(**case).within(agent, "cascaded.lemma-6.6", gap_sum)
 
 
 @claim("cascaded.theorem-6.2", SEEKING_TRAP.against_bound(_THEOREM_6_2), **TRAP_INPUTS)
@@ -209,13 +225,16 @@ def expected_theorem_6_2(episodes: Number, **inputs: Number) -> Relation:
         "cascaded.theorem-6.2.assembly",
         reading=_IN_THE_MEAN,
     ),
-    **LONG_RUNS,
+    **GROWING_RUNS,
 )
-def repaired_theorem_6_2(**case: Number) -> Relation:
-    """The repaired RSQ2 meets both bounds of Theorem 6.2."""
+def repaired_theorem_6_2(
+    *, agent: str = "rsq2-repaired", bound: str | Bound = "cascaded.theorem-6.2", **inputs: Number
+) -> Relation:
+    """The repaired RSQ2 stays optimistic and meets both bounds of Theorem 6.2."""
+    case = Case.of(**inputs)
     return all_of(
-        within_bound("rsq2-repaired", "cascaded.theorem-6.2", **case),
-        mean_within_bound("rsq2-repaired", "cascaded.theorem-6.2.expected", **case),
+        _within_both(case, agent, bound, "cascaded.theorem-6.2.expected", longer=True),
+        stays_repaired(agent, case),
     )
 
 
@@ -240,8 +259,9 @@ def averse_lemma_6_7(**inputs: Number) -> Relation:
         "cascaded.lemma-6.6.peeling.repaired",
         "cascaded.lemma-6.6.series",
     ),
-    **LONG_RUNS,
+    **GROWING_RUNS,
 )
-def repaired_lemma_6_7(**case: Number) -> Relation:
-    """The repaired RSQ2 meets the bound of Lemma 6.7 with probability 1 - delta/2."""
-    return within_bound("rsq2-repaired", "cascaded.lemma-6.7", of_gaps=True, **case)
+def repaired_lemma_6_7(*, agent: str = "rsq2-repaired", **inputs: Number) -> Relation:
+    """The repaired RSQ2 stays optimistic, and meets the bound of Lemma 6.7 with probability 1 - delta/2."""
+    case = Case.of(**inputs)
+    return all_of(case.within(agent, "cascaded.lemma-6.7", gap_sum, longer=True), stays_repaired(agent, case))

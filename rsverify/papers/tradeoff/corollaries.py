@@ -1,13 +1,12 @@
 """Corollaries 3 and 12: the regret of RSVI and RSQ near beta = 0."""
 
-from fractions import Fraction
-
 from rsverify.arithmetic import Number
-from rsverify.claims import About, Fault, Relation, claim, reals, samples
-from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, within_bound
+from rsverify.claims import About, Fault, Relation, all_of, claim, reals, samples
+from rsverify.papers.bounded_runs import GROWING_RUNS_IN_WORDS, NEAR_ZERO, ROOT_RUNS, Case
+from rsverify.papers.optimistic_runs import REPAIR_IS_OPTIMISTIC, stays_repaired
 from rsverify.papers.traps import TRAP_INPUTS, Trap, clip_trap
 
-_NEAR_ZERO = LONG_RUNS | {"beta": samples(Fraction(1, 10**9), Fraction(-1, 10**9))}
+_NEAR_ZERO = ROOT_RUNS | {"beta": samples(NEAR_ZERO, -NEAR_ZERO)}
 _Q_LEARNING_LATEX = r"\mathrm{Regret}(K) \lesssim \sqrt{H^4 S A T \log(SAT/\delta)}"
 
 
@@ -17,14 +16,14 @@ _Q_LEARNING_LATEX = r"\mathrm{Regret}(K) \lesssim \sqrt{H^4 S A T \log(SAT/\delt
         title="Corollary 3",
         place="Slide 'Regret upper bounds for RSVI'",
         latex=r"\mathrm{Regret}(K) \lesssim \sqrt{H^3 S^2 A T \log^2(2SAT/\delta)}",
-        reading=f"The slide's Theorem 1 is a slip for Theorem 2. {LONG_RUNS_IN_WORDS}",
+        reading=f"The slide's Theorem 1 is a slip for Theorem 2. {GROWING_RUNS_IN_WORDS}",
         uses=("tradeoff.theorem-2", "tradeoff.corollary-3.limit"),
     ),
     **_NEAR_ZERO,
 )
-def rsvi_near_neutral(**case: Number) -> Relation:
+def rsvi_near_neutral(*, agent: str = "rsvi", **case: Number) -> Relation:
     """As beta tends to 0, with probability 1 - delta RSVI's regret is of order sqrt(H^3 S^2 A T) iota."""
-    return within_bound("rsvi", "tradeoff.corollary-3", **case)
+    return Case.of(**case, is_near_zero=True).within(agent, "tradeoff.corollary-3")
 
 
 @claim(
@@ -59,11 +58,12 @@ def rsq_near_neutral(**inputs: Number) -> Relation:
         title="Corollary 12, repaired",
         place="Slide 'Regret upper bounds for RSQ'",
         latex=_Q_LEARNING_LATEX,
-        reading=LONG_RUNS_IN_WORDS,
+        reading=f"{GROWING_RUNS_IN_WORDS} {REPAIR_IS_OPTIMISTIC}",
         uses=("tradeoff.theorem-11.repaired", "tradeoff.corollary-12.limit"),
     ),
     **_NEAR_ZERO,
 )
-def repaired_rsq_near_neutral(**case: Number) -> Relation:
-    """The bound of Corollary 12 holds for RSQ with an unclipped accumulator."""
-    return within_bound("rsq-repaired", "tradeoff.corollary-12", **case)
+def repaired_rsq_near_neutral(*, agent: str = "rsq-repaired", **inputs: Number) -> Relation:
+    """With an unclipped accumulator, RSQ stays optimistic and meets the bound of Corollary 12."""
+    case = Case.of(**inputs, is_near_zero=True)
+    return all_of(case.within(agent, "tradeoff.corollary-12"), stays_repaired(agent, case))

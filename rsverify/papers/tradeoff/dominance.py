@@ -87,14 +87,12 @@ def reference_agent_is_optimistic(beta: Number) -> Relation:
     ),
     **ALONG_RUNS,
 )
-def lemma_10(instance: Instance, beta: Number, *, bonus_constant: Fraction | None = None) -> Relation:
+def lemma_10(instance: Instance, beta: Number, *, agent: str = "rsvi") -> Relation:
     """With probability 1 - delta/2, each of RSVI's state values is at least the V of every policy."""
     episodes = by_effort(5000, 20_000, 200_000)
 
     def event(seed: int) -> Relation:
-        run = play(
-            instance, "rsvi", beta=rational(beta), episodes=episodes, bonus_constant=bonus_constant, seed=seed
-        )
+        run = play(instance, agent, beta=rational(beta), episodes=episodes, seed=seed)
         return optimism(run, of_values=True)
 
     return with_probability(event, at_least=LIKELY, runs=by_effort(12, 30, 60))

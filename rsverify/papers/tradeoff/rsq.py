@@ -2,10 +2,18 @@
 
 from dataclasses import replace
 
-from rsverify.arithmetic import Exact, Number
-from rsverify.claims import About, Fault, Relation, claim
-from rsverify.papers.bounded_runs import LONG_RUNS, LONG_RUNS_IN_WORDS, within_bound
-from rsverify.papers.optimistic_runs import HARD_RUNS, RATE_CLAIMS, escapes_the_trap, stays_optimistic
+from rsverify.arithmetic import Number
+from rsverify.bounds import Bound
+from rsverify.claims import About, Fault, Relation, all_of, claim
+from rsverify.papers.bounded_runs import GROWING_RUNS_IN_WORDS, ROOT_RUNS, Case
+from rsverify.papers.optimistic_runs import (
+    RATE_CLAIMS,
+    REPAIR_IS_OPTIMISTIC,
+    TRAPPING_RUNS,
+    escapes_the_trap,
+    stays_optimistic,
+    stays_repaired,
+)
 from rsverify.papers.runs import Instance
 from rsverify.papers.traps import AVERSE_TRAP_INPUTS, TRAP_INPUTS, Trap, clip_trap
 
@@ -65,13 +73,11 @@ def averse_rsq_is_optimistic(**inputs: Number) -> Relation:
 @claim(
     "tradeoff.rsq-optimism.repaired",
     replace(_OPTIMISM, title="Optimism of the repaired RSQ", reading=_REPAIR),
-    **HARD_RUNS,
+    **TRAPPING_RUNS,
 )
-def repaired_rsq_is_optimistic(
-    instance: Instance, beta: Number, *, bonus_constant: Exact | None = None
-) -> Relation:
+def repaired_rsq_is_optimistic(instance: Instance, beta: Number, *, agent: str = "rsq-repaired") -> Relation:
     """With an unclipped accumulator, Q >= Q* and V >= V* throughout, with probability 1 - delta."""
-    return stays_optimistic("rsq-repaired", instance, beta, bonus_constant=bonus_constant)
+    return stays_optimistic(agent, instance, beta)
 
 
 @claim("tradeoff.theorem-11", _SEEKING.against_bound(_UNIFORM_THEOREM), **TRAP_INPUTS)
@@ -98,13 +104,13 @@ def averse_theorem_11(**inputs: Number) -> Relation:
         title="Theorem 11 on a fixed MDP",
         reading="How large T must be may depend on the MDP. The bonus grows with log T, so on a fixed MDP it "
         "comes to outweigh any rare transition. Finite runs can only support this reading. "
-        f"{LONG_RUNS_IN_WORDS}",
+        f"{GROWING_RUNS_IN_WORDS}",
     ),
-    **LONG_RUNS,
+    **ROOT_RUNS,
 )
 def theorem_11_on_a_fixed_mdp(**case: Number) -> Relation:
     """On a fixed MDP and for large T, the printed RSQ meets the bound of Theorem 11."""
-    return within_bound("rsq", "tradeoff.theorem-11", **case)
+    return Case.of(**case).within("rsq", "tradeoff.theorem-11")
 
 
 @claim(
@@ -112,11 +118,15 @@ def theorem_11_on_a_fixed_mdp(**case: Number) -> Relation:
     replace(
         _THEOREM,
         title="Theorem 11 for the repaired RSQ",
-        reading=f"{_REPAIR} {LONG_RUNS_IN_WORDS}",
+        reading=f"{_REPAIR} {GROWING_RUNS_IN_WORDS} {REPAIR_IS_OPTIMISTIC}",
         uses=("tradeoff.rsq-optimism.repaired", "tradeoff.learning-rate.reuse"),
     ),
-    **LONG_RUNS,
+    **ROOT_RUNS,
 )
-def repaired_theorem_11(**case: Number) -> Relation:
-    """With an unclipped accumulator, RSQ meets the bound of Theorem 11 with probability 1 - delta."""
-    return within_bound("rsq-repaired", "tradeoff.theorem-11", **case)
+def repaired_theorem_11(
+    *, agent: str = "rsq-repaired", bound: str | Bound = "tradeoff.theorem-11", **inputs: Number
+) -> Relation:
+    """With an unclipped accumulator and probability 1 - delta, RSQ stays optimistic and meets the bound of
+    Theorem 11."""
+    case = Case.of(**inputs)
+    return all_of(case.within(agent, bound, longer=True), stays_repaired(agent, case))

@@ -92,13 +92,13 @@ def lemma_16_averaged(beta: Number) -> Relation:
     return _one_toss_within_radius(beta, 2)
 
 
-def _means_concentrate(terms: Terms, constant: float) -> Relation:
+def _means_concentrate(terms: Terms, constant: float, power: float) -> Relation:
     # The worst V puts its two ends on the states that were seen too often and too seldom.
     distances = np.einsum("khsat->khsa", abs(terms.empirical_kernel - terms.kernel)) / 2
     errors = (
         np.exp(terms.beta * terms.rewards) * abs(np.expm1(terms.beta * (terms.steps_left - 1))) * distances
     )
-    radii, is_visited = abs(np.expm1(terms.beta * terms.horizon)) * terms.widths, terms.visits > 0
+    radii, is_visited = abs(np.expm1(terms.beta * terms.horizon)) * terms.widths**power, terms.visits > 0
     return all_of(
         everywhere(errors, constant * radii, "error", is_visited),
         order_at_most(measured((errors / radii)[is_visited].max()), 1, "error over its bound"),
@@ -117,11 +117,13 @@ def _means_concentrate(terms: Terms, constant: float) -> Relation:
     ),
     **ALONG_RUNS,
 )
-def lemma_16_repaired(instance: Instance, beta: Number, *, constant: float = 0.5**0.5) -> Relation:
+def lemma_16_repaired(
+    instance: Instance, beta: Number, *, constant: float = 0.5**0.5, power: float = 1
+) -> Relation:
     """With probability 1 - delta/2 and c = 1/sqrt(2), the bound holds for the mean over each visited pair's
     samples and for every V with values in [0, H - h].
     """
-    return along_runs(instance, beta, lambda terms: _means_concentrate(terms, constant))
+    return along_runs(instance, beta, lambda terms: _means_concentrate(terms, constant, power))
 
 
 @claim(

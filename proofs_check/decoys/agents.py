@@ -1,0 +1,69 @@
+"""Statements about runs, made false by their agent: one with no bonus, or one that lacks the repair."""
+
+import math
+
+from proofs_check.decoys.strengthening import decoy
+from rsverify.papers.cascaded import corollaries as paper, layer_counts, optimism, upper_bounds
+from rsverify.papers.tradeoff import corollaries as slides, dominance, rsq, rsvi_regret
+
+_CLAIMS_BY_AGENT = {
+    "rsvi": (rsvi_regret.theorem_2, slides.rsvi_near_neutral, dominance.lemma_10),
+    "rsvi2": (
+        *(upper_bounds.theorem_6_1, upper_bounds.lemma_6_6, layer_counts.lemma_b2),
+        *(optimism.lemma_d2, optimism.rsvi2_is_optimistic),
+    ),
+    "rsq-repaired": (
+        rsq.repaired_theorem_11,
+        rsq.repaired_rsq_is_optimistic,
+        slides.repaired_rsq_near_neutral,
+    ),
+    "rsq2-repaired": (
+        *(upper_bounds.repaired_theorem_6_2, upper_bounds.repaired_lemma_6_7),
+        *(optimism.repaired_rsq2_is_optimistic, optimism.repaired_lemma_d3),
+    ),
+}
+
+DECOYS = [
+    *(
+        decoy(original, "The agent needs no bonus.", "no-bonus", agent=f"{agent}:bonus=0")
+        for agent, originals in _CLAIMS_BY_AGENT.items()
+        for original in originals
+    ),
+    *(
+        decoy(original, "The agent needs no repair.", "unrepaired", agent=agent)
+        for agent in ("rsq", "rsq2")
+        for original in _CLAIMS_BY_AGENT[f"{agent}-repaired"]
+    ),
+    decoy(
+        upper_bounds.repaired_theorem_6_2, "Mending the start is enough.", "clipped", agent="rsq2-optimistic"
+    ),
+    decoy(
+        paper.polynomial_bounds_after_repair,
+        "RSVI2 needs no bonus.",
+        "no-bonus",
+        agents=("rsvi2:bonus=0", "rsq2-repaired"),
+    ),
+    decoy(
+        paper.polynomial_bounds_after_repair, "RSQ2 needs no repair.", "unrepaired", agents=("rsvi2", "rsq2")
+    ),
+    decoy(
+        dominance.lemma_9,
+        "An agent whose bonus is too small for the event is optimistic too.",
+        "no-event",
+        allowance=math.inf,
+    ),
+    *(
+        decoy(original, "A twentieth of the bonus is enough.", agent=f"{agent}:bonus={bonus}/20")
+        for original, agent, bonus in (
+            (dominance.lemma_10, "rsvi", "abs(exp(beta*H) - 1)*sqrt(S*iota/n)"),
+            (optimism.lemma_d2, "rsvi2", "abs(exp(beta*steps_left) - 1)*sqrt(S*iota/n)"),
+            (rsq.repaired_rsq_is_optimistic, "rsq-repaired", "abs(exp(beta*H) - 1)*sqrt(H*iota/n)"),
+            (
+                optimism.repaired_rsq2_is_optimistic,
+                "rsq2-repaired",
+                "abs(exp(beta*steps_left) - 1)*sqrt(H*iota/n)",
+            ),
+        )
+    ),
+    decoy(optimism.repaired_lemma_d3, "Half of gamma is enough in place of twice gamma.", gammas=1 / 2),
+]

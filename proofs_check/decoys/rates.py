@@ -1,0 +1,54 @@
+"""Bounds made false by their rate, so that no constant would mend them."""
+
+from sympy import Rational, exp, sqrt
+
+from proofs_check.decoys.strengthening import decoy, scaled
+from rsverify.bounds.symbols import A, D, H, K, S, T, gap, lam, n, p, xi
+from rsverify.papers.cascaded import gap_sum, layer_counts, lower_bounds, upper_bounds
+from rsverify.papers.tradeoff import estimation, rsq, rsvi_regret, supporting
+
+_IN_T = {
+    "cube-root": ("T^(1/3) may replace the square root.", T ** Rational(-1, 6)),
+    "fourth-root": ("T^(1/4) may replace the square root.", T ** Rational(-1, 4)),
+    "no-lambda": ("The factor lambda is not needed.", 1 / lam),
+}
+_IN_THE_GAP = {
+    "no-gap": ("The factor 1/Delta_min is not needed.", gap),
+    "no-exponential": ("H may replace (exp(|beta| H) - 1)/|beta|.", (H / D) ** 2),
+    "neither": ("Neither 1/Delta_min nor the exponential factor is needed.", gap * (H / D) ** 2),
+    "no-actions": ("The factor A is not needed.", 1 / A),
+}
+_IN_THE_LAYER = {
+    "hundred": ("100^n may replace 4^n.", 25**-n),
+    "no-gap": ("The factor 1/Delta_min^2 is not needed.", gap**2),
+}
+_NO_DECAY = {"no-decay": ("The factor of decay is not needed.", exp(8 * K * xi**2 / (p * (1 - p))))}
+_FALSE_RATES = {
+    rsvi_regret.theorem_2: _IN_T | {"root-s": ("sqrt(S) may replace S.", 1 / sqrt(S))},
+    rsq.repaired_theorem_11: _IN_T,
+    upper_bounds.theorem_6_1: _IN_THE_GAP,
+    upper_bounds.repaired_theorem_6_2: _IN_THE_GAP,
+    layer_counts.lemma_b2: _IN_THE_LAYER,
+    layer_counts.lemma_b3: _IN_THE_LAYER,
+    layer_counts.repaired_lemma_b3: _IN_THE_LAYER,
+    lower_bounds.regret_on_the_bandits: _NO_DECAY,
+    lower_bounds.wrong_pulls_on_the_bandits: _NO_DECAY,
+}
+
+DECOYS = [
+    *(
+        decoy(original, statement, kind, bound=scaled(original.id.removesuffix(".repaired"), factor))
+        for original, rates in _FALSE_RATES.items()
+        for kind, (statement, factor) in rates.items()
+    ),
+    *(
+        decoy(original, "The error falls like 1/N, not like its root.", "one-over-n", power=2)
+        for original in (estimation.lemma_8, supporting.lemma_16_repaired)
+    ),
+    decoy(
+        gap_sum.regret_under_gap_sum_repaired,
+        "The deviation term is not needed.",
+        "no-deviation",
+        deviations=0,
+    ),
+]
