@@ -42,7 +42,7 @@ DECOYS = [
         for kind, (statement, factor) in rates.items()
     ),
     *(
-        decoy(original, "The error falls like 1/N, not like its root.", "one-over-n", power=2)
+        decoy(original, "The error falls like 1/N, not like its root.", "one-over-n", power=1)
         for original in (estimation.lemma_8, supporting.lemma_16_repaired)
     ),
     decoy(

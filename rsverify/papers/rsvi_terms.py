@@ -114,6 +114,10 @@ class Terms:
         """sqrt(S iota / max(N, 1))."""
         return np.sqrt(self.states * self.log_term / np.maximum(self.visits, 1))
 
+    def widths_at_rate(self, power: Number) -> np.ndarray:
+        """sqrt(S iota) / max(N, 1)^power."""
+        return self.widths * np.maximum(self.visits, 1) ** (0.5 - float(power))
+
     @cached_property
     def empirical_kernel(self) -> np.ndarray:
         return self.transitions / np.maximum(self.visits, 1)[..., None]

@@ -196,16 +196,15 @@ class Trap:
 
     def _is_replayed(self, inputs: Mapping[str, Any], seed: int) -> Observation:
         fallen = fall(self.agent, safe_pays=False, **inputs)
-        optimal = evaluate(fallen.learner.mdp, [[_RISKY] * 2] * 3, inputs["beta"]).q_values[_CHOICE][0][
-            _RISKY
-        ]
+        values: Any = evaluate(fallen.learner.mdp, [[_RISKY] * 2] * 3, inputs["beta"]).q_values
+        optimal = float(values[_CHOICE][0][_RISKY])
 
         def is_replayed(run: simulation.Run) -> bool:
             found = run.first_q_violation
             if found is None or (found.step, found.state, found.action) != (_CHOICE, 0, _RISKY):
                 return False
             # An estimate moves only when its pair is played.
-            return abs(float(optimal) - run.q_values[_CHOICE, 0, _RISKY] - found.shortfall) > 1e-12
+            return abs(optimal - run.q_values[_CHOICE, 0, _RISKY] - found.shortfall) > 1e-12
 
         return _watch(fallen, is_replayed, "fell below its Q* and was pulled again", seed)
 

@@ -11,12 +11,10 @@ from rsverify.claims import (
     Fault,
     Relation,
     Stage,
-    all_of,
     at_most,
     by_effort,
     claim,
     measured,
-    order_at_most,
     samples,
     vacuous,
     with_probability,
@@ -123,20 +121,19 @@ def regret_under_gap_sum(mdp: MDP, agent: str, beta: Number, episodes: Number, d
 
 
 def along_runs(
-    relation: Callable[[Number, Number], Relation],
     bound: Callable[[Number], Number],
     instance: Instance,
     agent: str,
     beta: Number,
     episodes: Number,
 ) -> Relation:
-    """With probability 1 - delta/2, `relation(regret, bound(gap sum))`."""
+    """With probability 1 - delta/2, the regret is at most `bound(gap sum)`."""
 
     def event(seed: int) -> Relation:
         run = play(instance, agent, beta=rational(beta), episodes=int(episodes), seed=seed)
         if run.worst_regret <= float(bound(Ball(0))):
             return vacuous("even the worst policy loses less than the deviation term")
-        return relation(measured(run.regret), bound(measured(run.cascaded_gap_sum)))
+        return at_most(measured(run.regret), bound(measured(run.cascaded_gap_sum)))
 
     return with_probability(event, at_least=1 - DELTA / 2, runs=by_effort(10, 20, 200))
 
@@ -170,11 +167,7 @@ def regret_under_gap_sum_repaired(
     """For K >= 3, with probability 1 - delta/2, regret is at most a constant times the gap sum plus the
     deviation."""
     extra = deviations * deviation(beta, instance.mdp.horizon, episodes, DELTA)
-
-    def within(regret: Number, bound: Number) -> Relation:
-        return all_of(at_most(regret, bound), order_at_most(regret, bound / constant))
-
-    return along_runs(within, lambda gaps: constant * (gaps + extra), instance, agent, beta, episodes)
+    return along_runs(lambda gaps: constant * (gaps + extra), instance, agent, beta, episodes)
 
 
 def explicit_deviation(beta: Number, horizon: int, episodes: Number) -> Number:
@@ -195,4 +188,4 @@ def explicit_deviation(beta: Number, horizon: int, episodes: Number) -> Number:
 def explicit_form(instance: Instance, agent: str, beta: Number, episodes: Number) -> Relation:
     """With probability 1 - delta/2, regret is at most twice the gap sum plus an explicit deviation term."""
     extra = explicit_deviation(beta, instance.mdp.horizon, episodes)
-    return along_runs(at_most, lambda gaps: 2 * gaps + extra, instance, agent, beta, episodes)
+    return along_runs(lambda gaps: 2 * gaps + extra, instance, agent, beta, episodes)

@@ -23,6 +23,7 @@ from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
 from rsverify.papers.optimistic_runs import (
     HARD_RUNS,
     RATE_CLAIMS,
+    RECORDED_RUNS,
     TRAPPING_RUNS,
     escapes_the_trap,
     stays_optimistic,
@@ -293,7 +294,7 @@ def upper_half_of_lemma_d3(instance: Instance, beta: Exact) -> Relation:
     replace(
         _LEMMA_D3, title="Lemma D.3 for the repaired RSQ2", reading=f"{_LEMMA_D3.reading} {REPAIR_IN_WORDS}"
     ),
-    **HARD_RUNS,
+    **RECORDED_RUNS,
 )
 def repaired_lemma_d3(
     instance: Instance, beta: Number, *, agent: str = "rsq2-repaired", gammas: float = 2

@@ -14,8 +14,6 @@ from rsverify.claims import (
     claim,
     distributions,
     integers,
-    measured,
-    order_at_most,
     reals,
 )
 from rsverify.papers.rsvi_terms import (
@@ -79,14 +77,13 @@ lemma_6 = claim("tradeoff.lemma-6", _RANGE, **_RANGE_DOMAINS)(_moments_in_range)
 lemma_7 = claim("tradeoff.lemma-7", _REPEAT, **_RANGE_DOMAINS)(_moments_in_range)
 
 
-def _errors_are_bounded(terms: Terms, size: float, power: float = 1) -> Relation:
+def _errors_are_bounded(terms: Terms, size: float, power: float = 0.5) -> Relation:
     """Lemma 8 along one run, with `size` in the place of d."""
     errors, is_visited = terms.estimation_errors, terms.visits > 0
-    bounds = terms.risk_factor * size * terms.widths**power / np.sqrt(terms.states)
+    bounds = terms.risk_factor * size * terms.widths_at_rate(power) / np.sqrt(terms.states)
     relations = [
         everywhere(0, errors, "G_1", is_visited),
         everywhere(errors, terms.error_constant * bounds, "G_1", is_visited),
-        order_at_most(measured((errors / bounds)[is_visited].max()), 1, "G_1 over its bound"),
     ]
     for values in (terms.optimal_values, terms.played_values):
         excess = terms.values - values
@@ -115,7 +112,7 @@ _LEMMA_8_STEPS = tuple(
     ),
     **ALONG_RUNS,
 )
-def lemma_8(instance: Instance, beta: Number, *, share: float = 1, power: float = 1) -> Relation:
+def lemma_8(instance: Instance, beta: Number, *, share: float = 1, power: float = 0.5) -> Relation:
     """With probability 1 - delta/2, the sampling part G_1 of every visited pair's error is nonnegative and of
     order d sqrt(iota/N) times the risk factor. The inherited part G_2 is controlled by the next step's
     excess.

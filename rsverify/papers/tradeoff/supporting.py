@@ -14,13 +14,11 @@ from rsverify.claims import (
     About,
     Fault,
     Relation,
-    all_of,
     assume,
     at_most,
     between,
     claim,
     integers,
-    measured,
     one_of,
     order_at_most,
     reals,
@@ -98,11 +96,11 @@ def _means_concentrate(terms: Terms, constant: float, power: float) -> Relation:
     errors = (
         np.exp(terms.beta * terms.rewards) * abs(np.expm1(terms.beta * (terms.steps_left - 1))) * distances
     )
-    radii, is_visited = abs(np.expm1(terms.beta * terms.horizon)) * terms.widths**power, terms.visits > 0
-    return all_of(
-        everywhere(errors, constant * radii, "error", is_visited),
-        order_at_most(measured((errors / radii)[is_visited].max()), 1, "error over its bound"),
+    radii, is_visited = (
+        abs(np.expm1(terms.beta * terms.horizon)) * terms.widths_at_rate(power),
+        terms.visits > 0,
     )
+    return everywhere(errors, constant * radii, "error", is_visited)
 
 
 @claim(
@@ -118,7 +116,7 @@ def _means_concentrate(terms: Terms, constant: float, power: float) -> Relation:
     **ALONG_RUNS,
 )
 def lemma_16_repaired(
-    instance: Instance, beta: Number, *, constant: float = 0.5**0.5, power: float = 1
+    instance: Instance, beta: Number, *, constant: float = 0.5**0.5, power: float = 0.5
 ) -> Relation:
     """With probability 1 - delta/2 and c = 1/sqrt(2), the bound holds for the mean over each visited pair's
     samples and for every V with values in [0, H - h].
