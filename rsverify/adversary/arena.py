@@ -17,8 +17,8 @@ from rsverify.simulation.settings import MAX_SEED, Settings
 
 # Confirmation uses the seeds from 0, as `run` does, so the search keeps to the others.
 _FIRST_SEARCH_SEED, _SEEDS_PER_ATTACK = 2**32, 2**24
-# Setting a run up costs about as much as this many steps.
-_COMPILED_SETUP, _FOREIGN_SETUP = 20_000, 300
+# Setting the smallest run up costs about as much as this many steps.
+_COMPILED_SETUP, _FOREIGN_SETUP = 10_000, 100
 _ROUNDING = 1e-9
 
 
@@ -71,6 +71,7 @@ class Arena:
 
     def cost(self, case: Case, played: int | None = None) -> int:
         setup = _FOREIGN_SETUP if self.agent.is_foreign else _COMPILED_SETUP
+        setup += setup * (case.horizon + 2 * case.states * case.actions) // 20
         return setup + steps_of(case) * (played or case.episodes) // case.episodes
 
     def covers(self, case: Case) -> bool:

@@ -44,8 +44,8 @@ class _Effort(NamedTuple):
 
 _COMPILED = {
     "quick": _Effort(10**7, 200_000),
-    "standard": _Effort(15 * 10**7, 2_100_000),
-    "deep": _Effort(3 * 10**9, 35_000_000),
+    "standard": _Effort(12 * 10**7, 2_100_000),
+    "deep": _Effort(24 * 10**8, 35_000_000),
 }
 # Python plays a step about a hundred times more slowly, and how much more is not known beforehand.
 _FOREIGN = {

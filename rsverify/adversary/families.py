@@ -49,6 +49,11 @@ def _best(case: Case, state: int) -> int:
     return (state if case.draw % 2 else -1) % case.actions
 
 
+def _stake(case: Case) -> int:
+    """The reward of a toss that spreads exp(beta Q) over most of its range."""
+    return int(case.beta >= 0)
+
+
 def _toss(state: int, action: int, chance: Fraction, heads: int, tails: int, *rest: object) -> list[tuple]:
     return [(state, action, heads, chance, *rest), (state, action, tails, 1 - chance, *rest)]
 
@@ -74,7 +79,7 @@ def _lottery(case: Case) -> Iterator[tuple]:
     for state in range(case.states if step else 1):
         for action in range(case.actions):
             chance = case.chance if action == _best(case, state) else worse
-            yield from _toss(state, action, chance, _GOOD, _BAD, 1, step)
+            yield from _toss(state, action, chance, _GOOD, _BAD, _stake(case), step)
 
 
 def _gamble(case: Case) -> Iterator[tuple]:
@@ -85,9 +90,9 @@ def _gamble(case: Case) -> Iterator[tuple]:
     yield from _staying(case, {_GOOD: 1, _SAFE: Fraction(round(income * 10**6), 10**6)})
     for action in range(case.actions):
         if (action == case.actions - 1) == bool(case.draw % 2):
-            yield _GOOD, action, _SAFE, 1, 1, 0
+            yield _GOOD, action, _SAFE, 1, _stake(case), 0
         else:
-            yield from _toss(_GOOD, action, case.chance, _GOOD, _BAD, 1, 0)
+            yield from _toss(_GOOD, action, case.chance, _GOOD, _BAD, _stake(case), 0)
 
 
 def _chain(case: Case) -> Iterator[tuple]:

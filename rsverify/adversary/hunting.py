@@ -32,6 +32,8 @@ def _opening_for_optimism(stretch: float) -> Iterator[dict[str, Any]]:
     for (horizon, beta), chance in product(scales, ("1/2", "1/10", "9/10", "1/100", "99/100")):
         episodes = 2000 * stretch / horizon
         yield {"family": "lottery", "horizon": horizon, "beta": beta, "chance": chance, "episodes": episodes}
+    for beta in ("1/8", 8):
+        yield {"family": "lottery", "beta": beta, "episodes": 16_000 * stretch}
     for family, states in (("lottery", 2), ("gamble", 3), ("river", 3), ("chain", 3)):
         yield {
             "family": family,

@@ -108,7 +108,7 @@ class Side:
     growth: dict[str, float]
     profiles: dict[str, tuple[Rung, ...]] = field(repr=False)
     margins: dict[int, float] = field(repr=False)
-    """By horizon, the least Q - Q* at the end of a run, in standard errors of the widest target."""
+    """By horizon, the least Q - Q* at the end of a run, in standard errors of the entry's mean target."""
 
     @property
     def name(self) -> str:

@@ -77,10 +77,10 @@ class Space:
 
         while True:
             family, chance = pick([*FAMILIES, "random"]), pick(self.ladders["chance"])
-            rarity = 1 / min(chance, 1 - chance)
-            if rarity > self.longest / 8:
+            longest, rarity = self.longest // pick((1, 4, 16, 64)), 1 / min(chance, 1 - chance)
+            if rarity > max(longest / 8, 10):
                 continue
-            case = self.fitted(
+            case = replace(self, longest=longest).fitted(
                 Case(
                     family=family,
                     beta=pick(self.betas),

@@ -12,18 +12,20 @@ from rsverify.mdp import MDP
 from rsverify.simulation.driving import Driver
 from rsverify.simulation.layout import by_state_and_action
 from rsverify.simulation.optimism import TableWatch
-from rsverify.simulation.prepared import prepare
+from rsverify.simulation.prepared import Prepared, prepare
 from rsverify.simulation.results import Violation
 from rsverify.simulation.running import execute
 from rsverify.simulation.settings import Settings
+
+_NO_SPREAD = 1e-9
 
 
 class Trial(NamedTuple):
     played: int
     violation: Violation | None = None
     margin: float | None = None
-    """The least Q - Q* at the end, in standard errors of the widest target. None if no value off the clip
-    was backed up through a step."""
+    """The least Q - Q* at the end, in standard errors of the entry's mean target. None if no value off the
+    clip was backed up through a step."""
     regret: float = 0.0
     worst_regret: float = 0.0
 
@@ -74,11 +76,21 @@ def _margin(
         for outcome in mdp.outcomes(step, state, action)
     ):
         return None
-    prepared, beta, entries = prepare(mdp, settings), float(settings.beta), np.nonzero(is_learnt)
-    optimal, span = prepared.q_values(prepared.optimal_entries)[entries], steps_left[entries[0]]
-    excess = q_values[entries] - optimal
-    share = (
-        np.exp(beta * optimal) * np.expm1(beta * excess) / np.expm1(beta * span) if beta else excess / span
+    prepared = prepare(mdp, settings)
+    optimal, spread = (
+        by_state_and_action(each, prepared.model, prepared.states)[:-1]
+        for each in (prepared.optimal_entries, _spreads(prepared))
     )
-    least = float((share * np.sqrt(visits[entries])).min())
-    return least if math.isfinite(least) else None
+    noisy = np.nonzero(is_learnt & (spread > _NO_SPREAD * abs(optimal)))
+    with np.errstate(over="ignore"):
+        excess = prepared.scale.encode(q_values[noisy]) - optimal[noisy]
+    return float((excess * np.sqrt(visits[noisy]) / spread[noisy]).min(initial=math.inf))
+
+
+def _spreads(prepared: Prepared) -> np.ndarray:
+    """By entry, the standard deviation of the optimal target, in X."""
+    model, count = prepared.model, len(prepared.optimal_entries)
+    entries = np.repeat(np.arange(count), np.diff(model.first_outcome))
+    targets = model.gain * prepared.optimal_values[model.next_slot] + model.lift
+    squares = model.mass[model.cell] / model.gain * (targets - prepared.optimal_entries[entries]) ** 2
+    return np.sqrt(np.bincount(entries, squares, count))
