@@ -53,7 +53,7 @@ def _until_a_violation(mdp: MDP, settings: Settings, tolerance: float) -> Trial:
         )
     prepared, model = driver.prepared, driver.prepared.model
     watch, seen = TableWatch(prepared, tolerance), np.zeros(len(model.below), np.int64)
-    for chunk in driver.chunks(lambda _: False):
+    for chunk in driver.chunks():
         assert chunk.q_values is not None
         last = watch.see(chunk.drawn.first_episode, chunk.q_values, driver.least_tolerance)[-1]
         if violation := watch.found["first_q_violation"]:

@@ -3,13 +3,17 @@
 Exact regret needs the agent's action at every state, and asking costs more than the agent's own work. So an
 agent that offers Q is taken to play its first greedy action. Every action that it takes is held against
 that, and so are a copy's answers at every state in episodes 0, 1, 2, 4, 8 and so on. At the first difference
-the run begins again, and a copy is asked in each episode.
+the run begins again, and a copy is asked in each episode wherever actions tie. If the agent turns out not to
+be greedy at all, the run begins once more, and the copy is asked everywhere.
 """
 
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from contextlib import suppress
+from enum import Enum, auto
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -30,6 +34,15 @@ _STEPS_PER_CHUNK = 2**11
 _ENTRIES_PER_CHUNK = 2**20
 _HOLDS_FLOAT32 = 1e-4
 
+Asks: TypeAlias = Callable[[int, np.ndarray | None], np.ndarray | None]
+"""From an episode and its Q, the steps and states at which to ask a copy, as a mask."""
+
+
+class _Trust(Enum):
+    FIRST_GREEDY = auto()
+    GREEDY = auto()
+    NOTHING = auto()
+
 
 class Played(NamedTuple):
     """A chunk of episodes. The first axis is the episode."""
@@ -39,7 +52,7 @@ class Played(NamedTuple):
     q_values: np.ndarray | None
     """As they stood just after the first act, at which many agents plan."""
     answers: dict[int, np.ndarray]
-    """A copy's policy, in the episodes in which one was asked."""
+    """By step and state, in the episodes in which a copy was asked. -1 where it was not."""
 
 
 class Driver:
@@ -53,7 +66,7 @@ class Driver:
         self.offers_q = self._guarded(hasattr, self._agent, "q_values")
         self.least_tolerance = 0.0
 
-    def chunks(self, asks: Callable[[int], bool]) -> Iterator[Played]:
+    def chunks(self, asks: Asks | None = None) -> Iterator[Played]:
         size = min(_STEPS_PER_CHUNK // self._mdp.horizon, _ENTRIES_PER_CHUNK // math.prod(self._shape))
         for drawn in draws(self._mdp, self._settings, max(1, size)):
             yield self._guarded(self._play, drawn, asks)
@@ -73,7 +86,7 @@ class Driver:
                 + (f" at {place}" if place else "; it needs act(step, state) and observe(...)")
             ) from error
 
-    def _play(self, drawn: Draws, asks: Callable[[int], bool]) -> Played:
+    def _play(self, drawn: Draws, asks: Asks | None) -> Played:
         act, observe, choices = self._agent.act, self._agent.observe, self._choices
         tables = np.empty((len(drawn.start), *self._shape)) if self.offers_q else None
         outcomes, answers = [], {}
@@ -85,8 +98,10 @@ class Driver:
                 if not step:
                     if tables is not None:
                         tables[row] = self._table()
-                    if asks(drawn.first_episode + row):
-                        answers[row] = self._policy()
+                    table = None if tables is None else tables[row]
+                    places = asks(drawn.first_episode + row, table) if asks else None
+                    if places is not None:
+                        answers[row] = self._answers(places)
                 try:
                     action, below, results = choices[step][state][answer]
                 except (KeyError, TypeError):
@@ -103,16 +118,15 @@ class Driver:
             self.least_tolerance = _HOLDS_FLOAT32
         return shaped(table, self._shape)
 
-    def _policy(self) -> np.ndarray:
-        act, policy = copy_of(self._agent).act, []
-        for step, by_state in enumerate(self._choices):
-            for state, choices in enumerate(by_state):
-                answer = act(step, state)
-                try:
-                    policy.append(choices[answer][0])
-                except (KeyError, TypeError):
-                    raise self._bad_action(answer, step, state) from None
-        return np.reshape(policy, self._shape[:2])
+    def _answers(self, places: np.ndarray) -> np.ndarray:
+        act, answers = copy_of(self._agent).act, np.full(self._shape[:2], -1)
+        for step, state in np.argwhere(places).tolist():
+            answer = act(step, state)
+            try:
+                answers[step, state] = self._choices[step][state][answer][0]
+            except (KeyError, TypeError):
+                raise self._bad_action(answer, step, state) from None
+        return answers
 
     def _bad_action(self, answer: Any, step: int, state: int) -> InputError:
         available = list(self._choices[step][state])
@@ -139,25 +153,37 @@ def _choices(prepared: Prepared) -> list[list[dict[int, tuple]]]:
     return choices
 
 
-class _NotGreedyError(Exception):
-    """The agent's action was not its first greedy one."""
+class _MistrustError(Exception):
+    """The agent's action was not one that its Q foretold."""
 
 
 def run_foreign(mdp: MDP, settings: Settings, record: bool, progress: Callable[[int, int], None]) -> Run:
-    try:
-        return _measured(Driver(mdp, settings), settings, record, progress, trusts_q=True)
-    except _NotGreedyError:
-        return _measured(Driver(mdp, settings), settings, record, progress, trusts_q=False)
+    driver = Driver(mdp, settings)
+    for trust in (_Trust.FIRST_GREEDY, _Trust.GREEDY) if driver.offers_q else ():
+        with suppress(_MistrustError):
+            return _measured(driver, settings, record, progress, trust)
+        driver = Driver(mdp, settings)
+    return _measured(driver, settings, record, progress, _Trust.NOTHING)
+
+
+def _places(trust: _Trust, watch: TableWatch, episode: int, table: np.ndarray | None) -> np.ndarray | None:
+    if table is None or trust is _Trust.NOTHING or not episode & (episode - 1):
+        return np.ones(watch.optimal.shape[:2], bool)
+    if trust is _Trust.FIRST_GREEDY:
+        return None
+    table = watch.masked(table)
+    ties = table.argmax(axis=-1) != table.shape[-1] - 1 - table[..., ::-1].argmax(axis=-1)
+    return ties if ties.any() else None
 
 
 def _measured(
-    driver: Driver, settings: Settings, record: bool, progress: Callable[[int, int], None], *, trusts_q: bool
+    driver: Driver, settings: Settings, record: bool, progress: Callable[[int, int], None], trust: _Trust
 ) -> Run:
-    prepared, trusts_q = driver.prepared, trusts_q and driver.offers_q
+    prepared = driver.prepared
     model, totals, watch = prepared.model, Totals(prepared, settings), TableWatch(prepared)
     visits, clipped, recorded = np.zeros(watch.optimal.shape, np.int64), 0, []
     values, steps = aligned(prepared.optimal_values), np.arange(model.horizon)
-    for played in driver.chunks(lambda episode: not (trusts_q and episode & (episode - 1))):
+    for played in driver.chunks(partial(_places, trust, watch)):
         drawn, rows = played.drawn, np.arange(len(played.outcomes))[:, None]
         entries = np.searchsorted(model.first_outcome, played.outcomes, "right") - 1
         states, actions = (
@@ -168,7 +194,7 @@ def _measured(
         if tables is not None:
             tables = watch.see(drawn.first_episode, tables, driver.least_tolerance)
             clipped += int(watch.is_clipped(tables[(*taken, actions)]).sum())
-        policies = _policies(played, tables if trusts_q else None, taken, actions)
+        policies = _policies(played._replace(q_values=tables), trust, taken, actions)
         by_slot = np.zeros((len(rows), model.horizon, model.groups * LANES))
         by_slot[..., : prepared.states] = policies
         played_values = kernel.values_of_policies(
@@ -192,14 +218,18 @@ def _measured(
     )
 
 
-def _policies(played: Played, trusted: np.ndarray | None, taken: tuple, actions: np.ndarray) -> np.ndarray:
-    if trusted is None:
-        policies = np.array(list(played.answers.values()))
-        policies[taken] = actions
+def _policies(played: Played, trust: _Trust, taken: tuple, actions: np.ndarray) -> np.ndarray:
+    tables = played.q_values
+    first = np.array(list(played.answers.values())) if tables is None else tables.argmax(axis=-1)
+    policies = first.copy()
+    for row, answers in played.answers.items():
+        np.copyto(policies[row], answers, where=answers >= 0)
+    asked, policies[taken] = policies.copy(), actions
+    if tables is None or trust is _Trust.NOTHING:
         return policies
-    policies = trusted.argmax(axis=-1)
-    if (policies[taken] != actions).any() or any(
-        (policies[row] != each).any() for row, each in played.answers.items()
-    ):
-        raise _NotGreedyError
+    for chosen in (asked, policies):
+        differs = np.nonzero(chosen != first)
+        is_tie = tables[(*differs, chosen[differs])] == tables[(*differs, first[differs])]
+        if not is_tie.all() or (len(is_tie) and trust is _Trust.FIRST_GREEDY):
+            raise _MistrustError
     return policies

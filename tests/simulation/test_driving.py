@@ -36,11 +36,20 @@ class LastTieOffThePath(RepairedQLearner):
         return np.flatnonzero(row == row.max())[-1 if (step, state) == (0, 2) else 0]
 
 
-@pytest.mark.parametrize("agent", [RandomTies, LastTieOffThePath])
-def test_an_agent_with_its_own_tie_rule_is_asked_for_its_policy(agent):
+class LateExplorer(RepairedQLearner):
+    def act(self, step, state):
+        return 1 if self.visits[0].sum() % 20 == 19 else super().act(step, state)
+
+
+@pytest.mark.parametrize("agent", [RandomTies, LastTieOffThePath, LateExplorer])
+def test_an_agent_that_is_not_first_greedy_is_asked_for_its_policy(agent):
     result = run(PLAIN, agent, beta=1, record=True, **OPTIONS)
     watched = list(episodes(PLAIN, agent, beta=1, **OPTIONS))
-    assert result.recording.policies.tolist() == [list(map(list, each.policy)) for each in watched]
+    # A copy that is asked at fewer states draws other random ties.
+    if agent is not RandomTies:
+        assert result.recording.policies.tolist() == [list(map(list, each.policy)) for each in watched]
+    assert result.recording.actions.tolist() == [[step.action for step in each.steps] for each in watched]
+    assert (result.recording.policies != result.recording.q_values.argmax(axis=-1))[:, 0, 1:].any()
     assert result.worst_regret == pytest.approx(float(sum(each.worst_regret for each in watched)))
     assert_measured_as_by_planning(PLAIN, result)
 
