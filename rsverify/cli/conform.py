@@ -21,18 +21,19 @@ _EXIT_CODES = {"conforms": 0, "deviates": REFUTED, "inconclusive": UNDECIDED}
 
 @click.command()
 @click.argument("factory", required=False, metavar="[MODULE:FACTORY]")
-@click.option("--as", "variant", metavar="NAME", help="The agent that the code should be, such as rsvi2.")
+@click.option("--as", "variant", metavar="AGENT", help="The rule, like rsvi2 or 'rsvi2:bonus=sqrt(iota/n)'.")
 @click.option("--solver", metavar="MODULE:FUNCTION", help="Check solve(transitions, rewards, beta).")
 @click.option("--trace", "traces", metavar="FILE", multiple=True, help="Check a trace, or a folder of them.")
 @click.option("--precision", type=click.Choice(["float64", "float32"]), help="The code's floats [float64].")
 @click.option("--log-factor", metavar="FORMULA", help="The bonus's logarithm, like 'log(S*A*T/delta)'.")
 @click.option("--opposite-beta", is_flag=True, default=None, help="In this code, beta > 0 avoids risk.")
-@click.option("--bonus-constant", metavar="C", help="Use this c in every scenario.")
+@click.option("--bonus-constant", metavar="C", help="The code's built-in c. Runs grow like c^2.")
 @click.option(
     "--only", type=click.Choice(["positive", "negative", "zero"]), help="The one sign that beta takes."
 )
 @click.option("--tie-tolerance", metavar="X", help="Actions this close, relatively, are tied [1e-5].")
 @click.option("--beta-range", nargs=2, metavar="LOW HIGH", help="The |beta| asked of a solver [1e-12 1e4].")
+@click.option("--effort", type=click.Choice(["quick", "standard", "deep"]), help="Of the attack [standard].")
 @click.option("--seed", type=int, help="Draw other scenarios [0].")
 @click.option("--details", is_flag=True, help="List every check, and the error at every beta.")
 @json_option
@@ -47,7 +48,7 @@ def command(
     """Check your agent, solver or trace, and say where it departs from the published rule.
 
     MODULE is importable from the current folder, or a path to a .py file. Without --as, the agent is taken
-    to be of your own design, and is checked for optimism, value bounds and regret.
+    to be of your own design: its optimism is attacked, and its regret is measured.
     """
     options = {name: value for name, value in given.items() if value is not None}
     work = _work(factory, solver, traces, options)

@@ -11,7 +11,7 @@ import numpy as np
 from rsverify.agents import Spec
 from rsverify.conformance.checker import Move
 from rsverify.conformance.results import Deviation
-from rsverify.conformance.scenarios import Scenario
+from rsverify.conformance.scenarios import Scenario, described
 from rsverify.conformance.user_code import Failure, call, protocol_failure, quiet_arithmetic, value_table
 
 Factory: TypeAlias = Callable[[Spec], Any]
@@ -44,29 +44,56 @@ def play(factory: Factory, scenario: Scenario) -> Iterator[Move]:
     # A generator of its own, which the agent's draws and seeding cannot disturb.
     draw, states = random.Random(scenario.seed).choices, range(spec.states)
     starts, successors = scenario.start.cumsum().tolist(), scenario.transitions.cumsum(-1).tolist()
-    where: dict[str, Any] = {}
-    try:
-        agent = call("the factory", _create, factory, spec)
-        for episode in range(spec.episodes):
-            [state] = draw(states, cum_weights=starts)
-            for step in range(spec.horizon):
-                where = {"episode": episode, "step": step, "state": state}
-                action = where["action"] = call("act", _action, agent, step, state, spec)
-                q = _q_values(agent, spec) if step == 0 else None
-                reward = rewards[step][state][action]
-                [next_state] = draw(states, cum_weights=successors[step][state][action])
-                if scenario.has_surprise and (spec.episodes - episode, step) == (_AFTER_SURPRISE, 0):
-                    next_state = states[-1]
-                yield Move(episode, step, state, action, reward, next_state, q)
-                call(
-                    "observe",
-                    operator.methodcaller("observe", step, state, action, reward, next_state),
-                    agent,
-                )
-                state = next_state
-    except Failure as failure:
-        failure.deviation = replace(failure.deviation, scenario=str(scenario), beta=float(spec.beta), **where)
-        raise
+    agent = Guarded(factory, spec, scenario.name)
+    for episode in range(spec.episodes):
+        [state] = draw(states, cum_weights=starts)
+        for step in range(spec.horizon):
+            action = agent.act(step, state)
+            q = agent.table() if step == 0 else None
+            reward = rewards[step][state][action]
+            [next_state] = draw(states, cum_weights=successors[step][state][action])
+            if scenario.has_surprise and (spec.episodes - episode, step) == (_AFTER_SURPRISE, 0):
+                next_state = states[-1]
+            yield Move(episode, step, state, action, reward, next_state, q)
+            agent.observe(step, state, action, reward, next_state)
+            state = next_state
+
+
+class Guarded:
+    """Someone else's agent, held to the protocol. Whatever goes wrong is a Failure that says where."""
+
+    def __init__(self, factory: Factory, spec: Spec, name: str = "a run") -> None:
+        self._spec, self._name, self._episode = spec, name, 0
+        self._where: dict[str, Any] = {}
+        self._agent = self._call("the factory", _create, factory, spec)
+
+    def act(self, step: int, state: int) -> int:
+        self._where = {"episode": self._episode, "step": step, "state": state}
+        action = self._where["action"] = self._call("act", _action, self._agent, step, state, self._spec)
+        return action
+
+    def observe(self, step: int, state: int, action: int, reward: float, next_state: int) -> None:
+        self._call(
+            "observe", operator.methodcaller("observe", step, state, action, reward, next_state), self._agent
+        )
+        self._episode += step == self._spec.horizon - 1
+
+    def table(self) -> np.ndarray | None:
+        """Q, if the agent offers it."""
+        return self._call("q_values", _q_values, self._agent, self._spec)
+
+    def placed(self, deviation: Deviation) -> Deviation:
+        where = {name: at for name, at in self._where.items() if getattr(deviation, name) is None}
+        return replace(
+            deviation, scenario=described(self._name, self._spec), beta=float(self._spec.beta), **where
+        )
+
+    def _call(self, what: str, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return call(what, function, *arguments)
+        except Failure as failure:
+            failure.deviation = self.placed(failure.deviation)
+            raise
 
 
 def _create(factory: Factory, spec: Spec) -> Any:
@@ -93,7 +120,7 @@ def _action(agent: Any, step: int, state: int, spec: Spec) -> int:
 
 
 def _q_values(agent: Any, spec: Spec) -> np.ndarray | None:
-    answer = call("q_values", _ask_for_q, agent)
+    answer = _ask_for_q(agent)
     if answer is None:
         return None
     return value_table("q_values", answer, (spec.horizon, spec.states, spec.actions), "H, S, A")

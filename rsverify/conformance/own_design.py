@@ -1,52 +1,82 @@
-"""Check an agent that follows no published rule: optimism, value bounds and exact regret."""
+"""Check an agent that follows no published rule: attack its optimism, and measure its exact regret."""
 
-import math
-import operator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
-from rsverify.agents import VARIANTS, Agent, Spec
+from rsverify.adversary import attack
+from rsverify.adversary.results import Side as AttackedSide
+from rsverify.adversary.space import SIZES_OF_BETA
+from rsverify.agents import VARIANTS, Spec
 from rsverify.agents.loading import resolve
 from rsverify.arithmetic import Exact
 from rsverify.arithmetic.exact import whole_number
-from rsverify.conformance.driver import Factory, play
+from rsverify.conformance.driver import Factory, Guarded, record
 from rsverify.conformance.results import Check, Conformance, Deviation, Progress, Verdict, overall
-from rsverify.conformance.rule import Precision, Side, checked_constant, known_precision, signs
-from rsverify.conformance.scenarios import Scenario
+from rsverify.conformance.rule import (
+    Precision,
+    Side,
+    checked_constant,
+    known_precision,
+    side_of,
+    side_text,
+    signs,
+)
+from rsverify.conformance.scenarios import accuracy_scenario
 from rsverify.conformance.solvers import TOLERANCES
-from rsverify.conformance.user_code import Failure, call, quiet_arithmetic
+from rsverify.conformance.user_code import Failure, quiet_arithmetic
+from rsverify.errors import InputError
 from rsverify.mdp import MDP, instances
 from rsverify.planning import solve
-from rsverify.simulation import episodes
+from rsverify.simulation import run
+
+_Result = TypeVar("_Result")
 
 DELTA = Fraction(1, 10)
-# An agent that fails with probability at most DELTA fails 14 of 20 runs with probability under 2e-10.
-RUNS, REFUTING_RUNS = 20, 14
 # At c = 1 so short a run would never leave the clip, and its regret would show only how ties are broken.
 REGRET_EPISODES, REGRET_CONSTANT = 150, Fraction(1, 20)
+# The verdict is about the design, so beta stays where plain floats of that width keep Q within the tolerance.
+_BETA_RANGES = {"float64": (Fraction(1, 128), 4), "float32": (Fraction(1, 8), 2)}
+_VERDICTS: dict[str, Verdict] = {"tested": "conforms", "refuted": "deviates", "undecided": "inconclusive"}
 
 
-class _Instance(NamedTuple):
-    name: str
-    mdp: MDP
-    beta: float
-    episodes: int
+class _NoValuesError(Exception):
+    """The agent does not offer Q."""
 
 
-class _Player:
-    """Regret needs only the actions, whatever shape of Q the agent offers."""
+class _Watched(Guarded):
+    """An agent whose every Q is held to its lower bound, and counted."""
 
-    def __init__(self, agent: Agent) -> None:
-        self._agent = agent
+    def __init__(self, factory: Factory, tolerance: float, counts: dict[str, int], spec: Spec) -> None:
+        super().__init__(factory, spec, "a run of the attack")
+        self._counts, self._floor = counts, -tolerance * spec.horizon
+        self._caps = np.arange(spec.horizon, 0, -1)[:, None, None] * (1 - tolerance)
 
-    def act(self, step: int, state: int) -> int:
-        return operator.index(self._agent.act(step, state))
-
-    def observe(self, step: int, state: int, action: int, reward: float, next_state: int) -> None:
-        self._agent.observe(step, state, action, reward, next_state)
+    def q_values(self) -> np.ndarray:
+        table = self.table()
+        if table is None:
+            raise _NoValuesError
+        self._counts["values"] += table.size
+        self._counts["unclipped_values"] += int(np.count_nonzero(table < self._caps))
+        if table.min() >= self._floor:
+            return table
+        step, state, action = np.argwhere(~(table >= self._floor))[-1].tolist()
+        got = table.item(step, state, action)
+        wrong = Deviation(
+            kind="bounds",
+            message=f"got Q = {got:.10g}, expected at least 0",
+            step=step,
+            state=state,
+            action=action,
+            got=got,
+            expected=0.0,
+            equation="Q_h(s, a) >= 0",
+        )
+        raise Failure(self.placed(wrong))
 
 
 def conform_own_design(
@@ -58,171 +88,147 @@ def conform_own_design(
     only: Side | None = None,
     seed: int = 0,
     progress: Progress = None,
+    effort: str = "standard",
 ) -> Conformance:
-    """Test that 0 <= Q <= steps left always, and that Q >= Q* throughout a run with probability 9/10.
+    """Test that Q >= 0 always, and attack the claim that Q >= Q* throughout a run with probability 9/10.
 
     The exact regret stands beside that of the built-in agents, and has no part in the verdict. Unless
     `bonus_constant` is given, it is 1 for the verdict and 1/20 for the regret.
     """
-    make, tolerance = resolve(factory), TOLERANCES[known_precision(precision)]
+    make, precision = resolve(factory), known_precision(precision)
     seed = whole_number(seed, "the seed", at_least=0)
     constant, regret_constant = Fraction(1), REGRET_CONSTANT
     if bonus_constant is not None:
         constant = regret_constant = checked_constant(bonus_constant)
-    sign = -1 if opposite_beta else 1
+    convention = -1 if opposite_beta else 1
+    sides = [convention * sign for sign in signs(only)]
 
     def translated(spec: Spec) -> object:
-        return make(replace(spec, beta=sign * spec.beta))
+        return make(replace(spec, beta=convention * spec.beta or 0.0))
 
-    chosen = [
-        instance._replace(name=f"{instance.name} at beta={beta:g}", beta=beta)
-        for instance in _instances()
-        for beta in (sign * side * instance.beta for side in signs(only))
-    ]
-    checks = []
-    regret: dict[str, dict[str, float]] = {}
-    notes: dict[str, None] = {}
+    def advance(side: int, done: int, total: int) -> None:
+        if progress:
+            progress(side * total + done, len(sides) * total)
+
+    checks, regret, notes = [], dict[str, dict[str, float]](), dict[str, None]()
+    settings = {"bonus_constant": constant, "effort": effort, "seed": seed}
     with quiet_arithmetic():
-        for done, instance in enumerate(chosen, start=1):
-            checks.append(_check(translated, instance, _scenario(instance, constant), tolerance, seed))
-            try:
-                regret |= _regrets(translated, instance, regret_constant, seed)
-            except Failure as failure:
-                notes[f"Regret could not be measured: {failure}"] = None
-            if progress:
-                progress(done, len(chosen))
-    if regret:
-        notes[f"Regret is over one run of {REGRET_EPISODES} episodes at c = {float(regret_constant):g}."] = (
-            None
-        )
-    is_unsettled = any(check.counts["runs_not_optimistic"] for check in checks)
-    is_conclusive = not is_unsettled and any(check.verdict == "conforms" for check in checks)
-    verdict = overall(tuple(checks), is_conclusive=is_conclusive)
-    if verdict == "inconclusive":
-        notes |= {f"Unsettled: {check.summary}.": None for check in checks if check.verdict == verdict}
+        for position, sign in enumerate(sides):
+            check = _attacked(translated, sign, precision, progress=partial(advance, position), **settings)
+            for name, mdp, beta in _instances(sign):
+                try:
+                    regret[name] = _unwrapped(partial(_regrets, translated, mdp, beta, regret_constant, seed))
+                except Failure as failure:
+                    check = check if check.deviation else _failed(check, failure)
+                except InputError as error:
+                    notes[f"Regret could not be measured: {error}"] = None
+            checks.append(check)
+        verdict = overall(tuple(checks), is_conclusive=all(check.verdict == "conforms" for check in checks))
+        if verdict == "deviates" and only is None and _ignores_beta(make):
+            notes["Its Q does not depend on beta; if the code is risk-neutral, declare --only zero."] = None
+    findings = [f"For {check.name}, {check.summary}." for check in checks if not check.deviation]
+    basis = f"Regret is over one run of {REGRET_EPISODES} episodes at c = {float(regret_constant):g}."
     return Conformance(
         verdict=verdict,
         against="optimism and value bounds (no published rule)",
         checks=tuple(checks),
         regret=regret,
-        notes=tuple(notes),
+        notes=(*findings, *notes, *[basis] * bool(regret)),
         seed=seed,
     )
 
 
-def _instances() -> list[_Instance]:
-    """The bandits' second arm is the better one, so that always taking the first action has a cost."""
-    rare_win = instances.tradeoff_bandit(3, base="1/16", gap="1/32", swapped=True)
-    rare_loss = instances.cascaded_bandit(4, base="1/16", averse=True, second=True)
-    return [
-        _Instance("normalisation-example", instances.normalisation_example(2), 0.5, 400),
-        _Instance("risky-choice", instances.risky_choice(), 1.0, 1000),
-        _Instance("rare-win", rare_win, 0.5, 1000),
-        _Instance("rare-loss", rare_loss, 0.25, 1000),
-        _Instance("riverswim", instances.riverswim(4, states=3), 0.25, 1000),
-        _Instance("clip-trap", instances.clip_trap(), 0.5, 8000),
-    ]
-
-
-def _scenario(instance: _Instance, constant: Fraction) -> Scenario:
-    mdp = instance.mdp
-    shape = horizon, states, actions = mdp.horizon, len(mdp.states), len(mdp.actions)
-    transitions, rewards = np.zeros((*shape, states)), np.zeros(shape)
-    for entry in np.ndindex(shape):
-        for outcome in mdp.outcomes(*entry):
-            transitions[entry][outcome.next_state], rewards[entry] = outcome.probability, outcome.reward
-    spec = Spec(
-        states=states,
-        actions=actions,
-        horizon=horizon,
-        episodes=instance.episodes,
-        beta=instance.beta,
-        delta=float(DELTA),
-        bonus_constant=float(constant),
-    )
-    title, start = instance.name.partition(" ")[0], np.eye(states)[0]
-    return Scenario(title=title, spec=spec, transitions=transitions, rewards=rewards, start=start, seed=0)
-
-
-def _check(factory: Factory, instance: _Instance, scenario: Scenario, tolerance: float, seed: int) -> Check:
-    """One run, and after a loss of optimism as many more as the binomial test needs."""
-    optimal = np.array(solve(instance.mdp, instance.beta).q_values, dtype=float)
-    lost: list[Deviation] = []
+def _attacked(factory: Factory, sign: int, precision: Precision, **settings: Any) -> Check:
     counts = {"runs": 0, "runs_not_optimistic": 0, "values": 0, "unclipped_values": 0}
-
-    def result(verdict: Verdict, summary: str, deviation: Deviation | None = None) -> Check:
-        return Check(name=scenario.name, verdict=verdict, summary=summary, counts=counts, deviation=deviation)
-
-    for run in range(RUNS):
-        deviation = _watch(factory, replace(scenario, seed=seed * RUNS + run), optimal, tolerance, counts)
-        if deviation and deviation.kind != "optimism":
-            return result("deviates", deviation.message, deviation)
-        lost += [deviation] if deviation else []
-        counts |= {"runs": run + 1, "runs_not_optimistic": len(lost)}
-        if not lost or len(lost) == REFUTING_RUNS or run + 1 - len(lost) > RUNS - REFUTING_RUNS:
-            break
-    tally = f"optimism was lost in {len(lost)} of {counts['runs']} runs on {instance.name}"
-    if len(lost) == REFUTING_RUNS:
-        summary = f"{tally}, too many for delta = 0.1 (statistical: exact binomial test at level 1e-9)"
-        return result("deviates", summary, replace(lost[0], message=f"{lost[0].message}; {summary}"))
-    if lost:
-        return result("inconclusive", f"{tally}, too few to refute delta = 0.1")
-    if not counts["values"]:
-        return result("inconclusive", "optimism and bounds need a method q_values")
-    if not counts["unclipped_values"]:
-        return result("inconclusive", "every estimate stayed at the clip; lower the bonus constant")
-    return result("conforms", f"{counts['unclipped_values']:,} unclipped values were at least Q*")
-
-
-def _watch(
-    factory: Factory, scenario: Scenario, optimal: np.ndarray, tolerance: float, counts: dict[str, int]
-) -> Deviation | None:
-    caps = np.arange(len(optimal), 0, -1.0)[:, None, None] * np.ones_like(optimal)
-    low, floor, high = -tolerance * caps, optimal - tolerance * caps, caps * (1 + tolerance)
-    clipped = caps * (1 - tolerance)
+    summary = "optimism and bounds need a method q_values"
+    check = Check(name=side_text(side_of(sign)), verdict="inconclusive", summary=summary, counts=counts)
+    (least, greatest), tolerance = _BETA_RANGES[precision], TOLERANCES[precision]
+    search = partial(
+        attack,
+        partial(_Watched, factory, tolerance, counts),
+        betas=[sign * size for size in SIZES_OF_BETA if least <= size <= greatest],
+        max_exponent=3 * greatest,
+        delta=DELTA,
+        tolerance=tolerance,
+        workers=1,
+        **settings,
+    )
     try:
-        for move in play(factory, scenario):
-            if move.q is None:
-                continue
-            counts["values"] += move.q.size
-            counts["unclipped_values"] += int(np.count_nonzero(move.q < clipped))
-            if ((floor <= move.q) & (move.q <= high)).all():
-                continue
-            outside = ~((low <= move.q) & (move.q <= high))
-            is_outside = bool(outside.any())
-            entry = tuple(np.argwhere(outside if is_outside else move.q < floor)[-1].tolist())
-            got, cap = move.q.item(entry), caps.item(entry)
-            expected = (0.0 if got < 0 else cap) if is_outside else optimal.item(entry)
-            wanted = f"between 0 and {cap:g}" if is_outside else f"at least Q* = {expected:.10g}"
-            return Deviation(
-                kind="bounds" if is_outside else "optimism",
-                message=f"got Q = {got:.10g}, expected {wanted}",
-                scenario=str(scenario),
-                beta=float(scenario.spec.beta),
-                episode=move.episode,
-                step=entry[0],
-                state=entry[1],
-                action=entry[2],
-                got=got,
-                expected=expected,
-                equation="0 <= Q_h(s, a) <= H-h+1" if is_outside else "Q_h(s, a) >= Q*_h(s, a)",
-            )
+        [side] = _unwrapped(search).sides
+    except _NoValuesError:
+        return check
     except Failure as failure:
-        return failure.deviation
-    return None
+        return _failed(check, failure)
+    counts["runs"] = side.reached["runs"]
+    counts["runs_not_optimistic"] = side.counterexample.failures if side.counterexample else 0
+    return replace(check, verdict=_VERDICTS[side.verdict], summary=side.summary, deviation=_loss(side))
 
 
-def _regrets(
-    factory: Factory, instance: _Instance, constant: Fraction, seed: int
-) -> dict[str, dict[str, float]]:
-    if len(instance.mdp.actions) == 1:
-        return {}
-    settings = {"beta": instance.beta, "episodes": REGRET_EPISODES, "delta": DELTA, "seed": seed}
+def _loss(side: AttackedSide) -> Deviation | None:
+    if side.counterexample is None:
+        return None
+    found = side.counterexample.violation
+    assert found is not None
+    assert found.action is not None
+    solution = solve(side.counterexample.mdp, side.counterexample.beta)
+    optimal = float(solution.q_values[found.step][found.state][found.action])
+    got = round(optimal - found.shortfall, 12) + 0.0
+    return Deviation(
+        kind="optimism",
+        message=f"got Q = {got:.10g}, expected at least Q* = {optimal:.10g}; {side.summary}",
+        scenario=str(side.counterexample.case),
+        beta=float(side.counterexample.beta),
+        episode=found.episode,
+        step=found.step,
+        state=found.state,
+        action=found.action,
+        got=got,
+        expected=optimal,
+        equation="Q_h(s, a) >= Q*_h(s, a)",
+    )
 
-    def regret(agent: Factory | str) -> float:
-        played = episodes(instance.mdp, agent, bonus_constant=constant, **settings)  # type: ignore[arg-type]
-        return math.fsum(float(episode.regret) for episode in played)
 
-    yours = call("copying and asking the agent", regret, lambda spec: _Player(factory(spec)))
-    sound = [name for name, variant in VARIANTS.items() if not variant.averages_clipped]
-    return {instance.name: {"yours": yours} | {name: regret(name) for name in sound}}
+def _unwrapped(work: Callable[[], _Result]) -> _Result:
+    """The simulator takes a failing agent for bad input. Here that is the finding."""
+    try:
+        return work()
+    except InputError as error:
+        if isinstance(error.__cause__, Failure | _NoValuesError):
+            raise error.__cause__ from None
+        raise
+
+
+def _failed(check: Check, failure: Failure) -> Check:
+    return replace(check, verdict="deviates", summary=str(failure), deviation=failure.deviation)
+
+
+def _ignores_beta(factory: Factory) -> bool:
+    scenario = accuracy_scenario(1.0, 0)
+    tables = [
+        [
+            move.q.tolist()
+            for move in record(factory, replace(scenario, spec=spec)).moves
+            if move.q is not None
+        ]
+        for spec in (scenario.spec, replace(scenario.spec, beta=-2.0))
+    ]
+    return tables[0] == tables[1] and tables[0][:1] != tables[0][-1:]
+
+
+def _instances(sign: int) -> Iterator[tuple[str, MDP, float]]:
+    """The bandits' second arm is the better one, so that always taking the first action has a cost."""
+    for name, mdp, size in (
+        ("normalisation-example", instances.normalisation_example(2), 0.5),
+        ("risky-choice", instances.risky_choice(), 1.0),
+        ("rare-win", instances.tradeoff_bandit(3, base="1/16", gap="1/32", swapped=True), 0.5),
+        ("rare-loss", instances.cascaded_bandit(4, base="1/16", averse=True, second=True), 0.25),
+        ("riverswim", instances.riverswim(4, states=3), 0.25),
+    ):
+        yield f"{name} at beta={sign * size:g}", mdp, sign * size
+
+
+def _regrets(factory: Factory, mdp: MDP, beta: float, constant: Fraction, seed: int) -> dict[str, float]:
+    sound = {name: name for name, variant in VARIANTS.items() if not variant.known_faults(beta)}
+    settings: dict[str, Any] = {"episodes": REGRET_EPISODES, "delta": DELTA, "bonus_constant": constant}
+    agents: dict[str, Any] = {"yours": partial(Guarded, factory, name="a run for regret")} | sound
+    return {name: run(mdp, agent, beta=beta, seed=seed, **settings).regret for name, agent in agents.items()}

@@ -39,11 +39,14 @@ class Scenario:
         return f"{self.title}-{_ATTITUDES[side_of(self.spec.beta)]}"
 
     def __str__(self) -> str:
-        spec = self.spec
-        return (
-            f"{self.name} (S={spec.states}, A={spec.actions}, H={spec.horizon}, K={spec.episodes}, "
-            f"beta={spec.beta:g}, delta={spec.delta:g}, c={spec.bonus_constant:g})"
-        )
+        return described(self.name, self.spec)
+
+
+def described(name: str, spec: Spec) -> str:
+    return (
+        f"{name} (S={spec.states}, A={spec.actions}, H={spec.horizon}, K={spec.episodes}, "
+        f"beta={spec.beta:g}, delta={spec.delta:g}, c={spec.bonus_constant:g})"
+    )
 
 
 def close_actions(random: np.random.Generator, shape: Shape, spread: float = 0.08) -> Arrays:

@@ -1,66 +1,74 @@
 import math
-from fractions import Fraction
+import sys
+from functools import partial
 
 import pytest
 
+from rsverify.adversary import attacking
 from rsverify.conformance import conform_own_design, own_design
 from tests.conformance.correct_agents import with_terminal_step
-from tests.conformance.textbook import RSQ2, RSVI2, actions_only, changed
+from tests.conformance.designed_agents import UCBVI, clipping_v
+from tests.conformance.textbook import RSQ2, RSVI2, RSQ2Repaired, actions_only, changed
+
+conform = partial(conform_own_design, effort="quick")
 
 
 @pytest.fixture(autouse=True)
-def two_instances(monkeypatch):
-    chosen = own_design._instances()[:2]
-    monkeypatch.setattr(own_design, "_instances", lambda: chosen)
+def small_attack(monkeypatch):
+    monkeypatch.setitem(attacking._FOREIGN, "quick", attacking._Effort(10_000, 600))
     monkeypatch.setattr(own_design, "REGRET_EPISODES", 20)
 
 
-def test_the_binomial_test_has_its_stated_level():
-    runs, delta = own_design.RUNS, own_design.DELTA
-    tail = [math.comb(runs, k) * delta**k * (1 - delta) ** (runs - k) for k in range(runs + 1)]
-    assert sum(tail[own_design.REFUTING_RUNS :]) < Fraction(1, 10**9)
-
-
 def test_an_optimistic_agent_conforms_and_has_the_regret_of_its_twin():
-    result = conform_own_design(RSVI2)
+    result = conform(RSVI2, only="positive")
     assert result.verdict == "conforms"
-    assert len(result.regret) == 4
+    assert len(result.regret) == 5
     assert all(row["yours"] == pytest.approx(row["rsvi2"]) for row in result.regret.values())
 
 
+def test_q_may_be_unclipped_and_have_a_terminal_step():
+    agent = changed(clipping_v(RSVI2), q_values=with_terminal_step)
+    assert conform(agent, only="positive").verdict == "conforms"
+
+
+def test_a_risk_neutral_agent_conforms_at_zero():
+    assert conform(UCBVI, only="zero").verdict == "conforms"
+
+
+def test_an_agent_that_ignores_beta_is_told_how_to_say_so():
+    result = conform(changed(UCBVI, bonus=lambda self, *_: 0))
+    assert result.deviation.kind == "optimism"
+    assert any("--only zero" in note for note in result.notes)
+
+
 def test_the_regret_of_a_stubborn_agent_is_exact():
-    result = conform_own_design(changed(actions_only(RSVI2), act=lambda self, h, s: 0), only="positive")
+    result = conform(changed(actions_only(RSVI2), act=lambda self, h, s: 0), only="positive")
     assert result.verdict == "inconclusive"
     assert result.regret["risky-choice at beta=1"]["yours"] == pytest.approx(
         20 * (math.log((1 + math.e) / 2) - 0.5)
     )
 
 
-def test_regret_is_measured_for_q_with_a_terminal_step():
-    result = conform_own_design(changed(RSVI2, q_values=with_terminal_step), only="positive")
-    assert result.regret["risky-choice at beta=1"]["yours"] > 0
-
-
 def test_a_start_at_zero_is_not_optimistic():
-    found = conform_own_design(RSQ2, only="negative").deviation
+    found = conform(RSQ2, only="negative").deviation
     assert (found.kind, found.episode, found.got) == ("optimism", 0, 0)
-    assert "14 of 14" in found.message
 
 
-def test_one_bad_run_does_not_refute():
-    made = []
-
-    def once_bad(spec):
-        made.append(spec)
-        return (RSQ2 if len(made) == 1 else RSVI2)(spec)
-
-    assert conform_own_design(once_bad, only="negative").verdict == "inconclusive"
+@pytest.mark.parametrize("start", [-1, math.nan])
+def test_a_value_below_zero_is_out_of_bounds(start):
+    agent = changed(RSVI2, start=lambda self, h: start, act=lambda self, h, s: 0)
+    assert conform(agent, only="positive").deviation.kind == "bounds"
 
 
-def test_a_value_above_the_steps_left_is_out_of_bounds():
-    found = conform_own_design(changed(RSVI2, start=lambda self, h: self.H), only="positive").deviation
-    assert (found.kind, found.step, found.got, found.expected) == ("bounds", 1, 2, 1)
+@pytest.mark.parametrize("constant", [1, 0.05], ids=["in the attack", "in the runs for regret"])
+def test_an_agent_that_exits_deviates(constant):
+    def act(self, h, s):
+        return sys.exit() if self.c == constant else RSQ2Repaired.act(self, h, s)
+
+    found = conform(changed(RSQ2Repaired, act=act), only="positive").deviation
+    assert (found.kind, found.episode) == ("exception", 0)
+    assert "test_own_design.py" in found.place
 
 
 def test_an_agent_that_stays_at_the_clip_is_inconclusive():
-    assert conform_own_design(RSVI2, bonus_constant=1000, only="positive").verdict == "inconclusive"
+    assert conform(changed(RSQ2Repaired, size=lambda self: 1e6), only="positive").verdict == "inconclusive"
