@@ -23,13 +23,15 @@ from rsverify.conformance import (
     conform_trace,
     solver_checks,
 )
+from rsverify.conformance.checker import check_moves
+from rsverify.conformance.driver import play
 from rsverify.conformance.trace_format import read_trace
 from tests.conformance.solver_specimens import right
 from tests.conformance.specimens import RIGHT_AGENTS, RIGHT_SOLVERS, WRONG_AGENTS, WRONG_SOLVERS
 from tests.conformance.textbook import RSQ2, RSVI, RSVI2
 from tests.conformance.tracing import write_trace
 
-CONSTANTS = ("1/100", "1/30", "1/10", "1/3", "1", "2", "3", "4", "10")
+CONSTANTS = ("1/100", "1/10", "1", "2", "4", "10")
 
 
 def timed(work, *arguments):
@@ -93,22 +95,21 @@ def catches():
         print(f"{title}: {conform_solver(solver).verdict}")
 
 
+def deviates(checks, agent):
+    """Without the search for an explanation, which would take most of the time."""
+    runs = ((check._rule, check._scenario.spec, play(agent, check._scenario)) for check in checks)
+    return any(check_moves("", *run).deviation for run in runs)
+
+
 def constants():
-    for constant in CONSTANTS:
-        began, passing = time.process_time(), []
-        checks = {name: agent_checks(name, bonus_constant=constant) for name in VARIANTS}
-        for title, (name, agent) in WRONG_AGENTS.items():
-            if not first_deviation(checks[name], agent):
-                passing.append(f"{title} ({conform_agent(agent, name, bonus_constant=constant).verdict})")
-        caught, seconds = len(WRONG_AGENTS) - len(passing), time.process_time() - began
-        print(
-            f"c = {constant}: {caught} of {len(WRONG_AGENTS)} faulty agents deviate, {seconds:.0f} s",
-            flush=True,
-        )
-        print(*(f"  NOT CAUGHT: {each}\n" for each in passing), sep="", end="")
     for title, (name, agent, options) in RIGHT_AGENTS.items():
         result, seconds = timed(partial(conform_agent, agent, name, bonus_constant=4, **options))
         print(f"c = 4, {title}: {result.verdict}, {seconds:.1f} s", flush=True)
+    for constant in CONSTANTS:
+        checks = {name: agent_checks(name, bonus_constant=constant) for name in VARIANTS}
+        missed = [title for title, (name, agent) in WRONG_AGENTS.items() if not deviates(checks[name], agent)]
+        caught = f"{len(WRONG_AGENTS) - len(missed)} of {len(WRONG_AGENTS)}"
+        print(f"c = {constant}: {caught} faulty agents deviate", *missed, sep="\n  MISSED: ", flush=True)
 
 
 if __name__ == "__main__":

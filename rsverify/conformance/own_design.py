@@ -176,7 +176,7 @@ def _loss(side: AttackedSide) -> Deviation | None:
     return Deviation(
         kind="optimism",
         message=f"got Q = {got:.10g}, expected at least Q* = {optimal:.10g}; {side.summary}",
-        scenario=str(side.counterexample.case),
+        scenario="a run of the attack",
         beta=float(side.counterexample.beta),
         episode=found.episode,
         step=found.step,

@@ -31,8 +31,9 @@ def test_q_may_be_unclipped_and_have_a_terminal_step():
     assert conform(agent, only="positive").verdict == "conforms"
 
 
-def test_a_risk_neutral_agent_conforms_at_zero():
-    assert conform(UCBVI, only="zero").verdict == "conforms"
+def test_a_risk_neutral_agent_conforms_at_zero(cli):
+    result = cli("conform", "tests.conformance.designed_agents:UCBVI", "--only", "zero", "--effort", "quick")
+    assert (result.exit_code, "riverswim at beta=0" in result.stdout) == (0, True)
 
 
 def test_an_agent_that_ignores_beta_is_told_how_to_say_so():
