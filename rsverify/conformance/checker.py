@@ -75,10 +75,10 @@ class _Checker:
         return deviation
 
     def _compare_values(self, move: Move, got: np.ndarray) -> Deviation | None:
-        tables = [(move.step, [(move.state, got.tolist())])]
+        tables: list[tuple[int, Iterable]] = [(move.step, [(move.state, got.tolist())])]
         if got.ndim == 3:
             # Errors flow backwards through the steps, so the latest wrong one is nearest to the cause.
-            tables = [(step, enumerate(table)) for step, table in enumerate(got.tolist())][::-1]  # type: ignore[misc]
+            tables = [(step, enumerate(table)) for step, table in enumerate(got.tolist())][::-1]
         unclipped = backed_up = 0
         for step, rows in tables:
             untried = self._replay.untried(step)

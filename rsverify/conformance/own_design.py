@@ -170,8 +170,8 @@ def _loss(side: AttackedSide) -> Deviation | None:
     found = side.counterexample.violation
     assert found is not None
     assert found.action is not None
-    solution = solve(side.counterexample.mdp, side.counterexample.beta)
-    optimal = float(solution.q_values[found.step][found.state][found.action])
+    optimal_q = np.array(solve(side.counterexample.mdp, side.counterexample.beta).q_values, dtype=float)
+    optimal = optimal_q.item(found.step, found.state, found.action)
     got = round(optimal - found.shortfall, 12) + 0.0
     return Deviation(
         kind="optimism",

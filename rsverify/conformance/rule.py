@@ -106,7 +106,7 @@ def signs(only: Side | None) -> tuple[int, ...]:
     return (1, -1) if only is None else (SIGNS[only],)
 
 
-def side_of(beta: float) -> Side:
+def side_of(beta: float | Fraction) -> Side:
     return "positive" if beta > 0 else "negative" if beta < 0 else "zero"
 
 
