@@ -118,7 +118,8 @@ def _along_family(claim: Claim, argument: Argument, effort: str) -> tuple[Case, 
             raise _FlawError(f"by t = {describe(size)} the ratio has stopped growing")
         cases.append(_case(inputs, part, "<= C *"))
         lines.append(
-            f"at t = {describe(size)} the steps' conditions hold, and the ratio is {ratio.decimal(4)}"
+            f"at t = {describe(size)} ({describe_inputs(inputs)}) the steps' conditions hold, "
+            f"and the ratio is {ratio.decimal(4)}"
         )
         earlier = ratio
     return cases[0], lines

@@ -41,7 +41,7 @@ def print_result(result: "Result", extra: Mapping[str, str] | None = None) -> No
         "Reading": about.reading,
         "Domain": evidence.domain,
         "Evidence": evidence.summary,
-        "Proof": "\n".join(evidence.steps),
+        "Argument" if _is_argued(result) else "Proof": "\n".join(evidence.steps),
         "Rests on": ", ".join(evidence.classical),
         **_case_fields(result),
         "Constant by": "\n".join(trends),
@@ -58,7 +58,7 @@ def print_result(result: "Result", extra: Mapping[str, str] | None = None) -> No
     for name, text in fields.items():
         if text:
             grid.add_row(Text(name), Text(text))
-    console().print(Text.assemble((result.id, "bold"), ": ", _verdict(result.verdict)))
+    console().print(Text.assemble((result.id, "bold"), ": ", _verdict(result)))
     console().print(grid)
 
 
@@ -75,19 +75,26 @@ def print_summary(title: str, results: Sequence["Result"], *, fold: bool) -> Non
     console().print(f"\n{title}: {tally(results)}", style="bold")
     print_table(
         ["claim", "verdict", "notes"],
-        ([row.id, _verdict(row.verdict), _notes(row, parts[row.id], results)] for row in rows),
+        ([row.id, _verdict(row), _notes(row, parts[row.id], results)] for row in rows),
     )
 
 
 def tally(results: Sequence["Result"]) -> str:
     counts = Counter(result.verdict.value for result in results)
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in _STYLES if counts[verdict])
+    argued = sum(result.verdict == "refuted" and _is_argued(result) for result in results)
+    asides = {"refuted": f" ({argued} by written argument)" if argued else ""}
+    return ", ".join(f"{counts[each]} {each}{asides.get(each, '')}" for each in _STYLES if counts[each])
 
 
-def _verdict(verdict: str) -> Any:
+def _is_argued(result: "Result") -> bool:
+    return result.evidence.method == "argument"
+
+
+def _verdict(result: "Result") -> Any:
     from rich.text import Text
 
-    return Text(verdict, _STYLES[verdict])
+    aside = " (argument)" if result.verdict == "refuted" and _is_argued(result) else ""
+    return Text(f"{result.verdict}{aside}", _STYLES[result.verdict])
 
 
 def _urgency(result: "Result") -> tuple[bool, bool]:
