@@ -76,7 +76,7 @@ def small_gap_favours_square_root(**sizes: Number) -> Relation:
         title="Sample complexities",
         place=_PLACE,
         latex=r"K = \frac{D^2}{\Delta_{\min} \varepsilon} \text{ against } K = \frac{D^2}{\varepsilon^2}",
-        reading="Only the conversion is checked, so it applies to an algorithm whose regret bound holds. The "
+        reading="Only this division is checked, and no algorithm appears. The "
         "counts are sufficient, although written with Omega, and give an epsilon-optimal policy in the mean "
         f"over a randomly chosen episode. {_NO_POLYNOMIALS}",
     ),
@@ -84,8 +84,8 @@ def small_gap_favours_square_root(**sizes: Number) -> Relation:
     accuracy=_POSITIVE,
 )
 def regret_converts_to_samples(**sizes: Number) -> Relation:
-    """The regret bound per episode falls to epsilon after D^2/(Delta_min epsilon) episodes with the gap, and
-    after D^2/epsilon^2 without."""
+    """D^2/Delta_min over K equals epsilon at K = D^2/(Delta_min epsilon), and D sqrt(K) over K does at
+    K = D^2/epsilon^2."""
     values, checks = _values(**sizes), []
     for regret, suffix in zip(_BRANCHES, ("", ".gap-free"), strict=True):
         episodes = find_bound(f"cascaded.sample-complexity{suffix}").at(**values)

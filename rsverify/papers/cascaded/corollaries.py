@@ -98,19 +98,20 @@ def regret_meets_both_bounds(**inputs: Number) -> Relation:
 @claim(
     "cascaded.equation-6.1.repaired",
     About(
-        title="Equation (6.1), for algorithms that meet both bounds",
+        title="Equation (6.1) as a formula",
         place=_PLACE,
         latex=_EQUATION_LATEX,
-        reading="D is (exp(|beta| H) - 1)/|beta|. This is the algebra alone. The square-root bound is quoted "
-        "from earlier work and is not checked, and the theorems have their own claims.",
+        reading="D is (exp(|beta| H) - 1)/|beta|. This is the algebra alone, and no regret appears. The "
+        "square-root bound is quoted from earlier work and is not checked, and the theorems have their own "
+        "claims.",
     ),
     beta=BETA,
     gap=reals(above=0),
     **SIZES,
 )
 def two_bounds_give_their_minimum(*, power: int = 1, **sizes: Number) -> Relation:
-    """A regret that meets the bound of Theorem 6.1 or 6.2, and also D sqrt(K) times the same polynomial and
-    logarithmic factors, meets the bound (6.1)."""
+    """Without their polynomial and logarithmic factors the bounds of Theorems 6.1 and 6.2 are D^2/Delta_min,
+    and the formula (6.1) is the lesser of that and D sqrt(K)."""
     horizon, states, actions, episodes = (
         sizes[name] for name in ("horizon", "states", "actions", "episodes")
     )

@@ -235,12 +235,13 @@ def errors_are_bounded_without_the_factor(beta: Number, **inputs: Number) -> Rel
         title="Summing the bonuses",
         place="Equation (B.4)",
         latex=r"\sum_{i=1}^{L} \frac{1}{\sqrt{i}} \le 2 \sqrt{L}",
-        reading="The claim is the step of an induction on L from 0. Cauchy-Schwarz then sums over the pairs.",
+        reading="The claim is only the step of the induction on L that gives the display. Cauchy-Schwarz "
+        "then sums over the pairs.",
     ),
     count=integers(at_least=0),
 )
 def reciprocal_roots_telescope(count: Number) -> Relation:
-    """The reciprocal roots of the first L whole numbers add up to at most 2 sqrt(L)."""
+    """Adding 1/sqrt(L + 1) to 2 sqrt(L) gives at most 2 sqrt(L + 1)."""
     return at_most(2 * sqrt(count) + 1 / sqrt(count + 1), 2 * sqrt(count + 1))
 
 

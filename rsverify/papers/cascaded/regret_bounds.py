@@ -45,8 +45,7 @@ def _assembly_claim(number: int, powers: str, largest_term: int) -> Claim:
     theorem = f"cascaded.theorem-6.{number}"
 
     def lemmas_give_the_printed_order(share: Number, **sizes: Number) -> Relation:
-        """Solving for the number of bad episodes, summing the peeling series and adding the deviation term
-        gives a bound of the printed order."""
+        """The formula that is derived from the lemmas is at most a constant times the printed one."""
         values = _with_gap(share, sizes)
         in_iota = find_bound(f"cascaded.lemma-6.{number + 5}")
         derivation = derive(theorem)
@@ -62,12 +61,13 @@ def _assembly_claim(number: int, powers: str, largest_term: int) -> Claim:
         )
 
     about = About(
-        title="Assembly",
+        title="The derived bound against the printed one",
         place=f"Appendix B.{number + 1}",
         latex=rf"\mathrm{{derived}} \lesssim D^2 {powers} / \Delta_{{\min}}",
         reading=f"The left side is what `rsverify bounds {theorem} --derive` obtains from the lemmas, at the "
-        "bonus constant c = 1. An MDP with a gap has two actions or more. D and iota range over all "
-        "positive values and all values from 1.",
+        "bonus constant c = 1. An MDP with a gap has two actions or more. D and iota range over all positive "
+        "values and all values from 1. One formula is compared with another: the recursion and the budget of "
+        "probability are typed into the derivation, and no regret appears.",
     )
     return claim(f"{theorem}.assembly", about, **_FREE_FACTORS, **_WITH_CHOICE)(lemmas_give_the_printed_order)
 
@@ -139,7 +139,7 @@ def bad_event_is_cheap(share: Number, **sizes: Number) -> Relation:
         place="Appendices B.2.2 and B.3.2",
         latex=r"\sum_{n=1}^N \frac{2^n \Delta_{\min}}{4^{n-1} \Delta_{\min}^2} "
         r"= \frac{4 (1 - 2^{-N})}{\Delta_{\min}}",
-        reading="The sum is checked by induction on N: each term is the difference of two partial sums. The "
+        reading="The claim is only the step of the induction on N that gives the display. The "
         "first layer uses Lemma B.2 at n = 0. The same step serves Lemma 6.7.",
     ),
     beta=BETA,
@@ -148,7 +148,7 @@ def bad_event_is_cheap(share: Number, **sizes: Number) -> Relation:
     **SIZES,
 )
 def layers_sum_geometrically(layer: Number, **sizes: Number) -> Relation:
-    """Each layer's upper end times the count of Lemma B.2 or B.3 at its lower end sums to under 4 times the
+    """Layer n's upper end times the bound of Lemma B.2 or B.3 at its lower end is 4 (2^(1-n) - 2^-n) times the
     bound of Lemma 6.6 or 6.7."""
     return all_of(
         equal(

@@ -90,7 +90,7 @@ def _within_both(
 ) -> Relation:
     """The two bounds differ only in their logarithm, so the second is tried only as K grows."""
     in_the_mean = (
-        []
+        all_of()
         if case.raised or not case.is_wide
         else case.within(agent, expected, in_the_mean=True, longer=longer)
     )

@@ -44,8 +44,9 @@ _RANGE = About(
     title="Lemma 6",
     place=PLACE,
     latex=r"\min\{1, e^{\beta (H-h+1)}\} \le q_i \le \max\{1, e^{\beta (H-h+1)}\}, \quad i = 1, 2, 3",
-    reading="The pair has been visited. At each next state r + V is a share of the H - h + 1 steps left; "
-    "`seen` is its empirical law for V^k, and `kernel` its true joint law for V^k and V^pi.",
+    reading="The pair has been visited. The range of V^k is assumed here, and is the subject of "
+    "tradeoff.clipping. At each next state r + V is a share of the H - h + 1 steps left; `seen` is its "
+    "empirical law for V^k, and `kernel` its true joint law for V^k and V^pi.",
     uses=("tradeoff.lemma-1", "tradeoff.clipping"),
 )
 
@@ -59,7 +60,8 @@ def _moments_in_range(
     *,
     top: Number = 1,
 ) -> Relation:
-    """The clipped estimate q_1 and the true backups q_2 and q_3 lie between 1 and exp(beta (H - h + 1))."""
+    """If r + V^k and r + V^pi lie in [0, H - h + 1] at every next state, then the clipped estimate q_1 and the
+    true backups q_2 and q_3 lie between 1 and exp(beta (H - h + 1))."""
     rate = beta * steps_left
     moments = {
         "q_3": kernel.expect(lambda _, played: exp(rate * played)),

@@ -19,8 +19,8 @@ from rsverify.claims import (
 _PLACE = "Slide 'Mechanism of RSQ'; the paper's Appendix B.3.2"
 _INDUCTION = (
     "The weight of sample i after t visits is alpha_i (1 - alpha_(i+1)) ... (1 - alpha_t). The claim is the "
-    "base case and the step of an induction on t, each proved for all H and t, so it holds for all of them. "
-    "The slides take these rates from earlier work and do not list their properties."
+    "base case and the step of an induction on t, each for all H and t. The induction that joins them is not "
+    "checked by machine. The slides take these rates from earlier work and do not list their properties."
 )
 _COUNTS = {"horizon": integers(at_least=1), "visits": integers(at_least=1)}
 
@@ -38,7 +38,7 @@ def _about(title: str, latex: str, reading: str = "") -> About:
     **_COUNTS,
 )
 def weights_are_a_distribution(horizon: Number, visits: Number) -> Relation:
-    """From the first visit on, the starting value has no weight and the samples' weights add up to 1."""
+    """The first rate is 1, every later one lies in [0, 1], and an update keeps the weights' total at 1."""
     rate = rules.learning_rate(horizon, visits + 1)
     return all_of(
         equal(rules.learning_rate(horizon, 1), 1, "base"),
@@ -53,7 +53,7 @@ def weights_are_a_distribution(horizon: Number, visits: Number) -> Relation:
     **_COUNTS,
 )
 def newest_weight_is_largest(horizon: Number, visits: Number) -> Relation:
-    """The newest sample has the largest weight, which is at most 2H/t."""
+    """An update leaves the previous sample's weight at most the new rate, and each rate is at most 2H/t."""
     rate, next_rate = (rules.learning_rate(horizon, count) for count in (visits, visits + 1))
     return all_of(
         at_most(rules.moving_average(rate, 0, next_rate), next_rate, "step"),
@@ -68,7 +68,8 @@ def newest_weight_is_largest(horizon: Number, visits: Number) -> Relation:
     squares=reals(at_least=0),
 )
 def squared_weights_are_small(horizon: Number, visits: Number, squares: Number) -> Relation:
-    """The squares of the weights add up to at most the current rate, and so to at most 2H/t."""
+    """A sum of squared weights that is at most the current rate is at most 2H/t, and an update leaves it at
+    most the next rate. The first visit starts so."""
     first, rate, next_rate = (rules.learning_rate(horizon, count) for count in (1, visits, visits + 1))
     assume(at_most(squares, rate))
     return all_of(
@@ -88,7 +89,8 @@ def squared_weights_are_small(horizon: Number, visits: Number, squares: Number) 
     **_COUNTS,
 )
 def weighted_roots(horizon: Number, visits: Number) -> Relation:
-    """The weighted mean of 1/sqrt(i) lies between 1/sqrt(t) and 2/sqrt(t)."""
+    """An update takes 1/sqrt(t) to at least 1/sqrt(t + 1), and 2/sqrt(t) to at most 2/sqrt(t + 1), when the
+    new sample is 1/sqrt(t + 1). The first visit starts between the two."""
     rate, root = rules.learning_rate(horizon, visits + 1), 1 / sqrt(visits + 1)
     low, high = (rules.moving_average(end / sqrt(visits), root, rate) for end in (1, 2))
     return all_of(
@@ -109,7 +111,8 @@ def weighted_roots(horizon: Number, visits: Number) -> Relation:
     weight=reals(at_least=0),
 )
 def each_sample_is_reused_little(horizon: Number, visits: Number, weight: Number) -> Relation:
-    """Over all later visits, one sample's weights add up to at most 1 + 1/H."""
+    """The closed form for the total of one sample's weights is right at its own visit, stays right from each
+    visit to the next, and is at most 1 + 1/H."""
 
     def total(count: Number, last_weight: Number) -> Number:
         return 1 + 1 / horizon - count * last_weight / horizon

@@ -103,13 +103,14 @@ def terms_merge_into_the_bound(beta: Number, horizon: Number, **sizes: Number) -
 @claim(
     "tradeoff.theorem-2.assembly",
     About(
-        title="Assembly",
+        title="The derived bound against the printed one",
         place="Proof of Theorem 2",
         latex=r"\min\{KH, e^{|\beta| H^2} (H \sqrt{2 T \iota} + 2 c \lambda_0 H S \sqrt{2 A K} \iota)\}"
         r" \le \lambda(|\beta| H^2) \sqrt{H^3 S^2 A T \iota^2}",
         reading="The left side is what `rsverify bounds tradeoff.theorem-2 --derive` obtains from the "
         "lemmas, at the bonus constant c = 3/4. lambda_0, lambda and iota range over all values that meet "
-        "the closing inequalities, lambda >= 3 and K <= exp(iota)/2.",
+        "the closing inequalities, lambda >= 3 and K <= exp(iota)/2. One formula is compared with another: "
+        "the recursion and the budget of probability are typed into the derivation, and no regret appears.",
         uses=("tradeoff.theorem-2.closing", "tradeoff.risk-factor"),
     ),
     beta=BETA,
@@ -119,7 +120,7 @@ def terms_merge_into_the_bound(beta: Number, horizon: Number, **sizes: Number) -
     log_term=reals(at_least="1/2"),
 )
 def lemmas_give_the_printed_bound(excess: Number, spare: Number, **sizes: Number) -> Relation:
-    """Unrolling the recursion of Lemma 8 and summing by Lemma 18 gives, with Lemma 1, the bound of Theorem 2
+    """The formula that is derived from Lemmas 8 and 18, or else KH, is at most the printed bound of Theorem 2
     with the constant 1."""
     horizon, iota = sizes["horizon"], sizes["log_term"]
     span = horizon * (1 + excess)

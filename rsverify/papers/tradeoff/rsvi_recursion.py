@@ -203,11 +203,12 @@ def weights_repaired(instance: Instance, beta: Number, *, share: float = 1) -> R
 @claim(
     "tradeoff.theorem-2.martingale",
     About(
-        title="The noise is a bounded martingale difference",
+        title="The noise is centred and bounded",
         place=PLACE,
         latex=r"\mathbb{E}[\zeta_{h+1}^k \mid s_h^k, a_h^k] = 0, \quad |\zeta_{h+1}^k| \le 2H",
-        reading="V^k and the policy are fixed before the episode. Their difference at the next state is a "
-        "share of H between -1 and 1, with the law `kernel`, and turns out to be `realised`.",
+        reading="That V^k and the policy are fixed before the episode, which makes the noise a martingale "
+        "difference, is assumed. Their difference at the next state is a share of H between -1 and 1, with "
+        "the law `kernel`, and turns out to be `realised`.",
         uses=("tradeoff.lemma-1", "tradeoff.clipping"),
     ),
     kernel=distributions(reals(at_least=-1, at_most=1)),
@@ -215,7 +216,7 @@ def weights_repaired(instance: Instance, beta: Number, *, share: float = 1) -> R
     horizon=integers(at_least=1),
 )
 def martingale(kernel: Distribution, realised: Number, horizon: Number) -> Relation:
-    """Given the past, each noise term has mean 0 and a size of at most 2H."""
+    """A value between -H and H, subtracted from its mean, has mean 0 and a size of at most 2H."""
     mean = kernel.expect(lambda share: horizon * share)
     return all_of(
         equal(kernel.expect(lambda share: mean - horizon * share), 0, "mean"),

@@ -150,7 +150,7 @@ def bounded_return(share: Distribution, horizon: Number, beta: Number) -> Relati
         latex=r"0 \le V_h^\pi(s) \le H, \quad 0 \le Q_h^\pi(s,a) \le H, \quad 0 \le \mathrm{Regret}(K) \le "
         r"KH",
         reading="The induction gives the sharper top H - h + 1. A sum of K regrets lies between K times the "
-        "least and K times the greatest, so it is enough to bound K times that of any one policy and start.",
+        "least and K times the greatest, but that step is only tested (tradeoff.lemma-1.regret).",
         uses=("tradeoff.lemma-1.bounded-return",),
     ),
     at=stages(),
@@ -158,7 +158,8 @@ def bounded_return(share: Distribution, horizon: Number, beta: Number) -> Relati
     episodes=integers(at_least=1),
 )
 def lemma_1(at: Stage, beta: Number, episodes: Number, *, top: Number = 1) -> Relation:
-    """Every policy's V and Q lie between 0 and H, and the regret of K episodes lies between 0 and KH."""
+    """Every policy's V and Q lie between 0 and H, and K episodes of one policy from one start have a regret
+    between 0 and KH."""
     value, best, most = at.policy_value(beta), at.optimal_value(beta), top * at.steps_left
     return all_of(
         between(0, value, most, "V"),
