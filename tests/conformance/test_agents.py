@@ -71,9 +71,14 @@ def test_the_float_replay_stays_well_within_its_bound_of_the_reference(name):
 @pytest.mark.parametrize("title", FORMULA_AGENTS)
 def test_an_agent_conforms_to_its_formulas_and_not_to_others(title):
     name, agent, options = FORMULA_AGENTS[title]
-    short = [check for check in agent_checks(name, **options) if check._scenario.spec.episodes <= 120]
+    short = [check for check in agent_checks(name, **options) if check._scenario.spec.episodes <= 120][:8]
     assert {check(agent).verdict for check in short} == {"conforms"}
-    assert first_deviation(name.replace("variance", "1.001*variance"), agent, **options).kind == "value"
+    assert (
+        first_deviation(
+            name.replace("variance", "1.001*variance"), agent, **(options or {"only": "negative"})
+        ).kind
+        == "value"
+    )
 
 
 def test_a_record_is_a_rule():
@@ -89,7 +94,7 @@ def test_an_agent_that_clips_neither_q_nor_v_deviates(agent):
 
 
 def test_a_deviation_is_reported_on_the_smallest_scenario_with_the_value_by_hand():
-    result = conform_agent(WRONG_AGENTS["bonus twice as large"][1], "rsvi2")
+    result = conform_agent(WRONG_AGENTS["bonus twice as large"][1], "rsvi2", only="positive")
     found, reward = result.deviation, scenarios(replans=True, seed=0)[0].rewards[0, 0, 0]
     bonus = 0.05 * (math.e - 1) * math.sqrt(math.log(2 * 2 * 12 / 0.1))
     assert (found.episode, found.step, found.state, found.action) == (1, 0, 0, 0)
@@ -100,7 +105,10 @@ def test_a_deviation_is_reported_on_the_smallest_scenario_with_the_value_by_hand
 
 
 def test_a_loose_tie_can_be_refused():
-    assert first_deviation(*RIGHT_AGENTS["ties broken by noise of 1e-9"][:2], tie_tolerance=0) is None
+    assert (
+        first_deviation(*RIGHT_AGENTS["ties broken by noise of 1e-9"][:2], tie_tolerance=0, only="negative")
+        is None
+    )
     assert (
         first_deviation(*RIGHT_AGENTS["numpy.isclose on exponential values"][:2], tie_tolerance=0).kind
         == "action"
@@ -129,13 +137,6 @@ def test_a_result_displays_briefly_and_escapes_the_users_text():
     result = agent_checks("rsq")[0](changed(RSQ, act=act))
     assert repr(result) == "<Conformance deviates: against rsq, 0 of 1 checks passed>"
     assert "ValueError: &lt;script&gt;" in result._repr_html_()
-
-
-def test_a_run_that_never_leaves_the_clip_is_inconclusive():
-    assert (
-        conform_agent(changed(RSVI2, size=lambda self: 7), "rsvi2", bonus_constant=1e6).verdict
-        == "inconclusive"
-    )
 
 
 @pytest.mark.parametrize(

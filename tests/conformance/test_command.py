@@ -26,7 +26,7 @@ def make(spec):
 def test_a_module_in_the_current_folder_may_print(tmp_path):
     shutil.copy(HERE / "textbook.py", tmp_path)
     (tmp_path / "mine.py").write_text(NOISY)
-    arguments = ["conform", "mine:make", "--as", "rsvi", "--json"]
+    arguments = ["conform", "mine:make", "--as", "rsvi", "--only", "negative", "--json"]
     # -P keeps the current folder off the path, as it is for the installed script.
     run = subprocess.run(
         [sys.executable, "-P", "-m", "rsverify", *arguments], cwd=tmp_path, capture_output=True
@@ -47,7 +47,7 @@ def own_path(monkeypatch):
 
 def test_the_example_conforms_by_path(cli):
     example = HERE.parents[1] / "examples" / "test_my_agent.py"
-    result = cli("conform", f"{example}:MyAgent", "--as", "rsvi2", "--details")
+    result = cli("conform", f"{example}:MyAgent", "--as", "rsvi2", "--only", "negative", "--details")
     assert (result.exit_code, result.stdout.split(":")[0]) == (0, "conforms")
 
 

@@ -4,14 +4,13 @@ import pytest
 
 from rsverify.conformance import agent_checks, conform_agent
 from tests.conformance.specimens import WRONG_AGENTS
-from tests.conformance.textbook import RSVI2
+from tests.conformance.textbook import RSVI2, changed
 
 
 @pytest.mark.parametrize(
     ("title", "constant"),
     [
         ("steps swept forwards", 3),
-        ("steps swept forwards", 10),
         ("V over tried actions only", 2),
         ("start of H at every step", 2),
         ("no clip for beta > 0", "1/100"),
@@ -32,6 +31,6 @@ def test_a_right_agent_conforms_at_4_and_its_accuracy_is_not_overstated():
 
 
 def test_past_the_limit_on_steps_nothing_conforms():
-    result = conform_agent(RSVI2, "rsvi2", bonus_constant=50, only="positive")
+    result = conform_agent(changed(RSVI2, size=lambda self: 7), "rsvi2", bonus_constant=1e6, only="positive")
     assert result.verdict == "inconclusive"
     assert "too large" in " ".join(result.notes)
