@@ -7,7 +7,8 @@ from rsverify.claims import Fault
 from rsverify.claims.collection import dependents
 from rsverify.files import write_whole
 from rsverify.papers import ledger, recorded_verdicts
-from rsverify.papers.index import errata as distinct_faults, is_numbered
+from rsverify.papers.folder import is_numbered
+from rsverify.papers.index import errata as distinct_faults
 
 PAGE = Path(__file__).parents[1] / "docs" / "errata.md"
 INTRODUCTION = """\

@@ -8,7 +8,7 @@ import pytest
 from proofs_check import decoys
 from rsverify.claims.collection import claims_in
 from rsverify.papers import ledger, recorded_verdicts
-from rsverify.papers.index import is_numbered
+from rsverify.papers.folder import is_numbered
 
 MODULES = [
     importlib.import_module(found.name)

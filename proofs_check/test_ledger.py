@@ -7,36 +7,25 @@ import pytest
 from proofs_check.errata import PAGE, errata
 from rsverify.mdp import MDP
 from rsverify.papers import ledger, recorded_verdicts
-from rsverify.papers.index import errata as distinct_faults
+from rsverify.papers.index import errata as distinct_faults, papers_at
 
 RECORDED = recorded_verdicts()
-NUMBERED = {
-    "tradeoff.lemma": "1 6 7 8 9 10 14 15 16 17 18",
-    "tradeoff.theorem": "2 11 13",
-    "tradeoff.corollary": "3 12",
-    "tradeoff.fact": "4 5",
-    "cascaded.condition": "4.1",
-    "cascaded.fact": "4.2 4.3",
-    "cascaded.example": "4.3",
-    "cascaded.theorem": "6.1 6.2 6.4",
-    "cascaded.corollary": "6.3",
-    "cascaded.equation": "6.1",
-    "cascaded.lemma": "6.5 6.6 6.7 b.1 b.2 b.3 c.1 c.2 c.3 c.4 d.1 d.2 d.3 d.4",
-}
+PAPERS = papers_at(None)
+FOLDED = {id for paper in PAPERS for id in paper.folded}
 
 
 def test_every_numbered_statement_is_decided():
-    ids = {f"{kind}-{number}" for kind, numbers in NUMBERED.items() for number in numbers.split()}
+    ids = {id for paper in PAPERS for id in paper.numbered}
     assert {id for id in ids if RECORDED.get(id, "undecided") == "undecided"} == set()
 
 
 def test_the_record_covers_exactly_the_ledger():
-    assert RECORDED.keys() == {claim.id for claim in ledger()}
+    assert RECORDED.keys() - FOLDED == {claim.id for claim in ledger()}
 
 
 def test_no_argument_is_circular():
     order = TopologicalSorter({claim.id: claim.about.uses for claim in ledger()}).static_order()
-    assert set(order) == RECORDED.keys()
+    assert set(order) == RECORDED.keys() - FOLDED
 
 
 @pytest.mark.parametrize("claim", ledger(), ids=lambda claim: claim.id)

@@ -10,7 +10,7 @@ _CLAIMS_BY_AGENT = {
     "rsvi": (rsvi_regret.theorem_2, slides.rsvi_near_neutral, dominance.lemma_10),
     "rsvi2": (
         *(upper_bounds.theorem_6_1, upper_bounds.lemma_6_6, layer_counts.lemma_b2),
-        *(optimism.lemma_d2, optimism.rsvi2_is_optimistic),
+        optimism.lemma_d2,
     ),
     "rsq-repaired": (
         rsq.repaired_theorem_11,

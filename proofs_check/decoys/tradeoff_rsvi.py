@@ -18,10 +18,7 @@ DECOYS = [
     decoy(values.lemma_1, "No step is worth more than 4/5.", top=Fraction(4, 5)),
     decoy(facts.fact_4, "Above g, the logarithm rises no faster than 0.99/g.", share=Fraction(99, 100)),
     decoy(facts.fact_5, "The exponent 3 can be lowered to 2.9.", exponent=Fraction(29, 10)),
-    *(
-        decoy(lemma, "The exponent of the cap can be cut by a hundredth.", top=Fraction(99, 100))
-        for lemma in (estimation.lemma_6, estimation.lemma_7)
-    ),
+    decoy(estimation.lemma_6, "The exponent of the cap can be cut by a hundredth.", top=Fraction(99, 100)),
     decoy(estimation.lemma_8, "An eighth of the bound on G_1 is enough.", share=1 / 8),
     decoy(estimation_steps.counts_repaired, "Lambda may hold N + 1, as in ridge regression.", ridge=1),
     decoy(dominance.lemma_9, "Optimism survives errors G_1 down to -1/10.", allowance=1 / 10),

@@ -8,11 +8,12 @@ from typing import Any
 from rsverify.arithmetic import Ball, Exact, rational
 from rsverify.arithmetic.exact import exact_text, whole_number
 from rsverify.arithmetic.working_precision import decided
+from rsverify.bounds.catalogue import EXPECTED_REGRET, REGRET, known_derivations, square_root_rival
 from rsverify.bounds.evaluation import settled
-from rsverify.bounds.lookup import all_bounds
+from rsverify.bounds.lookup import all_bounds, derive, most_regret
 from rsverify.bounds.model import Bound, Derivation, Expression, definitions, parameters_of, value_of
 from rsverify.bounds.thresholds import Threshold, stays_under
-from rsverify.errors import InputError, LimitError, UndefinedError
+from rsverify.errors import InputError, LimitError, UndecidedError, UndefinedError
 from rsverify.notebook import html_table
 
 _COUNTS = {"horizon": 1, "states": 1, "actions": 1, "episodes": 1, "visits": 1, "layer": 0}
@@ -140,19 +141,24 @@ def _holds(comparison: Expression, values: Mapping[str, Fraction]) -> bool | Non
 
 def _threshold(bound: Bound, rival: Bound | None, values: Mapping[str, Fraction]) -> Threshold | None:
     sizes = {**values, "episodes": 1}
-    if rival is None or rival is bound or not (_has(bound.formula, sizes) and _has(rival.formula, sizes)):
+    if (
+        rival is None
+        or rival.formula == bound.formula
+        or not (_has(bound.formula, sizes) and _has(rival.formula, sizes))
+    ):
         return None
-    return stays_under(bound, rival, values)
+    try:
+        return stays_under(bound, rival, values)
+    except UndecidedError:
+        # Two different formulas may be equal at these values, and then neither is under the other.
+        return None
 
 
 def _read(bound: Bound, values: Mapping[str, Fraction], digits: int, with_derivation: bool) -> Reading:
-    from rsverify.bounds.catalogue import BOUNDS, EXPECTED_REGRET, REGRET, SQUARE_ROOT_RIVALS
-    from rsverify.bounds.derivations import DERIVATIONS
-
     is_regret = bound.quantity in (REGRET, EXPECTED_REGRET)
-    trivial = BOUNDS["tradeoff.lemma-1"] if is_regret and bound.episodes_order is None else None
-    rival = BOUNDS.get(SQUARE_ROOT_RIVALS.get(bound.id, ""))
-    derivation = DERIVATIONS[bound.id]() if with_derivation and bound.id in DERIVATIONS else None
+    trivial = most_regret() if is_regret and bound.episodes_order is None else None
+    rival = square_root_rival(bound.id)
+    derivation = derive(bound.id) if with_derivation and bound.id in known_derivations() else None
     hypotheses = tuple((hypothesis, _holds(hypothesis, values)) for hypothesis in bound.hypotheses)
     value = _value(bound.formula, values, digits)
     notes = [*_notes(bound, hypotheses, values)]
@@ -161,7 +167,7 @@ def _read(bound: Bound, values: Mapping[str, Fraction], digits: int, with_deriva
     if (
         trivial
         and value is not None
-        and bound is not trivial
+        and bound.formula != trivial.formula
         and _holds(bound.formula > trivial.formula, values)
     ):
         meaning = "says nothing" if bound.side == "upper" else "cannot hold"

@@ -12,6 +12,8 @@ MONOTONE_FROM = 64
 """Each ratio compared here falls like log(aK)^m / K^r, with a >= 1 and m <= 4r, and so from K = e^4 on."""
 
 _DIGITS = 20
+_MOST_DECADES = 10**32
+"""Past every threshold that the limit on |beta| H^2 allows a bound that is sublinear in K."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,8 @@ class Threshold:
         return self.rounded_up(_DIGITS)
 
 
-def stays_under(bound: Bound, rival: Bound, values: Mapping[str, Number]) -> Threshold:
-    """The least K from which `bound` is under `rival` for good."""
+def stays_under(bound: Bound, rival: Bound, values: Mapping[str, Number]) -> Threshold | None:
+    """The least K from which `bound` is under `rival` for good, or None if the search finds none."""
 
     def is_under(significand: int, exponent: int = 0) -> bool:
         def compare() -> bool:
@@ -51,6 +53,8 @@ def stays_under(bound: Bound, rival: Bound, values: Mapping[str, Number]) -> Thr
         return Threshold(next((k + 1 for k in range(MONOTONE_FROM - 1, 0, -1) if not is_under(k)), 1))
     high = 2
     while not is_under(1, high):
+        if high > _MOST_DECADES:
+            return None
         high *= 2
     decade = _first(lambda power: is_under(1, power), 1, high)
     exponent = max(decade - _DIGITS, 0)

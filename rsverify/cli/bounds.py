@@ -43,6 +43,11 @@ def _parameter_options(function: Callable[..., None]) -> Callable[..., None]:
 @click.option("--latex", is_flag=True, help="Write formulas in LaTeX.")
 @click.option("--digits", type=int, default=20, show_default=True, help="Certified significant digits.")
 @click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Plot against K to this file.")
+@click.option(
+    "--file",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Show the bounds in this paper's folder.",
+)
 @json_option
 def command(
     pattern: str,
@@ -50,24 +55,32 @@ def command(
     latex: bool,
     digits: int,
     plot: Path | None,
+    file: Path | None,
     as_json: bool,
     **given: str | None,
 ) -> None:
     """Show the bounds of both sources as printed, at whichever parameter values you give.
 
-    ID is an id such as tradeoff.theorem-2, a part of one such as theorem-6.4, or a glob.
+    ID is an id, a part of one such as theorem-6.4, or a glob.
     """
     from rsverify.bounds import summarise_bounds
 
     values = {name: value for name, value in given.items() if value is not None}
-    summary = summarise_bounds(pattern, derivations=derive, digits=digits, **values)
+    own = None
+    if file:
+        from rsverify.papers import load_paper
+
+        own = f"{load_paper(file).id}.*" if pattern == "*" else None
+    summary = summarise_bounds(own or pattern, derivations=derive, digits=digits, **values)
     if plot:
         from rsverify.report.bounds_plot import plot_bounds
 
         plot_bounds(summary, plot)
         note(f"wrote {plot}")
     if derive and not any(reading.derivation for reading in summary.readings):
-        note("only Theorems 2, 6.1 and 6.2 and Corollaries 3, 12 and 6.3 have a derivation")
+        from rsverify.bounds.catalogue import known_derivations
+
+        note(f"only these have a derivation: {', '.join(known_derivations())}")
     if as_json:
         print_json(summary.to_json())
     elif pattern == "*" and not (latex or derive):

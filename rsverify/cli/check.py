@@ -11,37 +11,55 @@ from rsverify.cli.results import changed, exit_code, print_summary, tally
 @click.argument("patterns", metavar="[PATTERN]...", nargs=-1)
 @claim_options
 @click.option("--report", type=click.Path(file_okay=False, path_type=Path), help="Write a static site here.")
+@click.option("--record", is_flag=True, help="Write the verdicts to the paper's folder, as those to expect.")
 @json_option
 def command(
-    patterns: tuple[str, ...], file: Path | None, effort: str, seed: int, report: Path | None, as_json: bool
+    patterns: tuple[str, ...],
+    file: Path | None,
+    effort: str,
+    seed: int,
+    report: Path | None,
+    record: bool,
+    as_json: bool,
 ) -> None:
     """Check the statements of both sources, or claims of your own.
 
-    A PATTERN is an id, which brings its parts and proof steps, a glob such as 'cascaded.lemma-*', or a piece
+    A PATTERN is an id, which brings its parts and proof steps, a glob such as '*.lemma-*', or a piece
     of an id.
     """
-    from rsverify.claims import check_all, load_claims
-    from rsverify.claims.collection import select
-    from rsverify.papers import ledger, recorded_verdicts
-    from rsverify.papers.index import SOURCES
+    from rsverify.claims import check_all
+    from rsverify.papers import recorded_verdicts
+    from rsverify.papers.folder import is_numbered
+    from rsverify.papers.index import claims_at, papers_at, verdicts_of
     from rsverify.report.site import earlier_files, write_report
 
     with running_claims(), progress("Checking claims") as advance:
-        claims = select(load_claims(file), patterns) if file else ledger(*patterns)
+        papers, claims = papers_at(file), claims_at(file, patterns)
+        if record and not papers:
+            raise click.UsageError("--record needs a paper's folder to write to, not a file")
+        recorded = verdicts_of(papers) if file else recorded_verdicts()
         if report:
             # Refuse a wrong folder now, not after minutes of checking.
             earlier_files(report)
             report.mkdir(parents=True, exist_ok=True)
         results = check_all(claims, effort=effort, seed=seed, progress=advance, keep_going=True)
-    recorded = None if file else recorded_verdicts()
+    errors = [result.evidence.summary for result in results if result.evidence.method == "error"]
+    if record and not errors:
+        for paper in papers:
+            paper.record(results)
+        recorded = verdicts_of(papers)
     if as_json:
         print_json({"effort": effort, "seed": seed, "claims": [result.to_json() for result in results]})
-    elif file:
+    elif not papers:
         print_summary(str(file), results, fold=False)
     else:
-        for source, title in SOURCES.items():
-            if own := [result for result in results if result.id.startswith(f"{source}.")]:
-                print_summary(title, own, fold=not patterns or len(results) > 40)
+        for paper in papers:
+            if own := [result for result in results if result.id.startswith(f"{paper.id}.")]:
+                print_summary(paper.title, own, fold=not patterns or len(results) > 40)
+        if not patterns and (numbered := [result for result in results if is_numbered(result.id)]):
+            console().print(
+                f"\n{len(numbered)} numbered statements: {tally(numbered)}.", style="bold", end=""
+            )
         console().print(f"\n{len(results)} claims: {tally(results)}. For the evidence: rsverify explain ID")
     if report:
         with progress("Writing the report"):
@@ -49,7 +67,6 @@ def command(
     if recorded is not None:
         for result in changed(results, recorded):
             note(f"{result.id} is {result.verdict}, but the recorded verdict is {recorded.get(result.id)}")
-    errors = [result.evidence.summary for result in results if result.evidence.method == "error"]
     for error in errors:
         click.echo(f"Error: {error}", err=True)
     raise SystemExit(BAD_INPUT if errors else exit_code(results, recorded))

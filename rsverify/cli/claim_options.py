@@ -23,8 +23,8 @@ def claim_options(command: Callable) -> Callable:
         ),
         click.option(
             "--file",
-            type=click.Path(exists=True, dir_okay=False, path_type=Path),
-            help="Run this Python file and use its claims, not the ledger's.",
+            type=click.Path(exists=True, path_type=Path),
+            help="Use the claims of this Python file or paper's folder, not the ledger's.",
         ),
     ):
         command = option(command)

@@ -13,13 +13,14 @@ from rsverify.cli.results import exit_code, print_result
 @json_option
 def command(id: str, file: Path | None, effort: str, seed: int, as_json: bool) -> None:
     """Show one claim with its proof or counterexample."""
-    from rsverify.claims import check, load_claims
-    from rsverify.claims.collection import claim_named, dependents, heads, reproducing_command
-    from rsverify.papers import ledger, recorded_verdicts
+    from rsverify.claims import check
+    from rsverify.claims.collection import dependents, heads, reproducing_command
+    from rsverify.papers import recorded_verdicts
+    from rsverify.papers.index import claim_at, claims_at, papers_at, verdicts_of
 
     with running_claims():
-        claims = load_claims(file) if file else ledger()
-        result = check(claim_named(claims, id), effort=effort, seed=seed)
+        claims = claims_at(file)
+        result = check(claim_at(file, id, claims), effort=effort, seed=seed)
     touched = [] if result.verdict.holds else dependents(claims, result.id)
     reproduce = reproducing_command(result.id, file=file, effort=effort, seed=seed)
     if as_json:
@@ -29,4 +30,4 @@ def command(id: str, file: Path | None, effort: str, seed: int, as_json: bool) -
         print_result(
             result, {"Touches": ", ".join(touched), "Parts": ", ".join(parts), "Reproduce": reproduce}
         )
-    raise SystemExit(exit_code([result], None if file else recorded_verdicts()))
+    raise SystemExit(exit_code([result], verdicts_of(papers_at(file)) if file else recorded_verdicts()))

@@ -1,96 +1,94 @@
-"""Gather the claims from the modules beside this one."""
+"""The ledger: the claims of the papers whose folders lie beside this file, or of a user's own."""
 
-import importlib
-import json
-import pkgutil
-import re
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-from rsverify.claims import Claim, Result, Verdict, check
-from rsverify.claims.collection import claim_named, claims_in, select
+from rsverify.bounds.catalogue import OUR_FOLDERS
+from rsverify.claims import Claim, Result, Verdict, check, load_claims
+from rsverify.claims.collection import claim_named, select
+from rsverify.errors import InputError
 from rsverify.papers.errata import Erratum
+from rsverify.papers.folder import Paper, load_paper
 
-SOURCES = {
-    "tradeoff": "The slides on RSVI and RSQ (Liang, 2020)",
-    "cascaded": "The paper on cascaded gaps (Fei and Xu)",
-}
-_NUMBERED = re.compile(
-    r"\w+\.(?:lemma|theorem|fact|corollary|condition|equation|example)-((?:[a-z]|\d+)(?:\.\d+)?)"
-)
+Source = str | os.PathLike[str] | None
+"""A paper's folder, a Python file of claims, or None for the ledger."""
 
 
 def ledger(*patterns: str) -> list[Claim]:
     """The claims of both sources, or those that match a pattern. Numbered statements come first."""
-    return select(_all_claims(), patterns)
+    return claims_at(None, patterns)
 
 
 def explain(id: str, *, effort: str = "standard", seed: int = 0) -> Result:
     """Check one claim of the ledger."""
-    return check(claim_named(ledger(), id), effort=effort, seed=seed)
+    return check(claim_at(None, id), effort=effort, seed=seed)
 
 
 def recorded_verdicts() -> dict[str, Verdict]:
-    """The verdict that each claim is known to get. It is compared with new verdicts and never decides one."""
-    here = Path(__file__).parent
-    # A wheel carries a copy of the checkout's folder.
-    folder = next(
-        path for path in (here / "verdicts", here.parents[1] / "proofs_check/verdicts") if path.is_dir()
-    )
-    records = (json.loads(path.read_text(encoding="utf-8")) for path in sorted(folder.glob("*.json")))
-    return {id: Verdict(verdict) for record in records for id, verdict in record["verdicts"].items()}
+    """The verdict that each id, folded ones too, is known to get. It never decides a new verdict."""
+    return verdicts_of(papers_at(None)) or {}
+
+
+def papers_at(source: Source) -> list[Paper]:
+    folders = OUR_FOLDERS if source is None else [source] if Path(source).is_dir() else []
+    return [load_paper(folder) for folder in folders]
+
+
+def claims_at(source: Source, patterns: Sequence[str] = ()) -> list[Claim]:
+    """A folded claim is given only if a pattern names it."""
+    if source is not None and not Path(source).is_dir():
+        return select(load_claims(source), patterns)
+    papers = papers_at(source)
+    claims = [claim for paper in papers for claim in paper.claims]
+    folded = {pattern: found for pattern in patterns if (found := _folded(papers, claims, pattern))}
+    rest = [pattern for pattern in patterns if pattern not in folded]
+    return [*(select(claims, rest) if rest or not folded else []), *folded.values()]
+
+
+def claim_at(source: Source, id: str, claims: Sequence[Claim] | None = None) -> Claim:
+    claims = claims_at(source) if claims is None else claims
+    return _folded(papers_at(source), claims, id) or claim_named(claims, id)
+
+
+def verdicts_of(papers: Sequence[Paper]) -> dict[str, Verdict] | None:
+    records = [record for paper in papers if (record := paper.recorded()) is not None]
+    verdicts = {id: verdict for record in records for id, verdict in record.items()}
+    folded = {id: verdicts[now] for paper in papers for id, now in paper.folded.items() if now in verdicts}
+    return verdicts | folded if records else None
 
 
 def errata() -> list[Erratum]:
     """The distinct faults of what was printed. A fault of one claim alone is told by that claim's scope."""
-    faults: dict[str, Erratum] = {}
-    told: set[str] = set()
-    for source in SOURCES:
-        module = importlib.import_module(f"rsverify.papers.{source}.errata")
-        for fault in module.ERRATA:
-            earlier = faults[fault.title].claims if fault.title in faults else ()
-            faults[fault.title] = replace(
-                fault, claims=(*earlier, *(f"{source}.{id}" for id in fault.claims))
-            )
-            told.update(faults[fault.title].claims)
-        told.update(f"{source}.{id}" for id in module.UNPRINTED)
-    verdicts = recorded_verdicts()
-    alone = (claim for claim in ledger() if verdicts[claim.id] is Verdict.REFUTED and claim.id not in told)
-    return [
-        *faults.values(),
-        *(
-            Erratum(
-                f"{each.about.title} ({each.about.place})",
-                f"Claimed: {each.statement}\n\n{each.about.scope}",
-                (each.id,),
-            )
-            for each in alone
-        ),
-    ]
-
-
-def is_numbered(id: str) -> bool:
-    """Whether `id` names a whole numbered statement, not a part, a step or a remark."""
-    return _NUMBERED.fullmatch(id) is not None
-
-
-@cache
-def _all_claims() -> list[Claim]:
-    packages = [importlib.import_module(f"rsverify.papers.{source}") for source in SOURCES]
-    names = [
-        found.name for each in packages for found in pkgutil.iter_modules(each.__path__, f"{each.__name__}.")
-    ]
-    return sorted(claims_in(*(vars(importlib.import_module(name)) for name in names)), key=_place)
-
-
-def _place(claim: Claim) -> tuple:
-    """By source, then by number with each statement before its parts, then as written."""
-    numbered = _NUMBERED.match(claim.id)
-    number = (
-        [piece.zfill(3) if piece.isdigit() else piece for piece in numbered[1].split(".")]
-        if numbered
-        else ["~"]
+    papers, verdicts = papers_at(None), recorded_verdicts()
+    shared: dict[str, Erratum] = {}
+    for fault in (fault for paper in papers for fault in paper.errata):
+        earlier = shared[fault.title].claims if fault.title in shared else ()
+        shared[fault.title] = replace(fault, claims=(*earlier, *fault.claims))
+    told = {id for fault in shared.values() for id in fault.claims}.union(
+        *(each.unprinted for each in papers)
     )
-    statement = numbered[0] if numbered else ""
-    return list(SOURCES).index(claim.id.partition(".")[0]), number, statement, claim.id != statement
+    alone = [
+        Erratum(f"{about.title} ({about.place})", f"Claimed: {claim.statement}\n\n{about.scope}", (claim.id,))
+        for claim, about in ((claim, claim.about) for claim in ledger())
+        if verdicts[claim.id] is Verdict.REFUTED and claim.id not in told
+    ]
+    return [*shared.values(), *alone]
+
+
+def _folded(papers: Iterable[Paper], claims: Sequence[Claim], name: str) -> Claim | None:
+    """The claim that covers a former id, under that id, unless a present id ends in `name` too."""
+
+    def is_named(id: str) -> bool:
+        return f".{id}".lower().endswith(f".{name}".lower())
+
+    named = [(id, now) for paper in papers for id, now in paper.folded.items() if is_named(id)]
+    if len(named) != 1 or any(is_named(claim.id) for claim in claims):
+        return None
+    [(id, now)] = named
+    covering = next((claim for claim in claims if claim.id == now), None)
+    if covering is None:
+        raise InputError(f"{id} is folded into {now}, but there is no such claim")
+    reading = f"This id is folded into {now}. {covering.about.reading}".strip()
+    return replace(covering, id=id, about=replace(covering.about, reading=reading))

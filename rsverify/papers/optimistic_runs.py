@@ -45,7 +45,6 @@ def stays_optimistic(
     beta: Number,
     *,
     failure: Exact = DELTA,
-    only_values: bool = False,
 ) -> Relation:
     """Q >= Q* and V >= V* at every entry and episode at once, except with probability `failure`."""
     if isinstance(instance, str):
@@ -57,7 +56,7 @@ def stays_optimistic(
 
     def event(seed: int) -> Relation:
         run = play(instance, agent, beta=rational(beta), episodes=episodes, seed=seed)
-        return all_of(optimism(run, of_values=True), [] if only_values else optimism(run))
+        return all_of(optimism(run, of_values=True), optimism(run))
 
     return with_probability(
         event, at_least=1 - rational(failure), runs=by_effort(12, 12 if instance.least_episodes else 20, 60)

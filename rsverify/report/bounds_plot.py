@@ -1,5 +1,6 @@
 """Plot regret bounds against the number of episodes, with the points where they cross."""
 
+import re
 import textwrap
 from collections.abc import Mapping
 from fractions import Fraction
@@ -9,14 +10,15 @@ from typing import Any
 
 from rsverify.arithmetic import Ball, log, precision
 from rsverify.arithmetic.exact import exact_text
-from rsverify.bounds import Bound, BoundsSummary, find_bound
+from rsverify.bounds import Bound, BoundsSummary
+from rsverify.bounds.lookup import most_regret
 from rsverify.bounds.summary import Reading
 from rsverify.errors import InputError, import_extra
 from rsverify.files import replacing
 
 _POINTS = 240
 _BITS = 400
-_MAIN_RESULTS = ("tradeoff.theorem-2", "tradeoff.theorem-11", "cascaded.theorem-6.1", "cascaded.theorem-6.2")
+_MAIN_RESULT = re.compile(r".*\.theorem-[\d.]+")
 _MOST_CURVES = 8
 
 
@@ -28,11 +30,15 @@ def plot_bounds(summary: BoundsSummary, path: str | PathLike[str]) -> None:
         raise InputError(f"cannot tell a plot format from {str(path)!r}; end the name in .png, .svg or .pdf")
     readings = [reading for reading in summary.readings if reading.under_trivial_from]
     if len(readings) > _MOST_CURVES:
-        readings = [reading for reading in readings if reading.bound.id in _MAIN_RESULTS]
+        readings = [
+            reading
+            for reading in readings
+            if _MAIN_RESULT.fullmatch(reading.bound.id) and reading.bound.side == "upper"
+        ]
     if not readings:
         raise InputError(
-            "there is nothing to plot; name a regret bound that can be compared with KH, such as "
-            "cascaded.theorem-6.1, and give all its parameters except the episodes"
+            "there is nothing to plot; name a regret bound that can be compared with KH, "
+            "and give all its parameters except the episodes"
         )
     axes = figure.subplots()
     with precision(_BITS):
@@ -66,7 +72,7 @@ def _draw(axes: Any, readings: list[Reading], values: Mapping[str, Fraction]) ->
         heights = [_height(bound, values, Ball(10) ** power) for power in grid]
         axes.plot(list(map(float, grid)), heights, label=label, **style)
 
-    curve(find_bound("tradeoff.lemma-1"), "KH, which no regret exceeds", color="black", linewidth=1)
+    curve(most_regret(), "KH, which no regret exceeds", color="black", linewidth=1)
     bounds = {reading.bound.id: reading.bound for reading in readings}
     bounds |= {
         reading.rival.id: reading.rival for reading in readings if reading.rival and reading.under_rival_from

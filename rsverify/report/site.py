@@ -16,7 +16,8 @@ from rsverify.claims.collection import dependents, heads, reproducing_command
 from rsverify.claims.result import describe, models_among
 from rsverify.errors import InputError
 from rsverify.files import write_together
-from rsverify.papers.index import SOURCES, is_numbered
+from rsverify.papers.folder import is_numbered
+from rsverify.papers.index import papers_at
 from rsverify.report.diagram import mdp_diagram
 from rsverify.report.figures import figures_for
 from rsverify.report.graph import dependency_graph
@@ -80,11 +81,13 @@ def earlier_files(folder: Path) -> set[str]:
 def _render(results: Sequence[Result], settings: Mapping[str, Any]) -> dict[str, str]:
     import jinja2
 
-    is_ledger = settings["file"] is None and all(result.id.partition(".")[0] in SOURCES for result in results)
+    papers = papers_at(settings["file"])
+    titles = {f"{paper.id}.": paper.title for paper in papers}
+    is_ledger = all(result.id.startswith(tuple(titles)) for result in results)
     by_id, head_of, pages = {result.id: result for result in results}, heads(results), _page_names(results)
     touches = {result.id: dependents(results, result.id) for result in results if result.verdict == "refuted"}
     rests_on = {id: [fault for fault, touched in touches.items() if id in touched] for id in by_id}
-    figures = figures_for(by_id, seed=settings["seed"]) if is_ledger else []
+    figures = figures_for(papers, by_id, seed=settings["seed"]) if is_ledger else []
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -107,11 +110,19 @@ def _render(results: Sequence[Result], settings: Mapping[str, Any]) -> dict[str,
     }
     groups = [
         _group(title, own, results, is_ledger)
-        for source, title in (SOURCES if is_ledger else {"": Path(settings["file"] or "Claims").name}).items()
+        for source, title in (titles if is_ledger else {"": Path(settings["file"] or "Claims").name}).items()
         if (own := [result for result in results if result.id.startswith(source)])
     ]
     front = templates.get_template("index.html")
-    files = {"index.html": front.render(root="", groups=groups, counts=_counts(results), figures=figures)}
+    files = {
+        "index.html": front.render(
+            root="",
+            groups=groups,
+            counts=_counts(results),
+            numbered=_counts([each for each in results if is_ledger and is_numbered(each.id)]),
+            figures=figures,
+        )
+    }
     for result in results:
         files[pages[result.id]] = templates.get_template("claim.html").render(
             root="../",

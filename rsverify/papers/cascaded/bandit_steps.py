@@ -8,7 +8,6 @@ from typing import Any
 from hypothesis import strategies as st
 
 from rsverify.arithmetic import Ball, Number, exp, expm1, log, log1p
-from rsverify.bounds import find_bound
 from rsverify.claims import (
     Fault,
     Relation,
@@ -136,7 +135,8 @@ def logarithm_is_at_least_half(x: Number) -> Relation:
         r"e^{\beta \Gamma_{a^*}}} \le 1",
         reading="Both cases of the lemma have p_2 <= 1/4 and p_2 W <= 1, and nothing more is assumed. For "
         "beta < 0 both moments are multiplied by W. The term said to dominate the denominator is only of the "
-        "same order as it.",
+        "same order as it. The lemma's 64 is then 2 for the mean, 2 for the logarithm, this 4 and the 4 of "
+        "Lemma C.4; the plus sign inside its maximum is a slip for a comma.",
     ),
     **_RISKY_ARMS,
 )
@@ -149,29 +149,6 @@ def relative_gap_is_large(**arms: Number) -> Relation:
         better, worse = (scale * bandit.moment(chance) for chance in bandit.chances)
         checks += [equal(arms["sign"] * (better - worse), numerator), between(numerator, better, 4)]
     return all_of(checks)
-
-
-@claim(
-    *appendix_step(
-        "lemma-c.3.constants",
-        "The constant 64",
-        r"\frac{1}{2} \cdot \frac{1}{2 |\beta|} \cdot \frac{\xi (W - 1)}{4} \cdot \frac{K}{4} "
-        r"= \frac{K \xi (W - 1)}{64 |\beta|}",
-        reading="The plus sign inside the maximum is a slip for a comma.",
-    ),
-    beta=reals(nonzero=True),
-    horizon=integers(at_least=2),
-    episodes=integers(at_least=1),
-    probability=ARMS["base"],
-    separation=reals(above=0),
-)
-def constants_multiply_out(**sizes: Number) -> Relation:
-    """Half the cost of a wrong pull, times the count of Lemma C.4, is the bound of Lemma C.3."""
-    size = abs(sizes["beta"])
-    cost = sizes["separation"] * (exp(size * (sizes["horizon"] - 1)) - 1) / 4 / (2 * size)
-    return equal(
-        cost / 2 * find_bound("cascaded.lemma-c.4").at(**sizes), find_bound("cascaded.lemma-c.3").at(**sizes)
-    )
 
 
 @claim(

@@ -33,5 +33,3 @@ ERRATA = (
         ("lemma-c.1.episodes", "lemma-c.1.printed-bandits", "lemma-c.2.equality"),
     ),
 )
-UNPRINTED = ("theorem-6.2.optimistic-start", "rsq2-optimism.clip")
-"""Refuted claims that only show that a kinder reading or a partial repair would not do."""

@@ -28,7 +28,7 @@ _DEVIATION = r"\frac{e^{|\beta|H} - 1}{|\beta|} H \log(\log K / \delta)"
 _SUM = r"\sum_{k,h} \Delta_h(s_h^k, a_h^k; \tau_{h-1}^k)"
 _STEPS = tuple(
     f"cascaded.lemma-6.5.{step}"
-    for step in ("size", "few-losses", "variance", "threshold", "range", "peeling", "layer", "solve", "scale")
+    for step in ("size", "variance", "threshold", "range", "peeling", "layer", "solve", "scale")
 )
 _CLEAR_GAP = Instance("a clear gap", lottery(2, ("1/4", "3/4")))
 _RARE_MISTAKE = Instance(

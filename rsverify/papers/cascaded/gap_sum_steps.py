@@ -93,24 +93,6 @@ def size_repaired(mdp: MDP, policy: Policy, beta: Number) -> Relation:
 
 
 @claim(
-    "cascaded.lemma-6.5.few-losses",
-    About(
-        title="The case of small regret",
-        place=_PLACE,
-        latex=r"\mathcal{E}(K) \le B_\beta \implies \sum_k Z_k \ge -B_\beta",
-        uses=("cascaded.gap-nonnegative",),
-    ),
-    gaps=reals(at_least=0),
-    regret=reals(at_least=0),
-    bound=reals(above=0),
-)
-def few_losses(gaps: Number, regret: Number, bound: Number) -> Relation:
-    """If the exponential regret is at most B, the Z's sum to at least -B."""
-    assume(at_most(regret, bound))
-    return at_least(gaps - regret, -bound)
-
-
-@claim(
     "cascaded.lemma-6.5.variance",
     About(
         title="The conditional variance",
@@ -200,6 +182,7 @@ def layer(share: Number, top: Number, bound: Number, level: Number) -> Relation:
         place=_PLACE,
         latex=r"x \le 2\sqrt{xB\varsigma} + y + \tfrac{2}{3}B\varsigma + B "
         r"\implies x \le 2y + \tfrac{16}{3}B\varsigma + 2B",
+        reading="The last B covers the case of an exponential regret of at most B, since no gap is negative.",
     ),
     regret=reals(at_least=0),
     gaps=reals(at_least=0),

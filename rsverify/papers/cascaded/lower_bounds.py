@@ -277,7 +277,6 @@ def small_risk_lower_bound_in_longer_runs(
                 f"cascaded.lemma-c.3.{step}"
                 for step in ("probabilities", "mixture", "logarithm", "relative-gap")
             ),
-            "cascaded.lemma-c.3.constants",
         ),
     ),
     sign=_SIGN,

@@ -99,38 +99,21 @@ def bonus_decays(
 
 
 @claim(
-    "cascaded.rsvi2-optimism",
-    replace(
-        _OPTIMISM,
-        title="Optimism of RSVI2",
-        place="Section 5, Algorithm 1",
-        latex=r"P(Q_h^k \ge Q_h^*, V_h^k \ge V_h^* \text{ for all } k, h, s, a) \ge 1 - \delta/2",
-        reading="The paper leaves c open; it is 1/sqrt(2) here.",
-        uses=(),
-    ),
-    **HARD_RUNS,
-)
-def rsvi2_is_optimistic(instance: Instance, beta: Number, *, agent: str = "rsvi2") -> Relation:
-    """With probability 1 - delta/2, RSVI2's Q and V never fall below the optimal ones."""
-    return stays_optimistic(agent, instance, beta, failure=DELTA / 2)
-
-
-@claim(
     "cascaded.lemma-d.2",
     About(
         title="Lemma D.2",
         place="Appendix D",
         latex=r"P(V_h^k(s) \ge V_h^\pi(s) \text{ for all } k, h, s, \pi) \ge 1 - \delta/2",
-        reading="The lemma names no algorithm, and is used only for RSVI2, so it is read for that one with "
-        "c = 1/sqrt(2). For RSQ2 see cascaded.rsq2-optimism. The superscript n is read as any policy, of "
-        "which the optimal one is the hardest. Both printed cases say the same of V.",
-        uses=("cascaded.rsvi2-optimism",),
+        reading="The lemma names no algorithm, and is used only for RSVI2, so it is read for that one with c "
+        "= 1/sqrt(2). For RSQ2 see cascaded.rsq2-optimism. The superscript n is read as any policy, of which "
+        "the optimal one is the hardest. Both printed cases say the same of V. Section 5 calls Q optimistic "
+        "too, so that is checked with it.",
     ),
     **HARD_RUNS,
 )
 def lemma_d2(instance: Instance, beta: Number, *, agent: str = "rsvi2") -> Relation:
-    """With probability 1 - delta/2, RSVI2's values are never below those of any policy."""
-    return stays_optimistic(agent, instance, beta, failure=DELTA / 2, only_values=True)
+    """With probability 1 - delta/2, RSVI2's Q and V are never below those of any policy."""
+    return stays_optimistic(agent, instance, beta, failure=DELTA / 2)
 
 
 @claim("cascaded.rsq2-optimism", SEEKING_TRAP.against_optimism(_LOST_OPTIMISM), **TRAP_INPUTS)

@@ -148,8 +148,8 @@ def bad_event_is_cheap(share: Number, **sizes: Number) -> Relation:
     **SIZES,
 )
 def layers_sum_geometrically(layer: Number, **sizes: Number) -> Relation:
-    """Layer n's upper end times the bound of Lemma B.2 or B.3 at its lower end is 4 (2^(1-n) - 2^-n) times the
-    bound of Lemma 6.6 or 6.7."""
+    """Layer n's upper end times the bound of Lemma B.2 or B.3 at its lower end is 4 (2^(1-n) - 2^-n) times
+    the bound of Lemma 6.6 or 6.7."""
     return all_of(
         equal(
             2 ** (layer + 1) * sizes["gap"] * find_bound(f"cascaded.lemma-{count}").at(layer=layer, **sizes),

@@ -1,7 +1,7 @@
 """What the slides say in prose about RSVI and RSQ, checked on the rules that the reference agents run."""
 
 from rsverify.agents import rules
-from rsverify.arithmetic import Number, exp, expm1, log, sqrt
+from rsverify.arithmetic import Number, exp, expm1, log
 from rsverify.claims import (
     About,
     Distribution,
@@ -91,40 +91,18 @@ def bonus_direction(mean: Number, bonus: Number, steps_left: Number, beta: Numbe
 
 
 @claim(
-    "tradeoff.bonus-factor",
-    About(
-        title="Common factor of the bonuses",
-        place=COMPARISONS,
-        latex=r"b = |e^{\beta H} - 1| \cdot c \sqrt{m \iota / N}",
-        reading="m is S for RSVI and H for RSQ, and iota is the algorithm's logarithm.",
-    ),
-    beta=reals(nonzero=True),
-    horizon=integers(at_least=1),
-    constant=reals(above=0),
-    size=integers(at_least=1),
-    log_term=reals(above=0),
-    visits=integers(at_least=1),
-)
-def bonus_factor(
-    beta: Number, horizon: Number, constant: Number, size: Number, log_term: Number, visits: Number
-) -> Relation:
-    """Each algorithm's bonus is |exp(beta H) - 1| times a width in which beta does not appear."""
-    bonus = rules.bonus(beta, constant=constant, span=horizon, size=size, log_term=log_term, visits=visits)
-    return equal(bonus / abs(expm1(beta * horizon)), constant * sqrt(size * log_term / visits))
-
-
-@claim(
     "tradeoff.effective-bonus",
     About(
         title="Effective bonus",
         place=COMPARISONS,
         latex=r"b = |e^{\beta H} - 1| u \Rightarrow Q - \frac{1}{\beta} \log w \le \frac{e^{|\beta| H} - "
         r"1}{|\beta|} u",
-        reading="'Proportional' is read as an upper bound, which is how the proof uses it. The rise is "
-        "smaller wherever exp(beta Q) is far from the lower end of its range, and is 0 at the clip. g is "
-        "the least value that exp(beta Q) can take: 1 if beta > 0, and otherwise exp(beta H). The "
-        "smaller of w and the cap is g + `room`, and the larger exceeds it by `rise`.",
-        uses=("tradeoff.fact-4.a",),
+        reading="Both bonuses have the factor |exp(beta H) - 1| by definition. 'Proportional' is read as an "
+        "upper bound, which is how the proof uses it. The rise is smaller wherever exp(beta Q) is far from "
+        "the lower end of its range, and is 0 at the clip. g is the least value that exp(beta Q) can take: 1 "
+        "if beta > 0, and otherwise exp(beta H). The smaller of w and the cap is g + `room`, and the larger "
+        "exceeds it by `rise`.",
+        uses=("tradeoff.fact-4",),
     ),
     **ABOVE_G,
     bonus=reals(at_least=0),

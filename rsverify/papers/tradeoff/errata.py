@@ -25,5 +25,3 @@ ERRATA = (
         ("theorem-13.total-regret", "theorem-13.factorisation"),
     ),
 )
-UNPRINTED = ("lemma-15.either-order", "lemma-16.averaged")
-"""Refuted claims that only show that a kinder reading or a partial repair would not do."""

@@ -1,7 +1,5 @@
 """Lemmas 6 to 8: the error of one RSVI estimate, split into a sampling part and an inherited part."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from rsverify.arithmetic import Number, exp
@@ -41,12 +39,12 @@ _RANGE_DOMAINS = {
     "beta": reals(nonzero=True),
 }
 _RANGE = About(
-    title="Lemma 6",
+    title="Lemmas 6 and 7",
     place=PLACE,
     latex=r"\min\{1, e^{\beta (H-h+1)}\} \le q_i \le \max\{1, e^{\beta (H-h+1)}\}, \quad i = 1, 2, 3",
-    reading="The pair has been visited. The range of V^k is assumed here, and is the subject of "
-    "tradeoff.clipping. At each next state r + V is a share of the H - h + 1 steps left; `seen` is its "
-    "empirical law for V^k, and `kernel` its true joint law for V^k and V^pi.",
+    reading="The slides print it twice. The pair has been visited. The range of V^k is assumed here, and is "
+    "the subject of tradeoff.clipping. At each next state r + V is a share of the H - h + 1 steps left; "
+    "`seen` is its empirical law for V^k, and `kernel` its true joint law for V^k and V^pi.",
     uses=("tradeoff.lemma-1", "tradeoff.clipping"),
 )
 
@@ -60,8 +58,8 @@ def _moments_in_range(
     *,
     top: Number = 1,
 ) -> Relation:
-    """If r + V^k and r + V^pi lie in [0, H - h + 1] at every next state, then the clipped estimate q_1 and the
-    true backups q_2 and q_3 lie between 1 and exp(beta (H - h + 1))."""
+    """If r + V^k and r + V^pi lie in [0, H - h + 1] at every next state, then the clipped estimate q_1 and
+    the true backups q_2 and q_3 lie between 1 and exp(beta (H - h + 1))."""
     rate = beta * steps_left
     moments = {
         "q_3": kernel.expect(lambda _, played: exp(rate * played)),
@@ -72,11 +70,7 @@ def _moments_in_range(
     return all_of(between(low, moment, high, name) for name, moment in moments.items())
 
 
-_REPEAT = replace(
-    _RANGE, title="Lemma 7", reading="Lemma 6 again, under a second number.", uses=("tradeoff.lemma-6",)
-)
 lemma_6 = claim("tradeoff.lemma-6", _RANGE, **_RANGE_DOMAINS)(_moments_in_range)
-lemma_7 = claim("tradeoff.lemma-7", _REPEAT, **_RANGE_DOMAINS)(_moments_in_range)
 
 
 def _errors_are_bounded(terms: Terms, size: float, power: float = 0.5) -> Relation:
@@ -108,8 +102,10 @@ _LEMMA_8_STEPS = tuple(
         title="Lemma 8",
         place=PLACE,
         latex=rf"{_G1_LATEX} d \sqrt{{\iota / N}}; \quad {_G2_LATEX}",
-        reading="One event serves all visited pairs. The constants are c_gamma = 1/sqrt(2) and c_1 = 2 "
-        "c_gamma. Along runs, pi is the optimal policy and the played one.",
+        reading="The stronger form is checked, with sqrt(S) for d = SA: that is what the proof gives and "
+        "Theorem 2 quotes, and d would put (SA)^(3/2) into the theorem. One event serves all visited pairs. "
+        "The constants are c_gamma = 1/sqrt(2) and c_1 = 2 c_gamma. Along runs, pi is the optimal policy and "
+        "the played one.",
         uses=_LEMMA_8_STEPS,
     ),
     **ALONG_RUNS,
@@ -120,22 +116,5 @@ def lemma_8(instance: Instance, beta: Number, *, share: float = 1, power: float 
     excess.
     """
     return along_runs(
-        instance, beta, lambda terms: _errors_are_bounded(terms, share * terms.states * terms.actions, power)
+        instance, beta, lambda terms: _errors_are_bounded(terms, share * terms.states**0.5, power)
     )
-
-
-@claim(
-    "tradeoff.lemma-8.root-s",
-    About(
-        title="Lemma 8 as it is used",
-        place=PROOF,
-        latex=rf"{_G1_LATEX} \sqrt{{S \iota / N}}",
-        reading="The lemma prints d = SA, which would put (SA)^(3/2) into Theorem 2. Its proof gives "
-        "sqrt(S), and that is what the theorem's recursion quotes.",
-        uses=_LEMMA_8_STEPS,
-    ),
-    **ALONG_RUNS,
-)
-def lemma_8_as_used(instance: Instance, beta: Number) -> Relation:
-    """Lemma 8 holds with sqrt(S) in the place of d."""
-    return along_runs(instance, beta, lambda terms: _errors_are_bounded(terms, terms.states**0.5))

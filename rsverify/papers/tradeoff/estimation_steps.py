@@ -169,7 +169,7 @@ def bonus_covers_error(
         reading=f"{_BOTH_SIGNS} The estimate before the clip, w plus or minus b, then lies beyond q_2 by a "
         "`push` of at most 2b. The smaller of q_2 and the cap is g + `room`, and the larger exceeds it by "
         "`rise`.",
-        uses=("tradeoff.lemma-7", "tradeoff.fact-4.a", "tradeoff.lemma-8.bonus", "tradeoff.effective-bonus"),
+        uses=("tradeoff.lemma-6", "tradeoff.fact-4", "tradeoff.lemma-8.bonus", "tradeoff.effective-bonus"),
     ),
     **ABOVE_G,
     push=reals(at_least=0),
@@ -190,7 +190,7 @@ def sampling_part(g: Number, room: Number, rise: Number, push: Number, beta: Num
         latex=r"\frac{q_2 - q_3}{\beta} \ge 0 \Rightarrow 0 \le G_2 \le \frac{q_2 - q_3}{\beta g}",
         reading=f"{_BOTH_SIGNS} The smaller of q_2 and q_3 is g + `room`, and the larger exceeds it by "
         "`rise`.",
-        uses=("tradeoff.lemma-7", "tradeoff.fact-4.a"),
+        uses=("tradeoff.lemma-6", "tradeoff.fact-4"),
     ),
     **ABOVE_G,
     beta=reals(nonzero=True),
@@ -208,7 +208,7 @@ def inherited_part(g: Number, room: Number, rise: Number, beta: Number) -> Relat
         place=PROOF,
         latex=r"0 \le \frac{q_2 - q_3}{\beta g} \le e^{|\beta| H} \mathbb{E}_{s'} [V_{h+1}^k - V_{h+1}^\pi]",
         reading=f"{_BOTH_SIGNS} At each next state r + V^k is a share of H, and r + V^pi is a share of that.",
-        uses=("tradeoff.fact-4.b",),
+        uses=("tradeoff.fact-4",),
     ),
     kernel=distributions(SHARE, SHARE),
     horizon=integers(at_least=1),

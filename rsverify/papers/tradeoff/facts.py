@@ -1,7 +1,7 @@
 """Facts 4 and 5: the elementary inequalities behind Theorem 2."""
 
 from rsverify.arithmetic import Number, exp, expm1, log
-from rsverify.claims import About, Relation, all_of, assume, at_most, claim, integers, reals
+from rsverify.claims import About, Relation, all_of, at_most, claim, integers, reals
 from rsverify.papers.sizes import value_range
 
 PLACE = "Slide 'Proof of Theorem 2: preliminaries'"
@@ -24,44 +24,12 @@ def exp_increment(x: Number, y: Number, b: Number, u: Number) -> Relation:
 
 
 @claim(
-    "tradeoff.fact-4.a",
-    About(title="Fact 4(a)", place=PLACE, latex=_LOG_LATEX, reading="x is y + `rise`."),
-    y=reals(at_least=0),
-    rise=reals(at_least=0),
-    g=reals(above=0),
-)
-def fact_4a(y: Number, rise: Number, g: Number) -> Relation:
-    """Above g, the logarithm rises no faster than 1/g."""
-    assume(at_most(g, y))
-    return log_increment(y + rise, y, g)
-
-
-@claim(
-    "tradeoff.fact-4.b",
-    About(
-        title="Fact 4(b)",
-        place=PLACE,
-        latex=_EXP_LATEX,
-        reading="x is y + `rise`. b < 0 does not need x <= u.",
-    ),
-    y=reals(at_least=0),
-    rise=reals(at_least=0),
-    b=reals(),
-    u=reals(above=0),
-)
-def fact_4b(y: Number, rise: Number, b: Number, u: Number) -> Relation:
-    """On [0, u], exp(bx) rises no faster than b exp(bu) if b >= 0, and falls no faster than -b if b < 0."""
-    return exp_increment(y + rise, y, b, u)
-
-
-@claim(
     "tradeoff.fact-4",
     About(
         title="Fact 4",
         place=PLACE,
         latex=rf"{_LOG_LATEX}; \quad {_EXP_LATEX}",
         reading="x is y + `rise`. Both parts have y >= 0, so nothing is said of a negative y.",
-        uses=("tradeoff.fact-4.a", "tradeoff.fact-4.b"),
     ),
     y=reals(at_least=0),
     rise=reals(at_least=0),

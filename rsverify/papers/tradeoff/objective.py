@@ -36,7 +36,8 @@ _FINITE = "The return takes finitely many values, as it does in every finite MDP
         title="Variance term",
         place=PLACE,
         latex=r"V = \mathbb{E}[R] + \frac{\beta}{2} \mathrm{Var}(R) + O(\beta^2)",
-        reading=f"{_FINITE} The remainder over beta squared is shown to have a finite limit.",
+        reading=f"{_FINITE} The remainder over beta squared is shown to have a finite limit. The paper "
+        "repeats this after (1.1).",
     ),
     law=RETURNS,
 )

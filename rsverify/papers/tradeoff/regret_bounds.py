@@ -43,7 +43,8 @@ def _risk_factor(u: Number) -> Number:
         title="The risk factor",
         place="Contributions",
         latex=r"\lambda(u) = \frac{e^{3u} - 1}{u} > 3, \quad \lambda(u) \to 3",
-        reading="The slides only define lambda; their remarks on Corollary 3 and on risk rely on this shape.",
+        reading="The slides only define lambda; their remarks on Corollary 3 and on risk rely on this shape. "
+        "Theorem 2 meets beta only in lambda(|beta| H^2), so it treats both signs alike.",
     ),
     u=reals(above=0),
     larger=reals(above=0),
@@ -56,17 +57,6 @@ def risk_factor_grows_from_three(u: Number, larger: Number) -> Relation:
         less_than(_risk_factor(u), _risk_factor(larger)),
         tends_to(_risk_factor, 3, approach="0+"),
     )
-
-
-@claim(
-    "tradeoff.theorem-2.symmetry",
-    About(title="Both signs of beta", place="After Corollary 3", latex=r"\lambda(|\beta| H^2)"),
-    beta=BETA,
-    **SIZES,
-)
-def bound_ignores_the_sign(beta: Number, **sizes: Number) -> Relation:
-    """Theorem 2 gives a risk-seeking and a risk-averse learner of the same |beta| the same bound."""
-    return equal(find_bound(_THEOREM).at(beta=beta, **sizes), find_bound(_THEOREM).at(beta=-beta, **sizes))
 
 
 @claim(

@@ -65,7 +65,7 @@ def unvisited(beta: Number, horizon: Number, states: Number, log_term: Number) -
         latex=rf"\delta_h^k \le {_ERROR_LATEX} + e^{{|\beta| H}} (\delta_{{h+1}}^k + \zeta_{{h+1}}^k)",
         reading="delta_h^k is the optimistic value minus the played policy's, at the state reached. c_1 "
         "is sqrt(2).",
-        uses=("tradeoff.lemma-8.root-s", "tradeoff.lemma-10", "tradeoff.theorem-2.unvisited"),
+        uses=("tradeoff.lemma-8", "tradeoff.lemma-10", "tradeoff.theorem-2.unvisited"),
     ),
     **ALONG_RUNS,
 )

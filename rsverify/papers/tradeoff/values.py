@@ -70,8 +70,9 @@ def _solvers_match(mdp: MDP, solvers: dict[str, Any], candidates: list[Policy], 
         place=f"{PLACE}, (2) to (4)",
         latex=r"Q_h^\pi(s,a) = r_h(s,a) + \frac{1}{\beta} \log \mathbb{E}_{s'} e^{\beta V_{h+1}^\pi(s')}, "
         r"\quad V_h^\pi(s) = Q_h^\pi(s, \pi_h(s))",
-        reading="The sum in (2) is printed from step 1; it is read from step h, as the definition of Q "
-        "has it. In Q, the actions after the first follow the policy.",
+        reading="The sum in (2) is printed from step 1; it is read from step h, as the definition of Q has "
+        "it. In Q, the actions after the first follow the policy. The paper repeats this as (3.1), where its "
+        "definition of Q lets the policy choose at step h too.",
     ),
     mdp=mdps(),
     policy=policies,
@@ -108,7 +109,7 @@ def bellman_optimality(mdp: MDP, beta: Number) -> Relation:
         place=PLACE,
         latex=r"V_h^{\pi^*}(s) = \sup_\pi V_h^\pi(s) \quad \text{for all } (h, s)",
         reading="Finite states and actions are all the regularity that is needed. The policy is the "
-        "greedy one.",
+        "greedy one. The paper repeats this in Section 3.2.",
         uses=("tradeoff.bellman-optimality",),
     ),
     mdp=mdps(min_actions=2),
