@@ -31,7 +31,7 @@ from tests.conformance.specimens import RIGHT_AGENTS, RIGHT_SOLVERS, WRONG_AGENT
 from tests.conformance.textbook import RSQ2, RSVI, RSVI2
 from tests.conformance.tracing import write_trace
 
-CONSTANTS = ("1/100", "1/10", "1", "2", "4", "10")
+CONSTANTS = ("1/100", "1/30", "1/10", "1/3", "1", "2", "3", "4", "7", "10")
 
 
 def timed(work, *arguments):
@@ -95,19 +95,27 @@ def catches():
         print(f"{title}: {conform_solver(solver).verdict}")
 
 
-def deviates(checks, agent):
+def catching_scenario(checks, agent, likeliest):
     """Without the search for an explanation, which would take most of the time."""
-    runs = ((check._rule, check._scenario.spec, play(agent, check._scenario)) for check in checks)
-    return any(check_moves("", *run).deviation for run in runs)
+    for check in sorted(checks, key=lambda check: str(check) != likeliest):
+        if check_moves("", check._rule, check._scenario.spec, play(agent, check._scenario)).deviation:
+            return str(check)
+    return None
 
 
-def constants():
+def right_agents_at_4():
     for title, (name, agent, options) in RIGHT_AGENTS.items():
         result, seconds = timed(partial(conform_agent, agent, name, bonus_constant=4, **options))
         print(f"c = 4, {title}: {result.verdict}, {seconds:.1f} s", flush=True)
+
+
+def faulty_agents_by_constant():
+    caught_in = {}
     for constant in CONSTANTS:
         checks = {name: agent_checks(name, bonus_constant=constant) for name in VARIANTS}
-        missed = [title for title, (name, agent) in WRONG_AGENTS.items() if not deviates(checks[name], agent)]
+        for title, (name, agent) in WRONG_AGENTS.items():
+            caught_in[title] = catching_scenario(checks[name], agent, caught_in.get(title))
+        missed = [title for title in WRONG_AGENTS if not caught_in[title]]
         caught = f"{len(WRONG_AGENTS) - len(missed)} of {len(WRONG_AGENTS)}"
         print(f"c = {constant}: {caught} faulty agents deviate", *missed, sep="\n  MISSED: ", flush=True)
 
@@ -116,7 +124,8 @@ if __name__ == "__main__":
     if "--catches" in sys.argv:
         catches()
     elif "--constants" in sys.argv:
-        constants()
+        right_agents_at_4()
+        faulty_agents_by_constant()
     else:
         with tempfile.TemporaryDirectory() as folder:
             trace_costs(Path(folder, "run.jsonl"))

@@ -4,13 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from rsverify.adversary import attack
-from rsverify.adversary.results import Side as AttackedSide
-from rsverify.adversary.space import SIZES_OF_BETA
 from rsverify.agents import VARIANTS, Spec
 from rsverify.agents.loading import resolve
 from rsverify.arithmetic import Exact
@@ -33,6 +30,9 @@ from rsverify.errors import InputError
 from rsverify.mdp import MDP, instances
 from rsverify.planning import solve
 from rsverify.simulation import run
+
+if TYPE_CHECKING:
+    from rsverify.adversary.results import Side as AttackedSide
 
 _Result = TypeVar("_Result")
 
@@ -139,6 +139,10 @@ def conform_own_design(
 
 
 def _attacked(factory: Factory, sign: int, precision: Precision, **settings: Any) -> Check:
+    # The adversary loads numba, which would double the start-up and memory of every other check.
+    from rsverify.adversary import attack
+    from rsverify.adversary.space import SIZES_OF_BETA
+
     counts = {"runs": 0, "runs_not_optimistic": 0, "values": 0, "unclipped_values": 0}
     summary = "optimism and bounds need a method q_values"
     check = Check(name=side_text(side_of(sign)), verdict="inconclusive", summary=summary, counts=counts)
@@ -164,7 +168,7 @@ def _attacked(factory: Factory, sign: int, precision: Precision, **settings: Any
     return replace(check, verdict=_VERDICTS[side.verdict], summary=side.summary, deviation=_loss(side))
 
 
-def _loss(side: AttackedSide) -> Deviation | None:
+def _loss(side: "AttackedSide") -> Deviation | None:
     if side.counterexample is None:
         return None
     found = side.counterexample.violation
