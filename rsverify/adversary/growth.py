@@ -13,14 +13,16 @@ from typing import Any
 from rsverify.adversary.arena import Arena
 from rsverify.adversary.families import Case
 from rsverify.adversary.results import Rung
-from rsverify.adversary.space import Space
+from rsverify.adversary.space import Space, steps_of
 
 GROWING = 0.1
 """Below this power, growth cannot be told from noise, a logarithm's, or the last of a rise to a limit."""
 _FITTED = 3
 _ERRATIC_RUNS = 8
-# With more states or actions, no affordable run learns, and every regret is the worst policy's.
-_SIZES = (4, 8, 16)
+# With more states, no affordable run learns, and every regret is the worst policy's.
+_STATES = (4, 8, 16)
+# With fewer actions, an optimist's regret over sqrt(A) is still rising to its limit.
+_ACTIONS = (16, 32, 64)
 _PARAMETERS = {"K": "episodes", "H": "horizon", "S": "states", "A": "actions", "beta": "beta"}
 
 
@@ -29,18 +31,22 @@ def profiles(arena: Arena, space: Space) -> dict[str, tuple[Rung, ...]]:
     assert arena.bound is not None
     # An exponential factor in the bound would hide a wrong power, so the plain cases have the least beta.
     lottery = Case(family="lottery", beta=space.betas[0], episodes=1, actions=2)
-    worst = sorted(arena.records, key=lambda case: arena.records[case].slack)[:1]
-    counts = [count for count in space.ladders["episodes"] if space.allows(replace(lottery, episodes=count))]
-    bases = [lottery, replace(lottery, family="gamble", states=3), *worst]
-    rows = [[replace(case, episodes=count) for count in counts] for case in bases]
-    found = {"K": _profile(arena, "K", [row for row in rows if all(map(space.allows, row))])}
+    ranking = sorted(arena.records, key=lambda case: arena.records[case].slack)
+    plain = [lottery, replace(lottery, family="gamble", states=3)]
+    # The worst case may not afford the longest runs, and must not drop out of the measure for that.
+    by_episodes = [_by_episodes(arena, space, bases) for bases in (plain + ranking[:1], plain)]
+    found = {
+        "K": max(by_episodes, key=lambda profile: -math.inf if (slope := power(profile)) is None else slope)
+    }
 
     shorter = replace(space, longest=space.longest * 3 // 10)
     betas = [beta for beta in space.betas if 2 * abs(beta) <= space.max_exponent]
     horizons = [size for size in space.ladders["horizon"] if abs(betas[0]) * size <= space.max_exponent]
-    ladders = {"H": horizons[:7], "S": _SIZES, "A": _SIZES, "beta": betas}
+    ladders = {"H": horizons[:7], "S": _STATES, "A": _ACTIONS, "beta": betas}
     for name, ladder in (ladders | ({"1/beta": betas[::-1]} if arena.bound.uses_beta else {})).items():
         if len(ladder) >= _FITTED:
+            # A random MDP of another size is another MDP, whose ratio says nothing of growth.
+            worst = [case for case in ranking if case.family != "random" or name not in ("S", "A")][:1]
             bases = [replace(lottery, horizon=2 + (name == "S")), *worst]
             rows = [_moved(shorter, case, name, ladder[-_FITTED:]) for case in bases]
             found[name] = _profile(arena, name, [row for row in rows if row])
@@ -59,6 +65,16 @@ def power(profile: Sequence[Rung]) -> float | None:
     return math.log(last.ratio / floor) / math.log(last.size / first.size)
 
 
+def _by_episodes(arena: Arena, space: Space, bases: list[Case]) -> tuple[Rung, ...]:
+    longest = max(bases, key=lambda case: steps_of(replace(case, episodes=1)))
+    counts = [
+        count
+        for count in space.ladders["episodes"]
+        if steps_of(replace(longest, episodes=count)) <= space.longest
+    ]
+    return _profile(arena, "K", [[replace(case, episodes=count) for count in counts] for case in bases])
+
+
 def _moved(space: Space, case: Case, name: str, ladder: Sequence[Any]) -> list[Case]:
     """`case` at each rung, with the one beta and the most episodes that all the rungs allow."""
     parameter = _PARAMETERS[name.removeprefix("1/")]
@@ -70,7 +86,8 @@ def _moved(space: Space, case: Case, name: str, ladder: Sequence[Any]) -> list[C
 
 def _profile(arena: Arena, name: str, rows: list[list[Case]]) -> tuple[Rung, ...]:
     """Each of `rows` is one case at every rung."""
-    gaps = [Fraction(1, 2**power) for power in range(0, 9, 1 if name == "K" else 2)]
+    # The hardest gap halves over a factor of 4 in K or A, so coarser gaps would show a false growth.
+    gaps = [Fraction(1, 2**power) for power in range(9 if name == "K" else 6)]
     rows = [
         [replace(case, gap=gap) for case in row]
         for row in rows

@@ -43,7 +43,7 @@ class Space:
     def ladders(self) -> dict[str, Sequence[Any]]:
         ladders = {**_LADDERS, "beta": self.betas}
         if self.for_regret:
-            ladders["actions"] = ladders["actions"][1:]
+            ladders["actions"] = (*ladders["actions"][1:], 64)
             ladders["episodes"] = [count for count in ladders["episodes"] if count >= _FEWEST_FOR_REGRET]
         return ladders
 

@@ -56,6 +56,7 @@ def _margins(axes: Any, side: Side) -> None:
     axes.axhline(0, color="C3", linestyle="--", label="optimism is lost below")
     if side.margins:
         axes.semilogx(*zip(*sorted(side.margins.items()), strict=True), "o-", base=2, label="tightest case")
+        axes.set_xticks(list(side.margins), list(map(str, side.margins)))
 
 
 def _losses(axes: Any, side: Side, delta: float) -> None:
