@@ -11,6 +11,7 @@ from rsverify.errors import InputError, LimitError, Notice
 from rsverify.mdp import build_mdp, instances
 from rsverify.simulation import episodes, run
 from rsverify.simulation.settings import with_rewards
+from tests.simulation.learners import Stubborn
 from tests.simulation.replaying import assert_replays
 from tests.simulation.specimens import PLAIN, RAGGED
 
@@ -131,15 +132,5 @@ def test_watching_shows_each_episode_of_the_same_run():
 
 
 def test_anyones_agent_can_be_watched():
-    class Stubborn:
-        def __init__(self, spec):
-            pass
-
-        def act(self, step, state):
-            return 0
-
-        def observe(self, *transition):
-            pass
-
     regrets = [float(episode.regret) for episode in episodes(BANDIT, Stubborn, beta=2, episodes=3)]
     assert regrets == pytest.approx([arm_value(3 / 4, 2) - arm_value(1 / 4, 2)] * 3)
