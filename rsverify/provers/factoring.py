@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from rsverify.claims.provers.algebra import (
+from rsverify.kernel.forms import (
     Atom,
     Exponent,
     Form,
@@ -97,3 +97,8 @@ def _polynomial_factors(form: Form) -> list[tuple[Form, int]] | None:
 
     restored_pieces = [(total(restored(*item) for item in piece.terms()), int(n)) for piece, n in pieces]
     return [(term((), scale), 1), *restored_pieces]
+
+
+def parts(form: Form) -> list[Form]:
+    """The terms of a form, each as a form."""
+    return [Form({monomial: c}) for monomial, c in form.ordered]

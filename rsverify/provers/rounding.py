@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from rsverify.arithmetic.exact import simplest_between
-from rsverify.claims.provers.algebra import Atom
+from rsverify.kernel.forms import Atom
 
 Values = dict[Atom, Fraction]
 

@@ -1,16 +1,58 @@
 """Changes of variable. Each may add points to the region, and none loses any."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 
-from rsverify.claims.provers.algebra import Atom, Exponent, Form, absolute, log, term
-from rsverify.claims.provers.goals import Prover, attempt
-from rsverify.claims.provers.intervals import Interval
-from rsverify.claims.provers.proofs import Step
-from rsverify.claims.provers.reductions import evident_sign, simplified, substituted
-from rsverify.claims.provers.regions import Fact, Region, by_name, linear, region
+from rsverify.kernel.facts import Fact, normal, whole
+from rsverify.kernel.forms import Atom, Exponent, Form, absolute, linear, log, term
+from rsverify.kernel.intervals import Interval
+from rsverify.provers.goals import Prover, Step, attempt
+from rsverify.provers.regions import Region, by_name, region
+from rsverify.provers.rewriting import evident_sign, exchanges, simplified
+from rsverify.provers.scopes import Hints, Scope
+from rsverify.provers.theorems import Theorem, instance, split
+
+
+def named(
+    prover: Prover,
+    goal: Fact,
+    where: Region,
+    step: Step,
+    meanings: dict[Atom, Form],
+    *,
+    hints: Hints | None = None,
+    untightened: Sequence[Fact] = (),
+) -> Step:
+    """The goal, from a step about new variables that stand for forms."""
+
+    def build(_: Scope) -> Theorem:
+        theorem = step.theorem()
+        if untightened:
+            wholes = (whole(x.form) for x in step.where.integers)
+            theorem = Scope(prover, step.where, [*untightened, *wholes], {}).closed(
+                theorem, [step.goal.negated()]
+            )
+        return instance(theorem, meanings)
+
+    return prover.step(goal, where, build, hints=hints)
+
+
+def changed(
+    prover: Prover, goal: Fact, where: Region, step: Step, x: Atom, value: Form, t: Atom, meaning: Form
+) -> Step:
+    """The goal, from a step in which x is `value`, a form in the new variable t that stands for `meaning`."""
+
+    def build(scope: Scope) -> Theorem:
+        theorem = step.theorem()
+        # A fact that does not come back by itself, as when a divisor must cancel, is moved as an equation.
+        for fact, proof in exchanges(goal, where, x, value).items():
+            if theorem.uses(fact) and normal(fact.replaced({t: meaning})) not in scope.allowed:
+                theorem = split(fact, theorem, proof())
+        return instance(theorem, {t: meaning})
+
+    return prover.step(goal, where, build)
 
 
 def _exponents(form: Form, x: Atom) -> list[Exponent]:
@@ -20,20 +62,18 @@ def _exponents(form: Form, x: Atom) -> list[Exponent]:
 
 def remove_roots(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
     """Put x = t^k for each variable that stands under a k-th root."""
-    changes: list[object] = []
+    meanings: dict[Atom, Form] = {}
+    inner, within = goal, where
     for x in by_name(goal.form.variables | where.variables):
-        forms = (goal.form, *(fact.form for fact in where.facts))
+        forms = (inner.form, *(fact.form for fact in within.facts))
         degree = math.lcm(*(n.denominator for form in forms for n in _exponents(form, x)))
         if degree > 1:
-            t = where.fresh(goal.form)
+            t = within.fresh(inner.form, goal.form, *(u.form for u in where.variables))
             # With t known not to be negative, the roots of its powers are powers of t again.
             for values in ({x: t.form**degree}, {absolute(t.form).atoms[0]: t.form}):
-                goal, where = substituted(goal, values), where.replaced(values).given(Fact(t.form))
-            changes += [x, t.form**degree]
-    if not changes:
-        return None
-    reason = "put " + ", ".join(["{} = {}"] * (len(changes) // 2))
-    return Step(reason, tuple(changes), (prover.need(goal, where, depth),))
+                inner, within = inner.replaced(values), within.replaced(values).given(Fact(t.form))
+            meanings[t] = x.form ** Fraction(1, degree)
+    return named(prover, goal, where, prover.need(inner, within, depth), meanings) if meanings else None
 
 
 def name_square(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
@@ -46,8 +86,8 @@ def name_square(prover: Prover, goal: Fact, where: Region, depth: int) -> Step |
             within = (
                 region(even, where.integers).replaced(values).given(*_range(t, where.box.enclose(x.form**2)))
             )
-            return Step(
-                "put {} = {}", (t, x.form**2), (prover.need(substituted(goal, values), within, depth),)
+            return named(
+                prover, goal, where, prover.need(goal.replaced(values), within, depth), {t: x.form**2}
             )
     return None
 
@@ -70,12 +110,12 @@ def name_atom(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | N
             or part.argument.atoms[0].form == part.argument
         ):
             continue
-        named = substituted(goal, {part: t.form})
+        inner = goal.replaced({part: t.form})
         is_factor = part.kind == "log" and len(part.variables) > 1 and where.box[part].low >= 0
-        if is_factor or not part.variables & named.form.variables:
+        if is_factor or not part.variables & inner.variables:
             within = where.replaced({part: t.form}).given(*_range(t, where.box[part]))
-            if step := prover.prove(named, within, depth):
-                return Step("put {} = {}, of which only the range matters", (t, part), (step,))
+            if step := prover.prove(inner, within, depth):
+                return named(prover, goal, where, step, {t: part.form})
     return None
 
 
@@ -87,13 +127,14 @@ def name_argument(prover: Prover, goal: Fact, where: Region, depth: int) -> Step
             line = linear(argument, x)
             if not (line and all(map(_is_plain, line)) and prover.sign(line[0], where, 0, strict=True)):
                 continue
-            values = {x: (t.form - line[1]) / line[0]}
-            within = where.replaced(values)
-            changed = Fact(simplified(substituted(goal, values).form, evident_sign(within)), goal.strict)
-            if _tangle(changed.form) < _tangle(goal.form) and (
-                step := attempt(prover.need, changed, within, depth - 1)
+            value, hints = (t.form - line[1]) / line[0], Hints()
+            inner, within = goal.replaced({x: value}), where.replaced({x: value})
+            tidy = simplified(inner.negated(), evident_sign(prover, within), hints).negated()
+            if _tangle(tidy.form) < _tangle(goal.form) and (
+                step := attempt(prover.need, tidy, within, depth - 1)
             ):
-                return Step("put {} = {}", (t, argument), (step,))
+                step = prover.step(inner, within, step, hints=hints)
+                return changed(prover, goal, where, step, x, value, t, argument)
     return None
 
 

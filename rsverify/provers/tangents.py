@@ -2,33 +2,35 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from rsverify.claims.provers.algebra import Form, as_exponent, log, product, term, total
-from rsverify.claims.provers.goals import Prover
-from rsverify.claims.provers.proofs import TANGENTS, Step
-from rsverify.claims.provers.regions import Fact, Region
+from rsverify.kernel.facts import Fact
+from rsverify.kernel.forms import Form, as_exponent, exp, log, term, total
+from rsverify.provers import theorems
+from rsverify.provers.goals import Prover, Step
+from rsverify.provers.regions import Region
+from rsverify.provers.scopes import Scope
+from rsverify.provers.theorems import Theorem, combine, split
 
 _MAX_POWER = 4
 
 
 class Estimate(NamedTuple):
-    """The goal holds `weight` times `part`, and `part - bound` has the sign `side` wherever it is defined."""
+    """Take `weight` times exp(u) - 1 - u from the goal, where u is `exponent`."""
 
     weight: Form
-    part: Form
-    bound: Form
-    side: int
+    exponent: Form
 
     @property
     def loss(self) -> Form:
-        return self.weight * (self.part - self.bound)
+        return self.weight * (exp(self.exponent) - 1 - self.exponent)
 
 
 def tangent(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
     def is_usable(estimate: Estimate) -> bool:
-        return prover.prove(Fact(estimate.weight * estimate.side), where, min(depth - 1, 1)) is not None
+        return prover.prove(Fact(estimate.weight), where, min(depth - 1, 1)) is not None
 
     has_roots = any(n.denominator == 2 and a.kind != "exp" for m in goal.form.terms for a, n in m)
     families = [list(filter(is_usable, _logarithms(goal.form, root))) for root in (1, 2)[: 1 + has_roots]]
@@ -36,10 +38,18 @@ def tangent(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | Non
     for estimates in [family for family in families if len(family) > 1] + singles:
         lowered = Fact(goal.form - total(estimate.loss for estimate in estimates), goal.strict)
         if step := prover.prove(lowered, where, depth - 1):
-            laws = " and ".join(f"{{}} {'>=' if estimate.side > 0 else '<='} {{}}" for estimate in estimates)
-            values = tuple(form for estimate in estimates for form in (estimate.part, estimate.bound))
-            return Step(f"use {laws}", values, (step,), TANGENTS)
+            signs = (prover.need(Fact(estimate.weight), where, 1) for estimate in estimates)
+            return prover.step(goal, where, partial(_proof, goal, lowered, estimates), step, *signs)
     return None
+
+
+def _proof(goal: Fact, lowered: Fact, estimates: list[Estimate], _: Scope) -> Theorem:
+    laws = [theorems.tangent(estimate.exponent) for estimate in estimates]
+    losses = ([Fact(estimate.weight), fact] for estimate, (fact, _) in zip(estimates, laws, strict=True))
+    theorem = combine([goal.negated()], [lowered], *losses)
+    for fact, proof in laws:
+        theorem = split(fact, theorem, proof)
+    return theorem
 
 
 def _logarithms(form: Form, root: int) -> Iterator[Estimate]:
@@ -58,16 +68,14 @@ def _logarithms(form: Form, root: int) -> Iterator[Estimate]:
     for weight, members in families.items():
         part = total(logarithm * k for logarithm, k in members)
         for side in (1, -1) if part.variables else ():
-            ratio = product(member.atoms[0].argument ** Fraction(k * side, root) for member, k in members)
-            yield Estimate(weight, part, (ratio - 1) * (side * root), -side)
+            yield Estimate(weight * (-side * root), part * Fraction(side, root))
 
 
 def _exponentials(form: Form) -> Iterator[Estimate]:
     groups = form.grouped(lambda part: part.kind == "exp" and bool(part.variables))
     for monomial, weight in groups.items():
         if monomial and len(groups) <= 4:
-            yield Estimate(weight, term(monomial), 1 + log(term(monomial)), 1)
+            yield Estimate(weight, log(term(monomial)))
             for other in groups:
                 if other and other != monomial:
-                    ratio = term(monomial) / term(other)
-                    yield Estimate(weight, term(monomial), term(other) * (1 + log(ratio)), 1)
+                    yield Estimate(weight * term(other), log(term(monomial) / term(other)))

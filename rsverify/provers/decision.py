@@ -12,15 +12,15 @@ from typing import Any, Literal
 import sympy
 
 from rsverify.arithmetic import precision
-from rsverify.claims.provers import algebraic, analytic, cover, reductions, substitutions, tangents
-from rsverify.claims.provers.algebra import ONE, ZERO, TooLargeError, variable
-from rsverify.claims.provers.counterexamples import Search, Values, exact_at
-from rsverify.claims.provers.factoring import factors
-from rsverify.claims.provers.goals import OutOfTimeError, Prover, attempt
-from rsverify.claims.provers.lowering import Requirement, facts_of, form_of, requirements
-from rsverify.claims.provers.proofs import Step, text
-from rsverify.claims.provers.regions import Fact, Region, equation, region
-from rsverify.claims.provers.statements import (
+from rsverify.provers import algebraic, analytic, cover, reductions, substitutions, tangents
+from rsverify.kernel.forms import ONE, ZERO, TooLargeError, variable
+from rsverify.provers.counterexamples import Search, Values, exact_at
+from rsverify.provers.factoring import factors
+from rsverify.provers.goals import OutOfTimeError, Prover, attempt
+from rsverify.provers.lowering import Requirement, facts_of, form_of, requirements
+from rsverify.provers.proofs import Step, text
+from rsverify.provers.regions import Fact, Region, equation, region
+from rsverify.provers.statements import (
     Comparison,
     assumed,
     text_of,
@@ -28,7 +28,7 @@ from rsverify.claims.provers.statements import (
     unsupported_part,
     value_at,
 )
-from rsverify.claims.provers.timing import within
+from rsverify.provers.timing import within
 from rsverify.errors import InputError, UndecidedError, UndefinedError
 
 _REDUCTIONS = (

@@ -3,50 +3,24 @@
 import random
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import arb, fmpq
 
-from rsverify.claims.provers import intervals
-from rsverify.claims.provers.algebra import ZERO, Atom, Form, replace, variable
-from rsverify.claims.provers.intervals import INFINITY, Box, Interval, Point
+from rsverify.arithmetic import precision
+from rsverify.kernel.facts import Fact, normal, whole
+from rsverify.kernel.forms import Atom, Form, fresh, linear
+from rsverify.kernel.intervals import LINE, Box, Interval, between, solutions
+from rsverify.kernel.rules import BITS
+from rsverify.provers.points import Point
 
+Narrowings = list[tuple[Atom, Fact]]
 _SAMPLES, _DRAWS = 28, 90
 _PROPAGATION_ROUNDS = 6
 
 
-class Fact(NamedTuple):
-    """The form is defined and at least 0, or above 0 if `strict`."""
-
-    form: Form
-    strict: bool = False
-
-    def negated(self) -> "Fact":
-        return Fact(-self.form, not self.strict)
-
-    def holds_at(self, point: Point) -> bool:
-        value = point.value(self.form)
-        return bool(value > 0 if self.strict else value >= 0)
-
-    def fails_at(self, point: Point) -> bool:
-        return self.negated().holds_at(point)
-
-
-def equation(form: Form) -> list[Fact]:
-    return [Fact(form), Fact(-form)]
-
-
 def by_name(variables: Iterable[Atom]) -> list[Atom]:
     return sorted(variables, key=lambda x: x.key)
-
-
-@cache
-def linear(form: Form, x: Atom) -> tuple[Form, Form] | None:
-    """The slope and the intercept, if the form is linear in the variable x."""
-    groups = form.grouped(lambda part: x in part.variables)
-    slope = groups.pop(((x, 1),), None)
-    intercept = groups.pop((), ZERO)
-    return None if slope is None or groups else (slope, intercept)
 
 
 class Sample(Point):
@@ -59,7 +33,7 @@ class Sample(Point):
     def __missing__(self, part: Atom) -> Any:
         if part.kind != "variable":
             return super().__missing__(part)
-        self[part] = draw(intervals.LINE, random.Random(f"{self.seed}{part.name}"))
+        self[part] = draw(LINE, random.Random(f"{self.seed}{part.name}"))
         return self[part]
 
 
@@ -90,14 +64,12 @@ class Region:
         return region((fact for fact in self.facts if x not in fact.form.variables), self.integers - {x})
 
     def replaced(self, values: Mapping[Atom, Form]) -> "Region":
-        facts = (Fact(replace(fact.form, values), fact.strict) for fact in self.facts)
+        facts = (fact.replaced(values) for fact in self.facts)
         return region(facts, self.integers.difference(values))
 
     def fresh(self, *forms: Form) -> Atom:
         """A variable that is new to the region and to `forms`, which must be all that it will meet."""
-        taken = self.variables.union(*(form.variables for form in forms))
-        names = (variable(f"t{index or ''}") for index in range(len(taken) + 1))
-        return next(t for t in names if t not in taken)
+        return fresh(self.variables.union(*(form.variables for form in forms)), "t")
 
     def about(self, variables: frozenset[Atom]) -> "Region":
         """Only the facts that bear on `variables`, directly or through others."""
@@ -117,34 +89,43 @@ class Region:
         """Ranges that hold every point."""
         return self._propagated[0]
 
-    @cached_property
-    def _propagated(self) -> tuple[Box, bool]:
-        """The box that follows from the facts linear in a variable, and whether a side of it vanished."""
-        sides = dict.fromkeys(self.variables, intervals.LINE)
-        lines = [
-            (x, fact.strict, line)
-            for fact in self.facts
-            for x in by_name(fact.form.variables)
-            if (line := linear(fact.form, x))
-        ]
-        for _ in range(_PROPAGATION_ROUNDS):
-            before = dict(sides)
-            for x, strict, (slope, intercept) in lines:
-                box = Box(sides)
-                side = sides[x].meet(_solutions(box.enclose(slope), box.enclose(intercept), strict))
-                sides[x] = _whole(side) if x in self.integers else side
-                if sides[x].is_empty:
-                    return Box(before), True
-            if sides == before:
-                break
-        return Box(sides), False
+    @property
+    def narrowings(self) -> Narrowings:
+        """How the kernel reaches the box."""
+        return self._propagated[1]
 
     @cached_property
+    def _propagated(self) -> tuple[Box, Narrowings, bool]:
+        """The box that follows from the facts linear in a variable, and whether a side of it vanished."""
+        box, steps = Box(), Narrowings()
+        lines = [(x, f) for f in self.facts for x in by_name(f.form.variables) if linear(f.form, x)]
+        lines += [(x, whole(x.form)) for x in by_name(self.integers)]
+        sides: dict[Any, Interval] = {}
+        with precision(BITS):
+            for _ in range(_PROPAGATION_ROUNDS):
+                before = len(steps)
+                for x, fact in lines:
+                    if (side := box.allowed(x, fact)) != box[x]:
+                        steps.append((x, fact))
+                        if side.is_empty:
+                            return box, steps, True
+                        sides[x] = side
+                        box = Box(sides)
+                if len(steps) == before:
+                    break
+        return box, steps, False
+
+    @cached_property
+    def excluded(self) -> Fact | None:
+        """A fact that fails all over the box, if the region is plainly empty."""
+        box, steps, has_vanished = self._propagated
+        if has_vanished:
+            return steps[-1][1]
+        return next((f for f in self.facts if box.enclose(-f.form).exceeds_zero(not f.strict)), None)
+
+    @property
     def is_plainly_empty(self) -> bool:
-        box, has_vanished = self._propagated
-        return has_vanished or any(
-            box.enclose(-fact.form).exceeds_zero(not fact.strict) for fact in self.facts
-        )
+        return self.excluded is not None
 
     @cached_property
     def samples(self) -> list[Point]:
@@ -165,7 +146,7 @@ class Region:
         values = {x: self._rounded(x, draw(self.box[x], generator, decades)) for x in by_name(self.variables)}
         for _ in range(2 * len(self.facts) + 1):
             point = Sample(values, generator.random())
-            broken = next((fact for fact in self.facts if not fact.holds_at(point)), None)
+            broken = next((fact for fact in self.facts if not point.meets(fact)), None)
             if broken is None:
                 return point
             if not broken.form.variables:
@@ -180,28 +161,12 @@ class Region:
         side = self.box[x]
         for fact in self.facts:
             if len(fact.form.variables) > 1 and (line := linear(fact.form, x)):
-                slope, intercept = (intervals.between(value, value) for value in map(point.value, line))
-                side = side.meet(_solutions(slope, intercept, fact.strict))
+                slope, intercept = (between(value, value) for value in map(point.value, line))
+                side = side.meet(solutions(slope, intercept, fact.strict))
         return side
 
     def _rounded(self, x: Atom, value: Any) -> Any:
         return (value + 0.5).mid().floor() if x in self.integers else value
-
-
-def _solutions(slope: Interval, intercept: Interval, strict: bool) -> Interval:
-    """Where slope*x + intercept can be at least (or above) 0."""
-    if slope.negated().exceeds_zero(True):
-        return _solutions(slope.negated(), intercept, strict).negated()
-    if not slope.exceeds_zero(True):
-        return intervals.LINE
-    root = intervals.multiply(intercept.negated(), intervals.reciprocal(slope))
-    return Interval(root.low, INFINITY, root.low_open or strict, True)
-
-
-def _whole(side: Interval) -> Interval:
-    low = side.low.floor() + 1 if side.low_open else side.low.ceil()
-    high = side.high.ceil() - 1 if side.high_open else side.high.floor()
-    return side.meet(intervals.between(low, high))
 
 
 def is_whole(form: Form, integers: frozenset[Atom]) -> bool:
@@ -212,7 +177,7 @@ def is_whole(form: Form, integers: frozenset[Atom]) -> bool:
 
 
 @cache
-def _tightened(fact: Fact, integers: frozenset[Atom]) -> Fact:
+def tightened(fact: Fact, integers: frozenset[Atom]) -> Fact:
     """A whole number above c is at least floor(c) + 1."""
     offset = fact.form.terms.get((), fmpq(0))
     varying = fact.form - offset
@@ -222,10 +187,21 @@ def _tightened(fact: Fact, integers: frozenset[Atom]) -> Fact:
     return Fact((varying.primitive - (bound.floor() + 1 if fact.strict else bound.ceil())).primitive)
 
 
+@cache
+def _declared_whole(fact: Fact) -> Atom | None:
+    is_declared = (x for x in fact.form.variables if normal(whole(x.form)) == normal(fact))
+    return next(is_declared, None) if len(fact.form.terms) == 2 else None
+
+
 def region(facts: Iterable[Fact], integers: frozenset[Atom] = frozenset()) -> Region:
-    kept = {_tightened(fact, integers) for fact in facts if fact.form.variables or not fact.holds_at(Point())}
+    declared = {fact: _declared_whole(fact) for fact in facts}
+    facts = [fact for fact, x in declared.items() if x is None]
+    integers = integers.union(filter(None, declared.values()))
+    kept = {tightened(fact, integers) for fact in facts if fact.form.variables or not Point().meets(fact)}
     needed = (fact for fact in kept if fact.strict or Fact(fact.form, True) not in kept)
-    return _interned(tuple(sorted(needed, key=lambda f: (len(f.form.variables), f.form.key))), integers)
+    return _interned(
+        tuple(sorted(needed, key=lambda f: (len(f.form.variables), f.form.key, f.strict))), integers
+    )
 
 
 _interned = cache(Region)

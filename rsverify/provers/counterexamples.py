@@ -12,12 +12,13 @@ from flint import arb, fmpq
 
 from rsverify.arithmetic import precision
 from rsverify.arithmetic.exact import simplest_between
-from rsverify.claims.provers.algebra import Atom, Form, TooLargeError, constant, replace
-from rsverify.claims.provers.descent import descend
-from rsverify.claims.provers.goals import OutOfTimeError
-from rsverify.claims.provers.intervals import Point
-from rsverify.claims.provers.regions import Fact, Region, by_name, linear
-from rsverify.claims.provers.rounding import Values, simplest, total_length
+from rsverify.kernel.facts import Fact
+from rsverify.kernel.forms import Atom, Form, TooLargeError, constant, linear, replace
+from rsverify.provers.descent import descend
+from rsverify.provers.goals import OutOfTimeError
+from rsverify.provers.points import Point
+from rsverify.provers.regions import Region, by_name
+from rsverify.provers.rounding import Values, simplest, total_length
 from rsverify.errors import UndefinedError
 
 Ends = tuple[Fraction | None, Fraction | None]
@@ -138,9 +139,9 @@ class Search:
         self._tick()
         point = _point(values)
         for fact in (self._goal.negated(), *self._where.facts):
-            if fact.fails_at(point):
+            if point.breaks(fact):
                 return False
-            if not fact.holds_at(point) and not _holds_exactly(fact, values):
+            if not point.meets(fact) and not _holds_exactly(fact, values):
                 return False
         complete = self._completed(values)
         return complete is not None and self._accepts(complete)
@@ -234,7 +235,7 @@ class Search:
         """The goal's slack relative to the size of its terms, or a penalty outside the region."""
         self._tick()
         point = _point(values)
-        shortfall = sum(-_relative(fact.form, point) for fact in self._where.facts if fact.fails_at(point))
+        shortfall = sum(-_relative(fact.form, point) for fact in self._where.facts if point.breaks(fact))
         slack = _INFEASIBLE + shortfall if shortfall else _relative(self._goal.form, point)
         return slack if math.isfinite(slack) else 10 * _INFEASIBLE
 
