@@ -18,12 +18,13 @@ Number: TypeAlias = Any
 """A Ball, an mpmath number, a sympy expression or an exact Python number."""
 
 
+_SYMPY_NAMES = {"ceil": "ceiling", "max": "Max", "min": "Min"}
 _symbolic_mode: ContextVar[Callable[..., Number] | None] = ContextVar("symbolic_mode", default=None)
 
 
 @contextmanager
 def symbolically(apply: Callable[..., Number] | None) -> Iterator[None]:
-    """Inside the block, hand every call to `apply(sympy_name, *arguments)`, so that log(2) stays exact.
+    """Inside the block, hand every call to `apply(name, *arguments)`, so that log(2) stays exact.
 
     None returns to numbers.
     """
@@ -47,10 +48,11 @@ def _wants_symbols(value: Number) -> bool:
 
 
 def _symbolic(name: str, *arguments: Number) -> Number:
+    if apply := _symbolic_mode.get():
+        return apply(name, *arguments)
     import sympy
 
-    apply = _symbolic_mode.get()
-    return apply(name, *arguments) if apply else getattr(sympy, name)(*arguments)
+    return getattr(sympy, _SYMPY_NAMES.get(name, name))(*arguments)
 
 
 def exp(x: Number) -> Number:
@@ -102,7 +104,7 @@ def floor(x: Number) -> Number:
 
 
 def ceil(x: Number) -> Number:
-    return _symbolic("ceiling", x) if is_symbolic(x) else -floor(-x)
+    return _symbolic("ceil", x) if is_symbolic(x) else -floor(-x)
 
 
 def maximum(*values: Number | Iterable[Number]) -> Number:
@@ -120,7 +122,7 @@ def _extreme(arguments: tuple[Any, ...], side: int) -> Number:
     if any(map(_is_mpmath, values)):
         return max(values) if side > 0 else min(values)
     if any(map(is_symbolic, values)):
-        return _symbolic("Max" if side > 0 else "Min", *values)
+        return _symbolic("max" if side > 0 else "min", *values)
 
     def further(left: Ball, right: Ball) -> Ball:
         order = compare(left, right)

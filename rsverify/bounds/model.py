@@ -8,9 +8,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from rsverify.arithmetic import Ball, Number, rational
 from rsverify.arithmetic.functions import is_symbolic
-from rsverify.bounds.evaluation import enclose
+from rsverify.bounds.evaluation import as_term
 from rsverify.errors import InputError
 from rsverify.notebook import html_table
+from rsverify.terms import compute, truth
 
 Expression: TypeAlias = Any
 """A sympy expression or comparison."""
@@ -48,10 +49,12 @@ def value_of(formula: Expression, values: Mapping[str, Number]) -> Any:
     if missing := [name for name, symbol in known.items() if symbol in used and name not in values]:
         raise InputError(f"{formula} needs a value for {', '.join(missing)}")
     needed = {known[name]: value for name, value in values.items() if known[name] in used}
-    if any(map(is_symbolic, values.values())):
+    if any(hasattr(type(value), "subs") for value in values.values()):
         exact = {symbol: value if is_symbolic(value) else rational(value) for symbol, value in needed.items()}
         return expression.subs(exact, simultaneous=True)
-    return enclose(expression, {symbol: Ball(value) for symbol, value in needed.items()})
+    term = as_term(expression)
+    numbers = {symbol.name: value if is_symbolic(value) else Ball(value) for symbol, value in needed.items()}
+    return truth(term, numbers) if expression.is_Relational else compute(term, numbers)
 
 
 @lru_cache(maxsize=512)

@@ -23,7 +23,7 @@ from rsverify.errors import InputError, Notice, UndecidedError
 
 SECONDS = {"quick": 60.0, "standard": 180.0, "deep": 1800.0}
 _CLAIMS_PER_WORKER = 4
-_PRELOADED = ("hypothesis", "rsverify.claims.proof")
+_PRELOADED = ("hypothesis", "rsverify.claims.verdicts")
 """Imported before a worker is forked, or each worker would import them again."""
 
 

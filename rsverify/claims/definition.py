@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 from rsverify.arithmetic import Ball
@@ -23,6 +24,8 @@ class Claim:
     about: About
     domains: Mapping[str, Any]
     function: Callable[..., Relation]
+    certificate: Path | None = None
+    """A file that may hold its proof. It counts only if the kernel accepts it for the claim as it is now."""
 
     def __call__(self, *arguments: Any, **inputs: Any) -> Relation:
         # On plain numbers, 1 / n and x ** 0.5 would round to floats.

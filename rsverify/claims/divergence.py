@@ -1,68 +1,98 @@
-"""Refute an order claim about scalars whose ratio grows without bound, however slowly."""
+"""Refute an order claim by a family of inputs along which the ratio of its sides is proved to diverge."""
 
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-import sympy
-
+from rsverify.claims.acceptance import accepted
 from rsverify.claims.definition import Claim
-from rsverify.claims.domains import Interval
-from rsverify.claims.limits import SMALL, limit_of
-from rsverify.claims.paths import Path, paths
-from rsverify.claims.tracing import UntraceableError, evident
-from rsverify.errors import UndecidedError
+from rsverify.claims.domains import Interval, Listed
+from rsverify.claims.reading import folded
+from rsverify.claims.relations import Compared, Order, leaves
+from rsverify.claims.stand_ins import membership
+from rsverify.claims.symbols import Symbolic, UntraceableError, refuse
+from rsverify.claims.tracing import Event, Trace
+from rsverify.kernel.certificates import Checked
+from rsverify.provers.decision import decide
+from rsverify.terms import Term, number, text, variable
+from rsverify.terms.building import conjunction
+
+Family = Callable[[Any], Mapping[str, Any]]
+_SECONDS = 4.0
+_INDEX = variable("t")
 
 
-def diverging_family(claim: Claim, near: Mapping[str, Any]) -> tuple[str, str] | None:
-    """A variable and an end of its interval where the ratio tends to infinity, the rest held at `near`."""
-    with suppress(UntraceableError, UndecidedError):
-        for path in paths(claim):
-            if not path.laws and all(near[name] == value for name, value in path.listed.items()):
-                for name in path.symbols:
-                    for end, approach in _approaches(claim.domains[name]).items():
-                        if _diverges(path, near, name, approach):
-                            return name, end
+class Divergence(NamedTuple):
+    inputs: dict[str, Any]
+    """Each a number, or a formula in t as text."""
+    certificate: dict[str, Any]
+    checked: Checked
+
+
+class _FamilyTrace(Trace):
+    def assume(self, condition: Compared) -> None:
+        """A member of the family must meet the hypotheses."""
+        self.events.append(Event("asserts", self.comparison(condition)))
+
+
+def diverges(claim: Claim, family: Family) -> Divergence | None:
+    """For all large whole t the inputs are within the claim, one left side is positive, and right / left -> 0."""
+    try:
+        inputs, statements = _statements(claim, family)
+    except (UntraceableError, Exception):
+        return None
+    for statement in statements:
+        certificate = decide(statement, seconds=_SECONDS, search=False).certificate
+        if certificate and (checked := accepted(certificate, statement, "proved")):
+            return Divergence(inputs, certificate, checked)
     return None
 
 
-def _approaches(domain: Interval) -> dict[str, sympy.Expr]:
-    ends = {}
-    for end, side in ((domain.low, -1), (domain.high, 1)):
+def _statements(claim: Claim, family: Family) -> tuple[dict[str, Any], list[Term]]:
+    trace, wholes = _FamilyTrace(names={"t"}, large=_INDEX), []
+    with trace.running(), trace.under([_INDEX], lambda claimed: Term("eventually", _INDEX, claimed)):
+        inputs = dict(family(Symbolic(_INDEX)))
+        for name, domain in claim.domains.items():
+            if isinstance(domain, Interval):
+                for condition in membership(trace.term(inputs[name]), domain):
+                    if condition.op == "whole":
+                        wholes.append(Term("all", _INDEX, Term("implies", Term("whole", _INDEX), condition)))
+                    else:
+                        trace.events.append(Event("asserts", condition))
+                inputs[name] = (
+                    inputs[name] if type(inputs[name]) is Symbolic else trace.term(inputs[name]).args[0]
+                )
+            elif type(inputs[name]) is Symbolic or inputs[name] not in domain:
+                refuse(f"{name} leaves its domain")
+        orders = [part for part in leaves(claim(**inputs)) if isinstance(part, Order)]
+        sides = [(trace.term(order.left), trace.term(order.right)) for order in orders]
+    shown = {name: text(trace.term(x)) if type(x) is Symbolic else x for name, x in inputs.items()}
+    endings = (
+        [
+            Term("eventually", _INDEX, Term("lt", number(0), left)),
+            Term("tends", _INDEX, Term("div", right, left), number(0)),
+        ]
+        for left, right in sides
+    )
+    return shown, [folded(trace.events, conjunction([*wholes, *ending])) for ending in endings]
+
+
+def guessed_families(claim: Claim, near: Mapping[str, Any]) -> Iterator[Family]:
+    """One variable goes to an end of its interval, and the rest stay at `near`."""
+    if all(isinstance(domain, Interval | Listed) for domain in claim.domains.values()):
+        for name, domain in claim.domains.items():
+            for approach in _approaches(domain) if isinstance(domain, Interval) else ():
+                yield lambda t, name=name, approach=approach: {**near, name: approach(t)}  # type: ignore[misc]
+
+
+def _approaches(domain: Interval) -> Iterator[Callable[[Any], Any]]:
+    for end, side in ((domain.high, 1), (domain.low, -1)):
         if end is None:
-            ends["+inf" if side > 0 else "-inf"] = side / SMALL
-        elif not domain.is_integer and domain.low != domain.high:
-            ends[f"{end}{'-' if side > 0 else '+'}"] = sympy.Rational(end) - side * SMALL
+            yield lambda t, side=side: t if side > 0 else -t  # type: ignore[misc]
+        elif not domain.is_integer:
+            yield lambda t, end=end, side=side: end + -side / t  # type: ignore[misc]
     if (
-        domain.excludes_zero
-        and (domain.low or -1) < 0 < (domain.high or 1)
-        and 0 not in (domain.low, domain.high)
+        not domain.is_integer
+        and (domain.low is None or domain.low < 0)
+        and (domain.high is None or domain.high > 0)
     ):
-        ends |= {"0+": SMALL, "0-": -SMALL}
-    return ends
-
-
-def _diverges(path: Path, near: Mapping[str, Any], name: str, approach: sympy.Expr) -> bool:
-    point = {symbol: sympy.Rational(near[other]) for other, symbol in path.symbols.items()}
-    point[path.symbols[name]] = approach
-    signs = {other: point[path.symbols[other]].subs(SMALL, sympy.Rational(1, 10**99)) for other in path.signs}
-    if path.trace.is_approximate or any(value * path.signs[other] <= 0 for other, value in signs.items()):
-        return False
-    with suppress(UntraceableError):
-        for condition in (*path.trace.hypotheses, *path.trace.obligations):
-            moved = condition._replace(
-                left=condition.left.xreplace(point), right=condition.right.xreplace(point)
-            )
-            if not evident(moved) and not _holds_eventually(moved):
-                return False
-        for left, right in path.orders:
-            bound = right.xreplace(point)
-            if not bound.is_zero and limit_of(left.xreplace(point) / abs(bound), []) == sympy.oo:
-                return True
-    return False
-
-
-def _holds_eventually(condition: Any) -> bool:
-    if condition.operator == "==" or not condition.symbols:
-        return False
-    return bool(limit_of(condition.right - condition.left, []).is_extended_positive)
+        yield from (lambda t: 1 / t, lambda t: -1 / t)

@@ -1,17 +1,24 @@
 """Prove or refute a statement that is given as text."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from rsverify.arithmetic import Exact, rational
+from rsverify import workers
+from rsverify.arithmetic import Ball, Exact, precision, rational
 from rsverify.arithmetic.exact import whole_number
 from rsverify.claims.result import Case, Evidence, Result, Verdict, describe_inputs
-from rsverify.errors import InputError, LimitError, UndefinedError
+from rsverify.errors import InputError, LimitError, UndecidedError, UndefinedError
+from rsverify.terms import Term, compute, parse_statement, text as written
+from rsverify.terms.printing import OPERATORS
 
 if TYPE_CHECKING:
-    from rsverify.claims.provers import Comparison, Decision
+    from rsverify.provers.decision import Decision
 
 MAX_SECONDS = 3600
+_SECONDS_TO_CHECK = 5
+"""Beyond the provers' time, for the kernel."""
 
 
 def prove(
@@ -26,35 +33,26 @@ def prove(
 
     Variables are real, except those named in `integers` or declared by a hypothesis such as "n integer".
     After `seconds` of processor time the verdict is undecided. Raises UndefinedError, naming a point, if
-    the statement has no value somewhere on its domain.
+    the statement has no value somewhere on its domain. The result's `certificate` is data for `recheck`.
     """
-    from rsverify.claims.parsing import integer_names, parse
-    from rsverify.claims.provers import decide
+    from rsverify.provers.decision import decide
 
-    (statement,), premises = _texts([text], "the statement"), _texts(given, "a hypothesis")
-    declared = [name for premise in premises for name in integer_names(premise)]
+    (conclusion,), premises = _texts([text], "the statement"), _texts(given, "a hypothesis")
     listed = [
         name for names in _texts(integers, "an integer's name") for name in names.replace(",", " ").split()
     ]
-    conclusions = parse(statement, integers=listed + declared)
-    hypotheses = [
-        item for premise in premises for item in parse(premise, integers=listed + declared, may_declare=True)
-    ]
-    _refuse_unused(listed + declared, [*conclusions, *hypotheses])
-    decision = decide(
-        conclusions, hypotheses, seconds=_allowance(seconds), seed=whole_number(seed, "seed", at_least=0)
-    )
-    if decision.undefined_at is not None:
-        advice = "; add a hypothesis that rules this out" if decision.undefined_at else ""
-        raise UndefinedError(f"the statement is undefined on its domain: {decision.reason}{advice}")
+    statement, notes = parse_statement(conclusion, premises, listed)
+    allowance, seed = _allowance(seconds), whole_number(seed, "seed", at_least=0)
     domain = ", ".join([*filter(None, premises), *(f"{name} integer" for name in listed)])
-    return Result(
-        id="statement",
-        statement=statement,
-        verdict=Verdict(decision.outcome),
-        evidence=_evidence(decision, conclusions, domain, seed),
-        counterexample=decision.counterexample,
+    evidence = Evidence(
+        method="none", summary="", domain=domain, seed=seed, read_as=written(statement), notes=notes
     )
+    undecided = Result(id="statement", statement=conclusion, verdict=Verdict.UNDECIDED, evidence=evidence)
+    search = partial(decide, statement, seconds=allowance, seed=seed)
+    try:
+        return workers.within(allowance + _SECONDS_TO_CHECK, lambda: _judged(undecided, statement, search()))
+    except UndecidedError as error:
+        return _unsettled(undecided, str(error))
 
 
 def _texts(value: str | Sequence[str] | None, what: str) -> list[str]:
@@ -74,32 +72,56 @@ def _allowance(value: Exact) -> float:
     return float(seconds)
 
 
-def _refuse_unused(integers: list[str], comparisons: list["Comparison"]) -> None:
-    names = {symbol.name for item in comparisons for symbol in item.symbols}
-    for name in integers:
-        if name not in names:
-            known = f"the variables are {', '.join(sorted(names))}" if names else "there are no variables"
-            raise InputError(f"{name!r} is declared an integer, but {known}")
+def _unsettled(result: Result, reason: str) -> Result:
+    return replace(result, evidence=replace(result.evidence, summary=f"Not settled: {reason}."))
 
 
-def _evidence(decision: "Decision", conclusions: list["Comparison"], domain: str, seed: int) -> Evidence:
-    from rsverify.claims.provers.statements import sides_at
+def _judged(result: Result, statement: Term, decision: "Decision") -> Result:
+    from rsverify.claims.acceptance import accepted
+    from rsverify.provers.narration import narrated
 
-    if decision.outcome == "proved":
-        summary = "It has a value and holds at every point of its domain."
-        return Evidence(
-            method="proof", summary=summary, steps=decision.steps, classical=decision.classical, domain=domain
+    if decision.outcome == "undefined" and decision.source:
+        place = (
+            f" at {describe_inputs(decision.point)}; add a hypothesis that rules this out"
+            if decision.point
+            else ""
         )
-    if decision.counterexample is None or decision.violated is None:
-        summary = f"Not settled: {decision.reason}."
-        return Evidence(method="none", summary=summary, domain=domain, seed=seed)
-    broken, point = conclusions[decision.violated], decision.counterexample
-    left, right = sides_at(broken, point)
-    label = str(broken) if len(conclusions) > 1 else ""
-    return Evidence(
-        method="counterexample",
-        summary=f"Certified false at {describe_inputs(point)}." if point else "Certified false.",
-        domain=domain,
-        seed=seed,
-        case=Case(inputs=point, left=left, operator=broken.operator, right=right, label=label),
+        raise UndefinedError(
+            f"the statement is undefined on its domain: {written(decision.source)} has no real value{place}"
+        )
+    checked = accepted(decision.certificate, statement, decision.outcome)
+    if checked is None:
+        return _unsettled(result, decision.reason or "the kernel did not accept what the provers found")
+    if checked.values is None:
+        summary = "It has a value and holds at every point of its domain."
+        found: dict[str, Any] = {
+            "method": "proof",
+            "steps": narrated(checked),
+            "classical": tuple(checked.cited),
+            "seed": None,
+        }
+        point = None
+    else:
+        point = {name: compute(value, {}).exact for name, value in checked.values.items()}
+        summary = f"Certified false at {describe_inputs(point)}." if point else "Certified false."
+        found = {"method": "counterexample", "case": _case(statement, decision.source, point)}
+    evidence = replace(result.evidence, summary=summary, **found)
+    return replace(
+        result,
+        verdict=Verdict(checked.verdict),
+        evidence=evidence,
+        counterexample=point,
+        certificate=decision.certificate,
     )
+
+
+def _case(statement: Term, broken: Term | None, point: Mapping[str, Any]) -> Case | None:
+    """Both sides, with enough digits to tell them apart if they differ."""
+    if broken is None or broken.op not in OPERATORS:
+        return None
+    with precision(8192):
+        left, right = (Ball(compute(side, point)) for side in broken.args)
+        digits = next((n for n in (20, 40, 80, 300, 1000) if left.decimal(n) != right.decimal(n)), 20)
+        sides = (str(left), str(right)) if digits == 20 else (left.decimal(digits), right.decimal(digits))
+    label = written(broken) if len(statement.args[1].args) > 1 else ""
+    return Case(inputs=point, left=sides[0], operator=OPERATORS[broken.op], right=sides[1], label=label)

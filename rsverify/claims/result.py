@@ -97,6 +97,10 @@ class Evidence:
     """The range of each number, and of each size of an MDP, over the cases that could have failed."""
     growth: Mapping[str, str] = field(default_factory=dict)
     """For an order claim, each variable in which the worst ratio still grew, with the power."""
+    read_as: str = ""
+    """The statement as it was read from the text or traced from the code, which is what the verdict is about."""
+    notes: tuple[str, ...] = ()
+    """Where the text may have been meant otherwise."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,6 +111,8 @@ class Result:
     evidence: Evidence
     counterexample: Mapping[str, Any] | None = None
     about: About = field(default_factory=About)
+    certificate: Mapping[str, Any] | None = None
+    """JSON data that the kernel has accepted, for `recheck`."""
 
     def __post_init__(self) -> None:
         if self.about.family or self.about.argument:
@@ -135,6 +141,7 @@ class Result:
     def _repr_html_(self) -> str:
         rows = {
             "Statement": self.statement,
+            "Read as": self.evidence.read_as,
             "Domain": self.evidence.domain,
             "Evidence": self.evidence.summary,
             "Argument" if self.evidence.method == "argument" else "Proof": "\n".join(self.evidence.steps),

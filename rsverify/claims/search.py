@@ -21,6 +21,7 @@ EXAMPLES = {"quick": 25, "standard": 150, "deep": 1500}
 _SMALL_CASES = {"quick": 28, "standard": 55, "deep": 500}
 _SECONDS_FOR_A_FAR_CASE = {"quick": 0.5, "standard": 0.5, "deep": 5.0}
 _LEAST_EXAMPLES = 10
+_GLANCED_CASES = 6
 _TRIES_PER_EXAMPLE = 10
 _SHRINK_CALLS = 150
 _FAR = (10**6, 10**12, 10**24)
@@ -36,6 +37,11 @@ class _ViolationFound(BaseException):
 def search(claim: Claim, *, effort: str, seed: int, observe: Callable[[Inputs], None] | None = None) -> Tally:
     """Judge cases until one is violated or the effort is spent. `observe` is called with each of them."""
     return _Search(claim, effort, seed, observe).run()
+
+
+def glance(claim: Claim, *, effort: str, seed: int, observe: Callable[[Inputs], None]) -> Tally:
+    """A few cases that meet the hypotheses, for a claim that needs no search."""
+    return _Search(claim, effort, seed, observe).glance()
 
 
 class _Search:
@@ -73,6 +79,14 @@ class _Search:
                 self._go_far()
         except _ViolationFound:
             self._shrink()
+        return self.tally
+
+    def glance(self) -> Tally:
+        with suppress(_ViolationFound):
+            for base in islice(cycle(self.listed), _GLANCED_CASES * _TRIES_PER_EXAMPLE**2):
+                if self.tally.informative >= max(_GLANCED_CASES, len(self.listed)):
+                    break
+                self._try(self.space.drawn(base, self.choose))
         return self.tally
 
     def _judged(self, inputs: Inputs) -> Finding:

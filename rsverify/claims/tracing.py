@@ -1,259 +1,246 @@
-"""Run a claim on symbols, to learn the statement that it makes.
+"""One run of a claim on symbols: what it supposes, the way it goes at each comparison, and what it computes."""
 
-Plain sympy would answer `x == 1` with False and cancel x / x. A Term instead splits the claim into cases at
-each comparison, and records what must hold for each operation to be defined.
-"""
-
+import dis
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from fractions import Fraction
-from functools import lru_cache
-from itertools import combinations
-from typing import Any
-
-import sympy
+from functools import cache
+from itertools import pairwise
+from traceback import walk_stack
+from types import CodeType
+from typing import Any, Literal, NamedTuple
 
 from rsverify.arithmetic import Ball, precision
 from rsverify.arithmetic.functions import symbolically
-from rsverify.claims.context import Evaluation, current, evaluating
-from rsverify.claims.provers import Comparison
-from rsverify.claims.provers.statements import value_at
-from rsverify.claims.relations import Compared
-from rsverify.errors import UndecidedError, UndefinedError
+from rsverify.claims.context import Evaluation, evaluating
+from rsverify.claims.relations import Compared, Limit
+from rsverify.claims.symbols import Symbolic, active, applied, is_ours, refuse
+from rsverify.provers.glances import eventual_truth, plain_truth
+from rsverify.terms import Term, number
+from rsverify.terms.building import opposite, unused
 
-ZERO = sympy.Integer(0)
-_SIGN_QUERY = {"<=": "is_nonnegative", "<": "is_positive", "==": "is_zero", "!=": "is_nonzero"}
+BITS = 256
 _MAX_BRANCHES = 8
-_SYMPY_BITS = 64
+_LIBRARIES = {*sys.stdlib_module_names, "sympy", "mpmath"}
+"""They test types for their own ends. A symbol that is handed to them notices, and refuses."""
+OPERATORS = {"<=": "le", "<": "lt", "==": "eq"}
+APPROACHES: dict[str, Callable[[Any], Any]] = {
+    **{"0+": lambda t: 1 / t, "0-": lambda t: -1 / t, "+inf": lambda t: t, "-inf": lambda t: -t}
+}
 
 
-class UntraceableError(BaseException):
-    """The claim does something that the provers cannot follow.
-
-    Not an Exception, since a claim that swallowed it would go down a path that numbers never take.
-    """
-
-
-def _constant_part(value: sympy.Expr) -> sympy.Expr:
-    return sympy.Add(*(term for term in sympy.Add.make_args(value) if not term.free_symbols))
-
-
-@lru_cache(maxsize=4096)
-def _is_delicate(value: sympy.Expr, *, is_rounded: bool = False) -> bool:
-    """Whether it holds a constant so near 0 (or a whole number) that sympy's floats might misplace it."""
-    if value.is_Atom:
-        return False
-    if not (constant := _constant_part(value)).is_Rational:
-        try:
-            with symbolically(None), precision(_SYMPY_BITS):
-                ball = value_at(constant, {}).arb
-        except (UndecidedError, UndefinedError):
-            return True
-        if ball.contains_integer() if is_rounded else ball.contains(0):
-            return True
-    return any(_is_delicate(part) for part in value.args if isinstance(part, sympy.Expr))
-
-
-def _refuse_delicate(*values: sympy.Expr, is_rounded: bool = False) -> None:
-    if any(_is_delicate(value, is_rounded=is_rounded) for value in values):
-        raise UntraceableError
-
-
-def _is_total(comparison: Comparison) -> bool:
-    """Whether both sides have a value everywhere."""
-    parts = comparison.left.atoms(sympy.log, sympy.Pow) | comparison.right.atoms(sympy.log, sympy.Pow)
-    return all(
-        not part.free_symbols or (part.is_Pow and part.exp.is_Integer and part.exp > 0) for part in parts
-    )
-
-
-def evident(comparison: Comparison) -> bool | None:
-    """Whether the signs of the symbols settle a comparison."""
-    room = comparison.right - comparison.left
-    return None if _is_delicate(room) else getattr(room, _SIGN_QUERY[comparison.operator])
-
-
-def negated(comparison: Comparison) -> Comparison:
-    left, operator, right = comparison
-    if operator in ("==", "!="):
-        return Comparison(left, "!=" if operator == "==" else "==", right)
-    return Comparison(right, "<" if operator == "<=" else "<=", left)
-
-
-def written(comparison: Comparison) -> str:
-    return " ".join(map(str, comparison))
+class Event(NamedTuple):
+    kind: Literal["supposes", "asserts", "computes", "branches"]
+    term: Term
+    """A proposition; or, for `computes`, a real term that may lack a value."""
+    choice: bool = True
 
 
 @dataclass
 class Trace(Evaluation):
-    """One path through a claim. `choices` gives the outcome of each comparison it meets, in order."""
+    """`choices` gives the outcome of each comparison that it meets and cannot settle, in order."""
 
     choices: list[bool] = field(default_factory=list)
-    branches: dict[Comparison, bool] = field(default_factory=dict)
-    hypotheses: list[Comparison] = field(default_factory=list)
-    obligations: list[Comparison] = field(default_factory=list)
-    before_branch: dict[Comparison, list[Comparison]] = field(default_factory=dict)
-    """Obligations that a branch would beg, each with the hypotheses from before that branch."""
-    random: set[sympy.Symbol] = field(default_factory=set)
-    """Symbols that stand for the outcome inside an expectation."""
-    is_averaging: bool = False
-    is_closed: bool = False
-    """While set, the claim is itself a hypothesis, so it may assume nothing new."""
-    is_approximate: bool = False
-    """Whether a symbol stands for one particular number, so that a counterexample would mean nothing."""
+    names: set[str] = field(default_factory=set)
+    events: list[Event] = field(default_factory=list)
+    bound: list[Term] = field(default_factory=list)
+    """The indices of the sums that are being computed."""
+    large: Term | None = None
+    """The variable of the limit that is being computed."""
+    lemmas: list[tuple[Term, Term]] = field(default_factory=list)
+    enclosed: dict[int, tuple[Ball, Term]] = field(default_factory=dict)
+    flaw: str = ""
 
     @contextmanager
-    def active(self) -> Iterator[None]:
-        with evaluating(self), symbolically(_applied):
-            yield
+    def running(self) -> Iterator[None]:
+        def on_call(frame: Any, *_: Any) -> None:
+            package = frame.f_globals.get("__name__", "").partition(".")[0]
+            is_theirs = not is_ours(frame) and package not in _LIBRARIES
+            if is_theirs and (hazard := _hazard(frame.f_code)) and _imports_under_way(frame) == imports:
+                self.flaw = self.flaw or hazard
+
+        imports = _imports_under_way(sys._getframe())
+        token, watcher = active.set(self), sys.gettrace()
+        with precision(BITS), evaluating(self), symbolically(applied):
+            sys.settrace(on_call)
+            try:
+                yield
+            finally:
+                sys.settrace(watcher)
+                active.reset(token)
+        flaws = {
+            self.flaw: self.flaw,
+            "it uses floating point": self.uses_floats,
+            "it depends on the effort": self.depends_on_effort,
+            "it looks up an inexact number in a set or dict": self.hashes_enclosures,
+        }
+        if flaw := next((reason for reason, applies in flaws.items() if applies), None):
+            refuse(flaw)
+
+    def new_name(self, stem: str) -> str:
+        self.names.add(name := unused(stem, self.names).args[0])
+        return name
+
+    def new_variable(self, stem: str) -> Term:
+        return Term("var", self.new_name(stem))
+
+    def term(self, value: Any) -> Term:
+        if type(value) is Symbolic:
+            return value._term
+        ball = value if isinstance(value, Ball) else Ball(value)
+        if ball.exact is not None:
+            return number(ball.exact)
+        if id(ball) not in self.enclosed:
+            # A number that Arb computed outside the trace is any number in its enclosure.
+            constant = self.new_variable(f"c{len(self.enclosed) + 1}")
+            self.enclosed[id(ball)] = ball, constant
+            low, high = ends(ball)
+            self.events += [
+                Event("supposes", Term("le", low, constant)),
+                Event("supposes", Term("le", constant, high)),
+            ]
+        return self.enclosed[id(ball)][1]
+
+    def comparison(self, relation: Compared) -> Term:
+        return Term(OPERATORS[relation.operator], self.term(relation.left), self.term(relation.right))
+
+    def operation(self, term: Term) -> Term:
+        if term.op in ("min", "max", "abs") and self._varies(term):
+            return self._eventual_branch(term)
+        divisor = term.args[-1]
+        is_total = divisor.op == "num" and (
+            divisor.args[0] != 0
+            if term.op == "div"
+            else term.op == "pow" and divisor.args[0].denominator == 1 and divisor.args[0] >= 0
+        )
+        if term.op in ("div", "pow", "log", "log1p", "sqrt") and not is_total:
+            self.events.append(Event("computes", term))
+        return term
 
     def assume(self, condition: Compared) -> None:
-        hypothesis = as_comparison(condition)
-        if hypothesis in self.hypotheses:
-            return
-        if self.is_closed or hypothesis.symbols & self.random:
-            raise UntraceableError
-        self.hypotheses.append(hypothesis)
+        hypothesis = self.comparison(condition)
+        if self._is_inside_sum(hypothesis) or self._varies(hypothesis):
+            refuse("it assumes something inside a mean or a limit")
+        self.events.append(Event("supposes", hypothesis))
 
-    def require(self, left: sympy.Expr, operator: str, right: sympy.Expr) -> None:
-        obligation = Comparison(left, operator, right)
-        if not evident(obligation) and obligation not in self.obligations:
-            self.obligations.append(obligation)
-
-    def branch(self, comparison: Comparison) -> bool:
-        known = self.branches.get(comparison, evident(comparison))
-        if known is not None:
-            return known
-        if comparison.symbols & self.random or len(self.branches) == _MAX_BRANCHES:
-            raise UntraceableError
-        if not _is_total(comparison):
-            # Neither outcome covers a point at which the comparison has no value.
-            for obligation in self.obligations:
-                if obligation.symbols & comparison.symbols and not obligation.symbols & self.random:
-                    self.before_branch.setdefault(obligation, list(self.hypotheses))
-        if len(self.choices) == len(self.branches):
-            self.choices.append(True)
-        choice = self.branches[comparison] = self.choices[len(self.branches)]
-        self.hypotheses.append(comparison if choice else negated(comparison))
+    def branch(self, comparison: Term) -> bool:
+        if self._is_inside_sum(comparison):
+            refuse("it compares a random outcome with if")
+        known = self.known()
+        if comparison in known or opposite(comparison) in known:
+            return comparison in known
+        truth = (
+            eventual_truth(known, self.large, comparison)
+            if self._varies(comparison)
+            else plain_truth(known, comparison)
+        )  # type: ignore[arg-type]
+        if truth is not None:
+            # The kernel will check what was settled here.
+            self.events.append(Event("asserts", comparison if truth else opposite(comparison)))
+            return truth
+        taken = sum(event.kind == "branches" for event in self.events)
+        if self._varies(comparison):
+            refuse("a comparison inside a limit could not be settled")
+        if taken == _MAX_BRANCHES:
+            refuse(f"it has more than {_MAX_BRANCHES} comparisons in a row")
+        choice = self.choices[taken] if taken < len(self.choices) else True
+        self.events.append(Event("branches", comparison, choice))
         return choice
 
-    def next_choices(self) -> list[bool] | None:
-        """The choices that lead down the next path, depth first."""
-        last = max((index for index, choice in enumerate(self.choices) if choice), default=None)
-        return None if last is None else [*self.choices[:last], False]
+    def known(self) -> list[Term]:
+        events = (event for event in self.events if event.kind != "computes")
+        return [event.term if event.choice else opposite(event.term) for event in events]
+
+    def _is_inside_sum(self, term: Term) -> bool:
+        return any(index.variables <= term.variables for index in self.bound)
+
+    def _varies(self, term: Term) -> bool:
+        return self.large is not None and self.large.variables <= term.variables
+
+    def _eventual_branch(self, term: Term) -> Term:
+        """Near the limit one argument of abs, min or max prevails, if it can be told which."""
+        best, *others = (term.args[0], Term("neg", term.args[0])) if term.op == "abs" else term.args
+        for other in others:
+            test = Term("lt", other, best) if term.op == "min" else Term("lt", best, other)
+            if self._is_inside_sum(test) or (
+                self._varies(test) and eventual_truth(self.known(), self.large, test) is None
+            ):  # type: ignore[arg-type]
+                return term
+            best = other if self.branch(test) else best
+        return best
+
+    @contextmanager
+    def under(self, variables: list[Term], wrap: Callable[[Term], Term]) -> Iterator[list[Term]]:
+        """Inside the block the variables are bound. `wrap` binds them in what is asserted of them there.
+
+        Put each result of the block in the list, since what it holds needs no other mention.
+        """
+        start, results = len(self.events), list[Term]()
+        yield results
+        names = frozenset().union(*(x.variables for x in variables))
+        shown = {part for result in results for part in result.parts()}
+        inner, self.events[start:] = self.events[start:], []
+        for event in inner:
+            if not event.term.variables & names:
+                self.events.append(event)
+            elif event.kind in ("supposes", "branches"):
+                refuse("it assumes or compares something inside a mean or a limit")
+            elif event.term not in shown:
+                claimed = Term("defined", event.term) if event.kind == "computes" else event.term
+                self.events.append(Event("asserts", wrap(claimed)))
+
+    def summed(self, stem: str, low: Term, high: Term, body: Callable[[Term], Any]) -> Symbolic:
+        index = unused(stem, {*self.names, *(x.args[0] for x in self.bound)})
+        self.bound.append(index)
+        with self.under([index], lambda claimed: Term("each", index, claimed, low, high)) as results:
+            results.append(self.term(body(index)))
+        self.bound.pop()
+        self.events.append(Event("computes", total := Term("sum", index, results[0], low, high)))
+        return Symbolic(total)
+
+    @contextmanager
+    def in_the_limit(self) -> Iterator[tuple[Term, list[Term]]]:
+        if self.large is not None:
+            refuse("it takes a limit inside a limit")
+        large = self.large = unused("T", self.names)
+        with self.under([large], lambda claimed: Term("eventually", large, claimed)) as results:
+            yield large, results
+        self.large = None
+
+    def limit(self, relation: Limit) -> Term:
+        with self.in_the_limit() as (large, results):
+            results.append(self.term(relation.function(APPROACHES[relation.approach](Symbolic(large)))))
+        return Term("tends", large, results[0], self.term(relation.target))
 
 
-def active_trace() -> Trace:
-    trace = current()
-    if not isinstance(trace, Trace):
-        raise UntraceableError
-    return trace
+def _imports_under_way(frame: Any) -> int:
+    """What runs while a module is imported has no symbol to treat differently."""
+    return sum(caller.f_code.co_name == "<module>" for caller, _ in walk_stack(frame))
 
 
-def expression(value: Any) -> sympy.Expr:
-    if isinstance(value, Term):
-        return value.expression
-    if isinstance(value, sympy.Expr):
-        return value
-    ball = Ball(value)
+@cache
+def _hazard(code: CodeType) -> str:
+    """Why code may treat symbols and numbers differently without the symbols' knowing."""
+    if telltales := {"type", "id"} & set(code.co_names):
+        return f"{code.co_name} calls {min(telltales)}(), which tells symbols from numbers"
+    operations = pairwise(instruction.opname for instruction in dis.get_instructions(code))
+    catches = any(first == "PUSH_EXC_INFO" and then != "WITH_EXCEPT_START" for first, then in operations)
+    if catches or "suppress" in code.co_names:
+        return f"{code.co_name} catches errors, and symbols do not raise the ones that numbers do"
+    return ""
+
+
+def ends(ball: Ball) -> tuple[Term, Term]:
+    """The ends of an enclosure. A power of 2 stays unexpanded if it would be long."""
+
+    def written(end: Any) -> Term:
+        mantissa, exponent = map(int, end.man_exp())
+        if abs(exponent) < 4000:
+            return number(Ball(end.fmpq()).exact)  # type: ignore[arg-type]
+        return Term("mul", number(mantissa), Term("pow", number(2), number(exponent)))
+
     if ball.exact is not None:
-        return sympy.Rational(ball.exact)
-    trace = active_trace()
-    if max(ball.arb.rad(), ball.arb.abs_upper()) > 1e300 or ball.arb.abs_upper() < 1e-300:
-        raise UntraceableError
-    enclosed = sympy.Symbol(f"[{ball}]#{len(trace.hypotheses)}", real=True)
-    trace.hypotheses.append(Comparison(sympy.Rational(ball.lower), "<=", enclosed))
-    trace.hypotheses.append(Comparison(enclosed, "<=", sympy.Rational(ball.upper)))
-    trace.is_approximate = True
-    return enclosed
-
-
-def as_comparison(relation: Compared) -> Comparison:
-    return Comparison(expression(relation.left), relation.operator, expression(relation.right))
-
-
-def _applied(name: str, *arguments: Any) -> "Term":
-    operands = [expression(argument) for argument in arguments]
-    _refuse_delicate(*operands, is_rounded=name in ("floor", "ceiling"))
-    _refuse_delicate(*(left - right for left, right in combinations(operands, 2)))
-    if name in ("log", "sqrt"):
-        active_trace().require(ZERO, "<" if name == "log" else "<=", operands[0])
-    return Term(getattr(sympy, name)(*operands))
-
-
-def _quotient(top: sympy.Expr, bottom: sympy.Expr) -> sympy.Expr:
-    active_trace().require(bottom, "!=", ZERO)
-    return top / bottom
-
-
-def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
-    _refuse_delicate(base, exponent)
-    if not exponent.is_integer:
-        active_trace().require(ZERO, "<=" if exponent.is_positive else "<", base)
-    elif not exponent.is_nonnegative:
-        active_trace().require(base, "!=", ZERO)
-    return base**exponent
-
-
-def _both_ways(operation: Callable[[Any, Any], Any]) -> tuple[Callable, Callable]:
-    return (
-        lambda self, other: Term(operation(self.expression, expression(other))),
-        lambda self, other: Term(operation(expression(other), self.expression)),
-    )
-
-
-def _comparing(operator: str) -> tuple[Callable, Callable]:
-    return (
-        lambda self, other: active_trace().branch(Comparison(self.expression, operator, expression(other))),
-        lambda self, other: active_trace().branch(Comparison(expression(other), operator, self.expression)),
-    )
-
-
-class Term:
-    """A number inside a claim that is being traced."""
-
-    def __init__(self, value: sympy.Expr) -> None:
-        self.expression = value
-
-    @property
-    def free_symbols(self) -> set[sympy.Symbol]:
-        return self.expression.free_symbols
-
-    def _sympy_(self) -> sympy.Expr:
-        return self.expression
-
-    def __str__(self) -> str:
-        return str(self.expression)
-
-    def __hash__(self) -> int:
-        # A set or a dict would answer without comparing, and a cache would skip the obligations.
-        if not self.expression.is_Rational:
-            raise UntraceableError
-        return hash(Fraction(self.expression.p, self.expression.q))
-
-    def __bool__(self) -> bool:
-        return self != 0
-
-    def __index__(self) -> int:
-        if not self.expression.is_Integer:
-            raise UntraceableError
-        return int(self.expression)
-
-    def __neg__(self) -> "Term":
-        return Term(-self.expression)
-
-    def __pos__(self) -> "Term":
-        return self
-
-    def __abs__(self) -> "Term":
-        return _applied("Abs", self)
-
-    __add__, __radd__ = _both_ways(lambda left, right: left + right)
-    __sub__, __rsub__ = _both_ways(lambda left, right: left - right)
-    __mul__, __rmul__ = _both_ways(lambda left, right: left * right)
-    __truediv__, __rtruediv__ = _both_ways(_quotient)
-    __pow__, __rpow__ = _both_ways(_power)
-    __le__, __ge__ = _comparing("<=")
-    __lt__, __gt__ = _comparing("<")
-    __eq__ = _comparing("==")[0]
+        return number(ball.exact), number(ball.exact)
+    with precision(max(BITS, ball.arb.bits() + 64)):
+        return written(ball.arb.lower()), written(ball.arb.upper())

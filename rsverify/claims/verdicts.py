@@ -1,49 +1,91 @@
 """From evidence to a verdict. This is the only place where a claim gets one."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rsverify.claims.arguments import weigh_argument
 from rsverify.claims.definition import Claim, describe_domains, drawn_domains, stored_inputs
-from rsverify.claims.domains import Domain, Listed
+from rsverify.claims.divergence import Divergence, diverges, guessed_families
 from rsverify.claims.drawing import unconfirmed
 from rsverify.claims.finding import Finding, Status
 from rsverify.claims.judging import Judge
+from rsverify.claims.proving import (
+    Proof,
+    attempt_proof,
+    disagreement,
+    enumeration_proof,
+    refutation,
+    stored_proof,
+)
+from rsverify.claims.reading import CONSTANT, Reading, is_symbolic_domain, read
 from rsverify.claims.result import Evidence, Result, Verdict, describe_inputs
-from rsverify.claims.search import search
+from rsverify.claims.search import glance, search
 from rsverify.claims.summary import case_of, search_evidence
+from rsverify.claims.symbols import UntraceableError
 from rsverify.claims.tally import Tally
+from rsverify.provers.narration import narrated
+from rsverify.terms import Term, text
+from rsverify.terms.building import unused
 
-if TYPE_CHECKING:
-    from rsverify.claims.proof import Attempt
+Cases = list[Mapping[str, Any]]
+_LONGEST_READING = 20_000
 
 
 def reach_verdict(claim: Claim, *, effort: str, seed: int) -> Result:
     if claim.about.argument is not None:
         return weigh_argument(claim, effort=effort, seed=seed)
     judge = Judge(claim=claim, effort=effort, seed=seed)
+    if claim.about.family is not None:
+        if divergence := diverges(claim, claim.about.family):
+            return _diverging(judge, divergence)
+        return unfinished(
+            claim, "The ratio of the sides could not be proved to diverge along the given family."
+        )
     stored = stored_inputs(claim)
     if stored is not None and (finding := judge(stored)).status is Status.VIOLATED:
         if not (names := unconfirmed(claim, stored)):
             return _refuted(judge, stored, finding, "The stored counterexample")
         note = f"the stored counterexample fails, but the domain of {names[0]} is not known to hold it"
         finding = replace(finding, status=Status.OPEN, note=note)
-    tally = search(claim, effort=effort, seed=seed)
+    if stored is None and (rechecked := _rechecked(judge)):
+        return rechecked
+    cases = Cases()
+    tally = search(claim, effort=effort, seed=seed, observe=cases.append)
     if stored is not None:
         tally.add(stored, finding)
     if Status.VIOLATED in tally.latest:
         return _refuted(judge, *tally.latest[Status.VIOLATED], "A counterexample found by search")
     searched = _searched(judge, tally)
-    if _is_exhaustive(tally) and not tally.caveat:
-        summary = f"Certified at every point of its finite domain ({tally.informative} in all)."
-        return _upgraded(searched, method="enumeration", summary=summary)
     if tally.counts or tally.caveat:
         return searched
-    if not all(isinstance(domain, Domain | Listed) for domain in claim.domains.values()):
-        return searched
-    return _with_provers(judge, tally, searched)
+    if _is_exhaustive(tally) and (proof := enumeration_proof(claim, effort)):
+        summary = f"Certified at every point of its finite domain ({tally.informative} in all)."
+        return _proved(searched, proof, method="enumeration", summary=summary, steps=())
+    return _with_provers(judge, tally, cases, searched) if is_symbolic_domain(claim) else searched
+
+
+def _rechecked(judge: Judge) -> Result | None:
+    """With a stored certificate, a few cases only serve to see that the statement was read rightly."""
+    claim, cases = judge.claim, Cases()
+    reading = _reading(claim) if claim.certificate else None
+    if not isinstance(reading, Reading) or (proof := stored_proof(claim, reading)) is None:
+        return None
+    tally = glance(claim, effort=judge.effort, seed=judge.seed, observe=cases.append)
+    is_sound = Status.VIOLATED not in tally.latest and not tally.caveat and _is_provable(tally)
+    return (
+        _proved(_searched(judge, tally), proof)
+        if is_sound and not disagreement(claim, reading, cases)
+        else None
+    )
+
+
+def _reading(claim: Claim) -> Reading | str:
+    """The statement, or why there is none."""
+    try:
+        return read(claim) if is_symbolic_domain(claim) else "its domain is only sampled"
+    except UntraceableError as error:
+        return str(error)
 
 
 def _is_exhaustive(tally: Tally) -> bool:
@@ -55,44 +97,45 @@ def _is_exhaustive(tally: Tally) -> bool:
     )
 
 
-def _with_provers(judge: Judge, tally: Tally, searched: Result) -> Result:
-    from rsverify.claims.divergence import diverging_family
-    from rsverify.claims.proof import attempt_proof, is_traceable
+def _is_provable(tally: Tally) -> bool:
+    """Hypotheses that nothing meets would prove anything, and a case without a value belies a proof."""
+    is_undefined = Status.OPEN in tally.latest and tally.latest[Status.OPEN][1].sides is None
+    return bool(tally.informative) and not is_undefined
 
-    claim = judge.claim
-    if not is_traceable(claim):
-        return searched
+
+def _with_provers(judge: Judge, tally: Tally, cases: Cases, searched: Result) -> Result:
+    claim, reading = judge.claim, _reading(judge.claim)
+    if isinstance(reading, Reading) and (inputs := disagreement(claim, reading, cases)):
+        reading = f"on symbols it does not say what it says at {describe_inputs(inputs)}"
+    if isinstance(reading, str):
+        return _noted(searched, summary=f"{searched.evidence.summary} No proof was tried, because {reading}.")
     ratio = tally.tightest[1].ratio if tally.tightest else None
-    # A power of ten with room to spare, so that the proof does not depend on the seed.
-    constant = None if ratio is None else 10 ** math.ceil(math.log10(min(max(2 * float(ratio), 1), 1e300)))
-    attempt = attempt_proof(claim, effort=judge.effort, seed=judge.seed, constant=constant)
-    # Hypotheses that nothing meets would prove anything.
-    if attempt.is_proved and tally.informative and not _is_undefined(tally):
-        return _proved(searched, attempt)
-    if attempt.suspect is not None and (inputs := _completed(attempt.suspect, tally)) is not None:
+    if searched.evidence.growth and (diverging := _guessed_divergence(judge, tally)):
+        return diverging
+    proof, decision = attempt_proof(reading, ratio=ratio, effort=judge.effort, seed=judge.seed)
+    if proof and _is_provable(tally):
+        return _proved(searched, proof)
+    if decision.point is not None and (inputs := _completed(decision.point, tally)) is not None:
         tally.add(inputs, finding := judge(inputs))
         if finding.status is Status.VIOLATED:
             return _refuted(judge, inputs, finding, "A counterexample found by minimising the slack")
         searched = _searched(judge, tally)
-    if ratio is not None and tally.tightest and (family := diverging_family(claim, tally.tightest[0])):
-        inputs = {**tally.tightest[0], family[0]: f"towards {family[1]}"}
-        summary = f"No constant serves: the ratio of the sides diverges along {describe_inputs(inputs)}."
-        evidence = Evidence(
-            method="divergence", summary=summary, domain=describe_domains(claim), seed=judge.seed
-        )
-        return replace(searched, verdict=Verdict.REFUTED, evidence=evidence, counterexample=inputs)
-    if attempt.suspect is not None and ratio is None:
+    if ratio is not None and (diverging := _guessed_divergence(judge, tally)):
+        return diverging
+    searched = _noted(searched, read_as=_read_as(reading))
+    is_exact = not any(path.trace.enclosed for path in reading.paths)
+    if decision.point is not None and decision.outcome != "doubted" and ratio is None and is_exact:
         summary = (
-            f"The provers doubt it at {describe_inputs(attempt.suspect)}, but that could not be certified."
+            f"The provers doubt it at {describe_inputs(decision.point)}, but that could not be certified."
         )
-        return replace(
-            searched, verdict=Verdict.UNDECIDED, evidence=replace(searched.evidence, summary=summary)
-        )
+        return replace(_noted(searched, summary=summary), verdict=Verdict.UNDECIDED)
     return searched
 
 
-def _is_undefined(tally: Tally) -> bool:
-    return Status.OPEN in tally.latest and tally.latest[Status.OPEN][1].sides is None
+def _guessed_divergence(judge: Judge, tally: Tally) -> Result | None:
+    families = guessed_families(judge.claim, tally.tightest[0]) if tally.tightest else ()
+    divergence = next(filter(None, (diverges(judge.claim, family) for family in families)), None)
+    return divergence and _diverging(judge, divergence)
 
 
 def _completed(point: Mapping[str, Any], tally: Tally) -> dict[str, Any] | None:
@@ -115,6 +158,7 @@ def _refuted(judge: Judge, inputs: Mapping[str, Any], finding: Finding, origin: 
         summary = (
             f"{origin} is certified: {finding.note or f'{case.left} {case.operator} {case.right} is false'}."
         )
+    reading = "" if finding.is_statistical else _reading(claim)
     evidence = Evidence(
         method="statistical" if finding.is_statistical else "counterexample",
         summary=summary,
@@ -122,8 +166,25 @@ def _refuted(judge: Judge, inputs: Mapping[str, Any], finding: Finding, origin: 
         seed=judge.seed,
         counts=dict(finding.counts),
         case=case,
+        read_as=_read_as(reading) if isinstance(reading, Reading) else "",
     )
-    return _result(claim, Verdict.REFUTED, evidence, inputs)
+    witness = refutation(reading, inputs) if isinstance(reading, Reading) else None
+    return replace(
+        _result(claim, Verdict.REFUTED, evidence, inputs), certificate=witness and witness.certificate
+    )
+
+
+def _diverging(judge: Judge, divergence: Divergence) -> Result:
+    family = describe_inputs(divergence.inputs)
+    evidence = Evidence(
+        method="divergence",
+        summary=f"No constant serves: the ratio of the sides is proved to diverge along {family} as t grows.",
+        domain=describe_domains(judge.claim),
+        seed=judge.seed,
+        read_as=_shortened(divergence.checked.statement),
+    )
+    result = _result(judge.claim, Verdict.REFUTED, evidence, divergence.inputs)
+    return replace(result, certificate=divergence.certificate)
 
 
 def _searched(judge: Judge, tally: Tally) -> Result:
@@ -131,21 +192,37 @@ def _searched(judge: Judge, tally: Tally) -> Result:
     return _result(judge.claim, Verdict.TESTED if is_test else Verdict.UNDECIDED, evidence)
 
 
-def _proved(searched: Result, attempt: "Attempt") -> Result:
-    constant = "" if attempt.constant is None else f", with the constant {attempt.constant}"
-    return _upgraded(
-        searched,
-        method="proof",
-        summary=f"Proved over its whole domain{constant}.",
-        steps=tuple(attempt.steps),
-        classical=tuple(attempt.classical),
-    )
-
-
-def _upgraded(searched: Result, **evidence: Any) -> Result:
+def _proved(searched: Result, proof: Proof, **evidence: Any) -> Result:
+    """The only way to `proved` for a claim, and it takes a certificate that the kernel has accepted."""
+    constant = "" if proof.constant is None else f", with the constant {proof.constant}"
+    found = {
+        "method": "proof",
+        "summary": f"Proved over its whole domain{constant}.",
+        "steps": narrated(proof.checked),
+        "classical": tuple(proof.checked.cited),
+        "read_as": _shortened(proof.checked.statement),
+        "growth": {},
+    }
     return replace(
-        searched, verdict=Verdict.PROVED, evidence=replace(searched.evidence, growth={}, **evidence)
+        _noted(searched, **found | evidence),
+        verdict=Verdict(proof.checked.verdict),
+        certificate=proof.certificate,
     )
+
+
+def _read_as(reading: Reading) -> str:
+    constant = unused("C", reading.general.variables - {CONSTANT})
+    prefix = f"for some {text(constant)} > 0: " * reading.has_constant
+    return prefix + _shortened(reading.statement(constant))
+
+
+def _shortened(statement: Term) -> str:
+    words = text(statement)
+    return words if len(words) <= _LONGEST_READING else f"{words[:_LONGEST_READING]} ..."
+
+
+def _noted(result: Result, **evidence: Any) -> Result:
+    return replace(result, evidence=replace(result.evidence, **evidence))
 
 
 def _result(

@@ -28,7 +28,6 @@ Answer = TypeVar("Answer")
 
 FAILURES = (NotShownError, UndefinedError, TooLargeError, RejectedError)
 _CONSTANT_BITS = (BITS, 1024, 4096)
-_FIRST_SAMPLES = 2
 
 
 class OutOfTimeError(UndecidedError):
@@ -112,6 +111,7 @@ class Prover:
         names = {part: variable(f"[{labels.setdefault(part, len(labels))}]").form for part in opaque}
         goal, facts = goal.replaced(names), [fact.replaced(names) for fact in where.facts]
         named = region(facts, where.integers)
+        named = named.about(goal.variables) if goal.variables else named
         if (theorem := prove(goal, named)) is None:
             return None
         scope = Scope(self, named, [*facts, *(whole(x.form) for x in where.integers), goal.negated()], {})
@@ -133,10 +133,8 @@ class Prover:
         key = (goal, region)
         if key not in self._failed:
             self.tick()
-            is_false = any(point.breaks(goal) for point in region.samples[:_FIRST_SAMPLES])
-            step = None if is_false else self.evident(goal, region)
-            later = region.samples[_FIRST_SAMPLES:] if step is None else ()
-            self._failed[key] = math.inf if is_false or any(point.breaks(goal) for point in later) else -1
+            step = self.evident(goal, region)
+            self._failed[key] = math.inf if step is None and region.breaking(goal) is not None else -1
             self._keep(key, None, step)
         while key not in self._proved and self._failed[key] < depth:
             self.tick()
@@ -199,8 +197,18 @@ class Prover:
         """A proof that no point meets all the facts."""
         if (excluded := region.excluded) is not None:
             return self.step(FALSE, region, lambda _: enclosure(region.narrowings, excluded))
-        if region.samples:
+        if next(region.samples(), None) is not None:
             return None
+        if region.equations:
+            # Such a region has no samples until an equation has been solved, which the first reduction does.
+            key = ("empty", region, depth)
+            if key not in self.memory:
+                try:
+                    self.memory[key] = self._reductions[0](self, FALSE, region, depth) or False
+                except FAILURES:
+                    self.memory[key] = None
+            if self.memory[key] is not False:
+                return self.memory[key]
         for fact in reversed(region.facts):
             if step := self.prove(fact.negated(), region.without(fact), depth):
                 return self.step(FALSE, region, step)
@@ -208,11 +216,10 @@ class Prover:
 
     def case(self, goal: Fact, region: Region, depth: int) -> Step:
         """Like `need`, for a region that may have no points."""
-        suspect = next((point for point in region.samples if point.breaks(goal)), None)
-        if suspect is not None:
+        step = self.evident(goal, region) and self.prove(goal, region, depth)
+        if not step and (suspect := region.breaking(goal)) is not None:
             self.suspects.append(suspect)
             raise NotShownError
-        step = self.evident(goal, region) and self.prove(goal, region, depth)
         step = step or self.empty(region, 0) or self.prove(goal, region, depth) or self.empty(region, depth)
         if not step:
             raise NotShownError

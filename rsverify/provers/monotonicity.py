@@ -89,7 +89,7 @@ def towards_end(
     """The goal's form rises with side * x, so it is enough to see the end on that side."""
     slope = derivative(goal.form, ranges.x) * side
     if rising is None:
-        if any(point.breaks(Fact(slope)) for point in ranges.interior.samples):
+        if ranges.interior.breaking(Fact(slope)) is not None:
             raise NotShownError
         # Away from an end that is not attained, a strict slope makes up for equality at that end.
         is_steep = goal.strict and all(end.strict for end in ranges.ends(side))

@@ -143,7 +143,7 @@ def discriminant(prover: Prover, goal: Fact, where: Region, depth: int) -> Step 
         if not is_quadratic or part.kind != "variable":
             continue
         premises = (Fact(a * c * 4 - b * b, goal.strict), Fact(a), Fact(c))
-        if any(point.breaks(premise) for premise in premises for point in where.samples):
+        if any(where.breaking(premise) is not None for premise in premises):
             continue
         steps = [prover.need(premise, where, depth) for premise in premises]
         is_curved = goal.strict or prover.evident(Fact(a, True), where) is not None
@@ -195,7 +195,7 @@ def _root_sides(form: Form) -> Iterator[tuple[Form, int]]:
 
 
 def _is_mixed(form: Form, where: Region) -> bool:
-    return all(any(point.meets(Fact(form * side, True)) for point in where.samples) for side in (1, -1))
+    return all(where.breaking(Fact(form * side)) is not None for side in (1, -1))
 
 
 def take_logarithms(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:

@@ -1,7 +1,7 @@
 """The set on which a form is to be bounded: facts about variables, a box around them and points inside."""
 
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from rsverify.kernel.forms import Atom, Form, fresh, linear
 from rsverify.kernel.intervals import LINE, Box, Interval, between, solutions
 from rsverify.kernel.rules import BITS
 from rsverify.provers.points import Point
+from rsverify.provers.theorems import weakenings
 
 Narrowings = list[tuple[Atom, Fact]]
 _SAMPLES, _DRAWS = 28, 90
@@ -51,7 +52,7 @@ class Region:
     """The points at which every fact holds and the `integers` are whole. Build one with `region`."""
 
     def __init__(self, facts: tuple[Fact, ...], integers: frozenset[Atom]) -> None:
-        self.facts, self.integers = facts, integers
+        self.facts, self.integers, self._drawn = facts, integers, list[Point]()
         self.variables: frozenset[Atom] = integers.union(*(fact.form.variables for fact in facts))
 
     def given(self, *facts: Fact) -> "Region":
@@ -127,19 +128,23 @@ class Region:
     def is_plainly_empty(self) -> bool:
         return self.excluded is not None
 
+    def samples(self) -> Iterator[Point]:
+        """Points that certainly lie in the region, drawn as they are asked for. They only steer the search."""
+        for place in range(_SAMPLES):
+            if place == len(self._drawn):
+                if (point := next(self._draws, None)) is None:
+                    return
+                self._drawn.append(point)
+            yield self._drawn[place]
+
     @cached_property
-    def samples(self) -> list[Point]:
-        """Points that certainly lie in the region. They only steer the search for a proof."""
-        if self.is_plainly_empty or self.equations:
-            return []
-        generator, found = random.Random(0), list[Point]()
-        for _ in range(_DRAWS):
-            point = self.draw(generator)
-            if point is not None:
-                found.append(point)
-            if len(found) == _SAMPLES:
-                break
-        return found
+    def _draws(self) -> Iterator[Point]:
+        generator = random.Random(0)
+        count = 0 if self.is_plainly_empty or self.equations else _DRAWS
+        return filter(lambda point: point is not None, map(self.draw, [generator] * count))  # type: ignore[arg-type]
+
+    def breaking(self, fact: Fact) -> Point | None:
+        return next((point for point in self.samples() if point.breaks(fact)), None)
 
     def draw(self, generator: random.Random, decades: float = 3.0) -> Point | None:
         """A random point of the box, moved one variable at a time until it meets the facts."""
@@ -198,7 +203,7 @@ def region(facts: Iterable[Fact], integers: frozenset[Atom] = frozenset()) -> Re
     facts = [fact for fact, x in declared.items() if x is None]
     integers = integers.union(filter(None, declared.values()))
     kept = {tightened(fact, integers) for fact in facts if fact.form.variables or not Point().meets(fact)}
-    needed = (fact for fact in kept if fact.strict or Fact(fact.form, True) not in kept)
+    needed = kept.difference(*(weakenings(fact) - {fact} for fact in kept if fact.strict))
     return _interned(
         tuple(sorted(needed, key=lambda f: (len(f.form.variables), f.form.key, f.strict))), integers
     )

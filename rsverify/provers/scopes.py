@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Self
 
 from rsverify.errors import UndefinedError
 from rsverify.kernel import forms, rules
 from rsverify.kernel.facts import FALSE, Fact, Literal, Never, RejectedError, closure, nonzero, normal, whole
-from rsverify.kernel.forms import Form, TooLargeError
+from rsverify.kernel.forms import Atom, Form, TooLargeError
 from rsverify.provers.linear import contradiction
 from rsverify.provers.regions import Region, is_whole, tightened
 from rsverify.provers.theorems import NotShownError, Theorem, equal_to_floor, law, split, weakenings
@@ -20,17 +20,19 @@ Hints = dict[Fact, Callable[[], Theorem]]
 """Facts, each with a way to prove it."""
 Support = tuple[Fact, Theorem]
 _MAX_CUTS = 400
+_DEPTHS = (0, 1, 3)
 
 
 def in_order(literals: Iterable[Literal]) -> list:
     """Larger facts first, since cutting one brings in the conditions of its parts. Never by hash."""
+    return sorted(literals, key=_rank)
 
-    def key(literal: Literal) -> tuple:
-        facts = [literal] if isinstance(literal, Fact) else in_order(literal.facts)
-        text = "".join(f"{fact.form.key}{fact.strict};" for fact in facts)
-        return isinstance(literal, Fact), -len(text), text
 
-    return sorted(literals, key=key)
+@lru_cache(maxsize=1 << 16)
+def _rank(literal: Literal) -> tuple:
+    facts = [literal] if isinstance(literal, Fact) else in_order(literal.facts)
+    text = "".join(f"{fact.form.key}{fact.strict};" for fact in facts)
+    return isinstance(literal, Fact), -len(text), text
 
 
 class Scope:
@@ -43,16 +45,25 @@ class Scope:
         self.hints: Hints = {Fact(fact.form.primitive, fact.strict): proof for fact, proof in hints.items()}
         self._supports: dict[Fact, Support] = {}
         self._under_way: set[Fact] = set()
+        self.index: Atom | None = None
+        """That of the sum whose terms are being looked at."""
 
     @classmethod
     def of(cls, prover: "Prover", where: Region, goal: Fact, hints: Hints) -> "Scope":
         wholes = (whole(x.form) for x in sorted(where.integers, key=lambda x: x.key))
         return cls(prover, where, [*where.facts, *wholes, goal.negated()], hints)
 
-    def given(self, *facts: Fact, hints: Hints | None = None) -> "Scope":
-        return type(self)(
-            self.prover, self.where.given(*facts), [*self.supposed, *facts], self.hints | (hints or {})
-        )
+    def given(self, *facts: Fact, hints: Hints | None = None) -> Self:
+        return self._with(self.where.given(*facts), facts, hints or {})
+
+    def denying(self, goal: Fact) -> Self:
+        """The denial may be supposed, but is kept out of the region, which would then have no points."""
+        return self._with(self.where, [goal.negated()], {})
+
+    def _with(self, where: Region, facts: Sequence[Fact], hints: Hints) -> Self:
+        scope = type(self)(self.prover, where, [*self.supposed, *facts], self.hints | hints)
+        scope._supports, scope.index = dict(self._supports), self.index
+        return scope
 
     def cases(
         self, fact: Fact, if_so: Callable[["Scope"], Theorem], if_not: Callable[["Scope"], Theorem]
@@ -93,32 +104,49 @@ class Scope:
     def generalised(self, literal: Never, user: Theorem) -> Theorem:
         raise NotShownError
 
-    def _support(self, literal: Fact) -> Support:
+    def quickly(self, fact: Fact) -> Theorem | None:
+        """A finished proof that takes no search."""
+        if fact.truth or normal(fact) in self.allowed:
+            return contradiction([fact, fact.negated()])
+        try:
+            return self.support(fact, ())
+        except NotShownError:
+            return None
+
+    def support(self, fact: Fact, depths: Sequence[int]) -> Theorem:
+        """A finished proof, by the small means that serve for a side condition."""
+        stronger, theorem = self._support(normal(fact), depths)  # type: ignore[arg-type]
+        if stronger != normal(fact):
+            user = Theorem("combination", [[(fact, 1)], [(fact.negated(), 1)]], [])
+            theorem = self.closed(split(stronger, user, theorem), [fact.negated()])
+        return theorem
+
+    def _support(self, literal: Fact, depths: Sequence[int] = _DEPTHS) -> Support:
         """The literal or a stronger fact, with a finished proof."""
         if literal not in self._supports:
             if literal in self._under_way:
                 raise NotShownError
             self._under_way.add(literal)
             try:
-                self._supports[literal] = self._first_support(literal)
+                self._supports[literal] = self._first_support(literal, depths)
             finally:
                 self._under_way.remove(literal)
         return self._supports[literal]
 
-    def _first_support(self, literal: Fact) -> Support:
+    def _first_support(self, literal: Fact, depths: Sequence[int]) -> Support:
         for fact, proof in self.hints.items():
             if literal in weakenings(fact):
                 # A part of the plan that fails must be withdrawn, so that failure is not caught.
                 theorem = proof()
                 with suppress(NotShownError):
                     return fact, self.closed(theorem, [fact.negated()])
-        for fact, theorem in self.candidates(literal):
+        for fact, found in self.candidates(literal, depths):
             with suppress(NotShownError, UndefinedError, TooLargeError, RejectedError):
-                if theorem is not None:
-                    return fact, self.closed(theorem, [fact.negated()])
+                if found is not None:
+                    return fact, self.closed(found, [fact.negated()])
         raise NotShownError(literal)
 
-    def candidates(self, literal: Fact) -> Iterator[tuple[Fact, Theorem | None]]:
+    def candidates(self, literal: Fact, depths: Sequence[int]) -> Iterator[tuple[Fact, Theorem | None]]:
         """Ways to prove a literal, the cheapest first."""
         yield from ((literal, theorem) for theorem in self._by_shape(literal))
         size = size_in(literal)
@@ -127,7 +155,7 @@ class Scope:
         offered = [fact for fact in self.hints if fact not in self._under_way]
         known = [*(fact for fact in in_order(self.allowed) if isinstance(fact, Fact)), *offered]
         yield from ((fact, contradiction([fact.negated(), *known])) for fact in stronger)
-        for depth in (0, 1, 3):
+        for depth in depths:
             for where in dict.fromkeys(self._regions):
                 yield from ((fact, self.searched(fact, where, depth)) for fact in stronger)
 

@@ -1,6 +1,7 @@
 """Theorems as trees of the kernel's rules, and small lemmas derived from those rules."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from rsverify.kernel import forms, rules
@@ -33,6 +34,7 @@ def _with_clauses(argument: Any) -> Any:
     return [_with_clauses(item) for item in argument] if type(argument) in (list, tuple) else argument
 
 
+@lru_cache(maxsize=1 << 16)
 def weakenings(fact: Fact) -> set[Literal]:
     weaker = (Fact(fact.form), Fact(forms.absolute(fact.form), True)) if fact.strict else ()
     return set(map(normal, (fact, *weaker)))

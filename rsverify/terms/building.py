@@ -48,3 +48,10 @@ def substituted(term: Term, values: Mapping[str, Term]) -> Term:
         return [renamed, substituted(body, free | {bound.args[0]: renamed}), *map(within, others)]
 
     return within(term)
+
+
+def opposite(comparison: Term) -> Term:
+    """What holds where a comparison has a value and fails."""
+    if comparison.op in ("eq", "ne"):
+        return Term("ne" if comparison.op == "eq" else "eq", *comparison.args)
+    return Term("lt" if comparison.op == "le" else "le", *reversed(comparison.args))

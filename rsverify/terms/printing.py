@@ -80,6 +80,8 @@ def _proposition(term: Term, done: dict[Term, tuple[str, int]]) -> tuple[str, in
     if op == "each":
         body = words[1] if done[args[1]][1] == _ATOM else f"[{words[1]}]"
         return f"{body} for {words[0]}={words[2]}..{words[3]}", _ATOM
+    if op == "all" and args[1].op == "all":
+        return f"for all {words[0]}, {words[1].removeprefix('for all ')}", _SUM
     if op in ("all", "eventually"):
         return f"for all {'large ' * (op == 'eventually')}{words[0]}: {words[1]}", _SUM
     if op == "tends":

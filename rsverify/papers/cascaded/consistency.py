@@ -3,7 +3,8 @@
 from fractions import Fraction
 from itertools import accumulate
 
-from rsverify.arithmetic import Ball, Number, expm1
+from rsverify.arithmetic import Number, expm1, minimum
+from rsverify.arithmetic.functions import is_symbolic
 from rsverify.claims import (
     About,
     Argument,
@@ -280,27 +281,17 @@ def minimal_gap_range(mdp: MDP, beta: Number) -> Relation:
 
 def least_gap(mdp: MDP, beta: Number) -> Number:
     """The minimal gap; for a symbolic beta, written out from its definition (4.4)."""
-    if isinstance(beta, Ball):
+    if not is_symbolic(beta):
         return minimal_gap(mdp, beta).value
-    import sympy
-
     solved, extreme = optimal_values(mdp, beta), min if beta > 0 else max
     rewards = [extreme(row[0].reward for choices in table for row in choices if row) for table in mdp.tables]
-    beyond = value_range(beta, mdp.horizon)
-    gaps = {
-        sympy.Piecewise(
-            (
-                cascaded_gap(value, q_value, reward_so_far=earned, beta=beta, horizon=mdp.horizon),
-                sympy.Ne(value, q_value),
-            ),
-            (beyond, True),
-        )
+    return minimum(
+        cascaded_gap(value, q_value, reward_so_far=earned, beta=beta, horizon=mdp.horizon)
         for step, earned in enumerate(accumulate(rewards[:-1], initial=Fraction(0)))
         for value, q_values in zip(solved.values[step], solved.q_values[step], strict=True)
         for q_value in q_values
-        if q_value is not None
-    }
-    return sympy.Min(*gaps, evaluate=False)
+        if q_value is not None and value != q_value
+    )
 
 
 def minimal_gap_converges(mdp: MDP) -> Relation:

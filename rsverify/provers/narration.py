@@ -1,0 +1,90 @@
+"""Tell an accepted proof in words, leaving out the routine steps."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rsverify.kernel.certificates import Checked, Step
+from rsverify.kernel.facts import Fact
+from rsverify.kernel.forms import BINDERS, Atom, Exponent, Form, Monomial, total
+from rsverify.terms import text
+from rsverify.terms.term import REALS
+
+_MOST_LINES = 60
+
+
+def narrated(checked: Checked) -> tuple[str, ...]:
+    lines: list[str] = []
+    for goal, place in checked.proofs:
+        if goal.source.op not in REALS and goal.source.op != "defined":
+            reasons = dict.fromkeys(filter(None, map(_reason, _steps_behind(checked, place))))
+            lines.append(f"{text(goal.source)}{':' if reasons else ': by algebra and the hypotheses.'}")
+            lines += [f"  {reason}" for reason in reasons]
+    lines = list(dict.fromkeys(lines)) or [
+        "Both sides reduce to the same form, or to numbers that compare so."
+    ]
+    return (*lines[:_MOST_LINES], *["..."] * (len(lines) > _MOST_LINES))
+
+
+def _steps_behind(checked: Checked, place: int) -> list[Step]:
+    needed = {checked.steps[place].clause}
+    found = []
+    for step in reversed(checked.steps[: place + 1]):
+        if step.clause in needed:
+            found.append(step)
+            needed.update(_clauses(step.arguments))
+    return found
+
+
+def _clauses(arguments: Any) -> Iterator[frozenset]:
+    if isinstance(arguments, frozenset):
+        yield arguments
+    elif type(arguments) in (list, tuple):
+        for item in arguments:
+            yield from _clauses(item)
+
+
+def _reason(step: Step) -> str:
+    arguments = step.arguments
+    if step.rule == "mean_value":
+        form, x, low, high, _ = arguments
+        return (
+            f"{written(form)} rises with {x.name} from {written(low)} to {written(high)}, by its derivative"
+        )
+    if step.rule == "taylor":
+        return f"{written(arguments[0])} > 0, by Taylor bounds on intervals"
+    if step.rule == "law" and "exp" in arguments[0]:
+        return "exp lies above its tangents"
+    if step.rule == "termwise":
+        return f"the sum of {written(arguments[0])} has no negative term"
+    return {"induction": "by induction", "large": "in the limit, by expansion"}.get(step.rule, "")
+
+
+def written(value: Form | Fact) -> str:
+    if isinstance(value, Fact):
+        return f"{written(value.form)} {'>' if value.strict else '>='} 0"
+    terms = sorted(value.ordered, key=lambda item: item[1] < 0)
+    joined = "".join((" - " if c < 0 else " + ") + _term(monomial, abs(c)) for monomial, c in terms)
+    return "0" if not value else joined[3:] if joined[1] == "+" else f"-{joined[3:]}"
+
+
+def _term(monomial: Monomial, c: Any) -> str:
+    exponent = total(part.argument * n for part, n in monomial if part.kind == "exp")
+    others = [(part, n) for part, n in monomial if part.kind != "exp"]
+    top = [str(c.p)] * (c.p != 1) + [_factor(part, n) for part, n in others if n > 0]
+    top += [f"exp({written(exponent)})"] if exponent else []
+    bottom = [str(c.q)] * (c.q != 1) + [_factor(part, -n) for part, n in others if n < 0]
+    divisor = "*".join(bottom) if len(bottom) == 1 else f"({'*'.join(bottom)})"
+    return ("*".join(top) or "1") + (f"/{divisor}" if bottom else "")
+
+
+def _factor(part: Atom, n: Exponent) -> str:
+    if part.kind in BINDERS:
+        term, index, low, high = part.opened()
+        body = f"{part.kind}({written(term)}, {index.name}={written(low)}..{written(high)})"
+    elif part.arguments:
+        body = f"{'' if part.kind == 'base' else part.name or part.kind}({', '.join(map(written, part.arguments))})"
+    else:
+        body = part.name or part.kind
+    if 2 * n == 1:
+        return f"sqrt{body}" if part.kind == "base" else f"sqrt({body})"
+    return body if n == 1 else f"{body}^{n}" if isinstance(n, int) else f"{body}^({n})"
