@@ -44,6 +44,7 @@ from .claims import (
 from .errors import InputError as InputError, RsverifyError as RsverifyError
 from .mdp import MDP as MDP, build_mdp as build_mdp, load_mdp as load_mdp
 from .planning import evaluate as evaluate, minimal_gap as minimal_gap, solve as solve
+from .rechecking import recheck as recheck
 from .simulation import run as run
 
 __version__: str

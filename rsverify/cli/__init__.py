@@ -13,7 +13,7 @@ from rsverify.cli.streams import prepare_streams
 from rsverify.errors import Notice
 
 _COMMANDS = (
-    *("check", "explain", "prove", "bounds"),
+    *("check", "explain", "prove", "recheck", "bounds"),
     *("solve", "gaps", "evaluate", "front", "convert"),
     *("run", "attack", "conform", "export"),
 )

@@ -1,10 +1,11 @@
 """`rsverify prove`."""
 
 import re
+from pathlib import Path
 
 import click
 
-from rsverify.cli.output import json_option, print_json
+from rsverify.cli.output import json_option, note, print_json
 
 _OPTION = re.compile(r"-h|--|--[a-z][a-z-]*(=[^=].*)?", re.DOTALL)
 
@@ -26,9 +27,20 @@ class _Command(click.Command):
 )
 @click.option("--seconds", default="8", show_default=True, metavar="N", help="Processor time to allow.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Seed of the last round of the search.")
+@click.option(
+    "--certificate",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the proof or the witness here, for recheck.",
+)
 @json_option
 def command(
-    statement: str, given: tuple[str, ...], integers: tuple[str, ...], seconds: str, seed: int, as_json: bool
+    statement: str,
+    given: tuple[str, ...],
+    integers: tuple[str, ...],
+    seconds: str,
+    seed: int,
+    certificate: Path | None,
+    as_json: bool,
 ) -> None:
     """Prove or refute an inequality or identity of your own.
 
@@ -40,8 +52,13 @@ def command(
     """
     from rsverify.claims import prove
     from rsverify.cli.results import exit_code, print_result
+    from rsverify.rechecking import save_certificate
 
     result = prove(statement, given=given, integers=integers, seconds=seconds, seed=seed)
+    if certificate and result.certificate:
+        save_certificate(result.certificate, certificate)
+    elif certificate:
+        note(f"there is no certificate for an undecided statement, so {certificate} was not written")
     if as_json:
         print_json(result.to_json())
     else:

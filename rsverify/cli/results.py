@@ -37,6 +37,8 @@ def print_result(result: "Result", extra: Mapping[str, str] | None = None) -> No
     fields = {
         "Source": ", ".join(filter(None, (about.title, about.place))),
         "Statement": result.statement,
+        "Read as": evidence.read_as,
+        "Note": "\n".join(evidence.notes),
         "LaTeX": about.latex,
         "Reading": about.reading,
         "Domain": evidence.domain,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpz
 
-from rsverify.errors import InputError, LimitError, UndecidedError, UndefinedError
+from rsverify.errors import InputError, LimitError, UndefinedError
 from rsverify.kernel import forms, rules
 from rsverify.kernel.facts import RejectedError, require
 from rsverify.kernel.forms import Atom, Form
@@ -64,7 +64,9 @@ def check(document: Any) -> Checked:
         tables = {(name, tuple(_entry(terms, x) for x in xs)): _entry(terms, y) for name, xs, y in rows}
         require(is_false_at(terms[-1], values, tables), "the statement is true at the witness")
         return Checked(terms[-1], "refuted", values=values, tables=tables)
-    except (UndefinedError, UndecidedError) as error:
+    except forms.TooLargeError as error:
+        raise LimitError(f"the certificate is past a limit: {error}") from None
+    except UndefinedError as error:
         raise RejectedError(str(error)) from None
     except InputError:
         raise

@@ -51,13 +51,19 @@ def averages(theory: "Theory", goal: Fact, depth: int) -> Hints:
         inner = theory.given(*in_range(index, mean.low, mean.high)).with_instances(seeds)
         inner.index = index
         reach = {*sums, *outermost(mean.of(ONE))}
-        guesses = dict.fromkeys(_guesses(inner, mean, bodies), False) | dict.fromkeys(_aims(inner, goal, mean, bodies), True)
+        guesses = dict.fromkeys(_guesses(inner, mean, bodies), False) | dict.fromkeys(
+            _aims(inner, goal, mean, bodies), True
+        )
         for lemma, is_aim in guesses.items():
             summed = attempt(mean.of, lemma.form)
             held = {part for part in outermost(summed or ONE) if part.kind == "sum"}
             if summed is None or not held & bodies.keys() or not held <= reach:
                 continue
-            proof = inner.shown(lemma, max(depth, _LEMMA_DEPTH)) if is_aim else inner.from_near_facts(lemma, _LEMMA_DEPTH)
+            proof = (
+                inner.shown(lemma, max(depth, _LEMMA_DEPTH))
+                if is_aim
+                else inner.from_near_facts(lemma, _LEMMA_DEPTH)
+            )
             if proof is not None:
                 fact = Fact(_normalised(theory, mean, summed), lemma.strict)
                 found[fact] = partial(_summed, inner, mean, lemma, proof, fact)
@@ -66,7 +72,9 @@ def averages(theory: "Theory", goal: Fact, depth: int) -> Hints:
 
 def _linked(theory: "Theory", goal: Fact) -> list[Atom]:
     """The calls and sums of the goal, of the hypotheses on its variables, and of the facts about those."""
-    near = (fact for fact in theory.where.facts if len(fact.form.atoms) > 1 and fact.variables & goal.variables)
+    near = (
+        fact for fact in theory.where.facts if len(fact.form.atoms) > 1 and fact.variables & goal.variables
+    )
     found = dict.fromkeys(part for fact in (goal, *near) for part in outermost(fact.form))
     groups = [outermost(fact.form) for fact in (*theory.where.facts, *theory.hints)]
     while new := [part for group in groups if found.keys() & group for part in group if part not in found]:

@@ -140,7 +140,9 @@ class _Problem:
             for goal in wanted:
                 if goal not in self.proofs:
                     # Where no search can take a turn, breaking off would only lose work.
-                    self._in_time(partial(self._prove, goal, depth), seconds if _is_scalar(goal) else math.inf)
+                    self._in_time(
+                        partial(self._prove, goal, depth), seconds if _is_scalar(goal) else math.inf
+                    )
                 if goal not in self.proofs and (found := next(self.searches[goal], None)):
                     return found
         return None
@@ -166,7 +168,9 @@ class _Problem:
                 self.proofs[goal] = theorem
             return
         # Goals under the same hypotheses may help each other, and may need one induction between them.
-        fellows = [g for g in self.goals if self.theories[g].where is theory.where and {*g.known} <= {*goal.known}]
+        fellows = [
+            g for g in self.goals if self.theories[g].where is theory.where and {*g.known} <= {*goal.known}
+        ]
         left = [g for g in fellows if {*g.known} == {*goal.known}]
 
         def helped() -> Theory:

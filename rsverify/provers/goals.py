@@ -78,11 +78,25 @@ class Prover:
         self.memory: dict[object, Any] = {}
         self.suspects: list[Point] = []
         """Points at which a part of a proof broke down, for the counterexample search to start from."""
-        self.deadline = math.inf
+        self.deadline = self._last_tick = math.inf
+        self._ticks = 0
 
     def tick(self) -> None:
-        if time.process_time() > self.deadline:
+        self._ticks += 1
+        if self._ticks > self._last_tick or time.process_time() > self.deadline:
             raise OutOfTimeError
+
+    def briefly(self, ticks: int, work: Callable[[], Answer]) -> Answer | None:
+        """None if the work takes more steps than this, which is the same on every machine."""
+        outer, self._last_tick = self._last_tick, min(self._last_tick, self._ticks + ticks)
+        try:
+            return work()
+        except OutOfTimeError:
+            if self._ticks > outer or time.process_time() > self.deadline:
+                raise
+            return None
+        finally:
+            self._last_tick = outer
 
     def theorem(self, goal: Fact, region: Region, depth: int) -> Theorem | None:
         """A finished proof. A plan that fails is withdrawn, and the search goes on without it."""

@@ -23,12 +23,16 @@ def by_induction(theory: Theory, goals: Sequence[Fact], depth: int) -> dict[Fact
     return next(filter(None, (attempt(_on, theory, goals, variables, n, depth) for n in counters)), {})
 
 
-def _on(theory: Theory, goals: Sequence[Fact], variables: list[Atom], n: Atom, depth: int) -> dict[Fact, Theorem]:
+def _on(
+    theory: Theory, goals: Sequence[Fact], variables: list[Atom], n: Atom, depth: int
+) -> dict[Fact, Theorem]:
     """The goals are shown from n = 0 on, even if they are only stated from 1 on."""
     start = Fact(n.form - 1)
     kept = [item for item in theory.supposed if item != start]
     varying = [item for item in kept if isinstance(item, Fact) and not item.variables.isdisjoint(variables)]
-    where = region([*(fact for fact in theory.where.facts if fact != start), Fact(n.form)], theory.where.integers)
+    where = region(
+        [*(fact for fact in theory.where.facts if fact != start), Fact(n.form)], theory.where.integers
+    )
     general = Theory(theory.prover, where, [*kept, Fact(n.form)], {})
     base = in_turn(general.given(start.negated()), goals, depth)
     steps: dict[Fact, Theorem] = base
@@ -37,9 +41,15 @@ def _on(theory: Theory, goals: Sequence[Fact], variables: list[Atom], n: Atom, d
         parts = {goal: [*varying, goal.negated()] for goal in goals if goal in steps}
         hypotheses = [smaller_cases(variables, n.form, facts) for facts in parts.values()]
         theory.prover.memory.update(dict.fromkeys(hypotheses, tuple(x.form for x in variables)))
-        stepping = Theory(theory.prover, where.given(start), [*general.supposed, start, *hypotheses], theory.hints)
+        stepping = Theory(
+            theory.prover, where.given(start), [*general.supposed, start, *hypotheses], theory.hints
+        )
         # A proof stands while the hypotheses that it uses do.
-        standing = {goal: proof for goal, proof in steps.items() if steps is not base and proof.clause <= stepping.denying(goal).allowed}
+        standing = {
+            goal: proof
+            for goal, proof in steps.items()
+            if steps is not base and proof.clause <= stepping.denying(goal).allowed
+        }
         steps = in_turn(stepping, list(parts), depth, standing)
     together = [(facts, split(start, steps[goal], base[goal])) for goal, facts in parts.items()]
     return {

@@ -15,6 +15,8 @@ from rsverify.provers.theorems import NotShownError, Theorem, instance
 
 _ROUNDS = 5
 _MOST_FACTS = 120
+_TICKS = 400
+"""For one try at the numbers, at depth 0. With many facts, even a shallow search can be long."""
 _SIDE_DEPTH = 2
 """For what a proof needs on the way, such as a logarithm's having a value."""
 
@@ -97,7 +99,8 @@ class Theory(Scope):
                 known = [fact for fact in self.supposed if isinstance(fact, Fact)]
                 theorem = contradiction([goal.negated(), *known, *facts])
             else:
-                theorem = self.prover.theorem(goal, self.where.given(*facts), level)
+                search = partial(self.prover.theorem, goal, self.where.given(*facts), level)
+                theorem = self.prover.briefly(_TICKS * 3 ** max(depth, 0), search)
             return theorem and attempt(theory.denying(goal).closed, theorem)
 
         # Facts about sums are many and hard to use, so they come in only where they are needed.
@@ -107,7 +110,8 @@ class Theory(Scope):
         ]
         if theorem := from_facts(self, list(self.hints), -1) or from_facts(self, near, 0):
             return theorem
-        if depth > 0 and (theorem := from_facts(self, near, depth + 1)):
+        nearest = [fact for fact in near if set(outermost(fact.form)) <= own]
+        if depth >= 0 and (theorem := from_facts(self, nearest, depth + 2)):
             return theorem
         if depth < 0:
             return None

@@ -22,10 +22,10 @@ MAX_CONSTANT_DIGITS = 10_000
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _TOKEN = re.compile(
-    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
+    r"(?P<number>(?:[0-9]+(?:_[0-9]+)*\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
     rf"|(?P<raised>[⁺⁻]?[{_RAISED}]+|[⁺⁻]?[ⁿⁱ])|(?P<fraction>[{_FRACTIONS}])"
     rf"|(?P<name>[^\W\d{_RAISED}{_FRACTIONS}ⁿⁱ][^\W{_RAISED}{_FRACTIONS}ⁿⁱ]*'*)"
-    r"|(?P<mark>\*\*|<=|>=|==|!=|&&|\S)"
+    r"|(?P<mark>\*\*|//|<=|>=|==|!=|&&|\S)"
 )
 _SPELLINGS = {
     **{"^": "**", "=": "==", "\N{LESS-THAN OR EQUAL TO}": "<=", "\N{GREATER-THAN OR EQUAL TO}": ">="},
@@ -176,11 +176,11 @@ class _Reader:
 
     def product(self) -> Term:
         factors = [self.signed()]
-        while operator := self.take("*", "/"):
+        while operator := self.take("*", "/", "//", "%"):
             if operator == "*":
                 factors.append(self.signed())
             else:
-                factors = [Term("div", joined("mul", *factors), self.signed())]
+                factors = [_divided(operator, joined("mul", *factors), self.signed())]
         return joined("mul", *factors)
 
     def signed(self) -> Term:
@@ -222,7 +222,7 @@ class _Reader:
         if token.kind == "fraction":
             return number(Fraction(unicodedata.numeric(token.text)).limit_denominator(10))
         if token.kind == "number":
-            return number(rational(token.text))
+            return number(rational(token.text.replace("_", "")))
         if token.text in _FUNCTIONS or self.token.text == "(":
             return self.call(token)
         return _CONSTANTS.get(token.text) or self.variable(token)
@@ -258,6 +258,11 @@ class _Reader:
             wanted = "one argument" if most == 1 else f"{least} to {most} arguments"
             self.fail(f"{function} takes {wanted}, not {len(arguments)}", name)
         return _FUNCTIONS[function](*arguments)
+
+
+def _divided(operator: str, top: Term, bottom: Term) -> Term:
+    quotient = Term("div", top, bottom) if operator == "/" else Term("floor", Term("div", top, bottom))
+    return Term("add", top, Term("neg", Term("mul", bottom, quotient))) if operator == "%" else quotient
 
 
 def _is_monstrous(constant: Term) -> bool:
