@@ -11,13 +11,14 @@ import rsverify
 from rsverify.cli import main
 
 LIST = Path(__file__).with_name("public_names.txt")
-MODULES = ["errors", "mdp.instances", "mdp.strategies", "agents.rules"]
+INTERNAL = {"cli", "terms", "kernel", "provers"}
+MODULES = ["rechecking", "errors", "mdp.instances", "mdp.strategies", "agents.rules"]
 
 
 def public_names():
     packages = [found.name for found in pkgutil.iter_modules(rsverify.__path__) if found.ispkg]
     lines = [f"rsverify.{name}" for name in rsverify.__all__]
-    for path in sorted({*packages, *MODULES} - {"cli"}):
+    for path in sorted({*packages, *MODULES} - INTERNAL):
         module = importlib.import_module(f"rsverify.{path}")
         lines += [f"rsverify.{path}.{name}{arguments(getattr(module, name))}" for name in module.__all__]
     context = click.Context(main)

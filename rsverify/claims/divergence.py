@@ -35,7 +35,7 @@ class _FamilyTrace(Trace):
 
 
 def diverges(claim: Claim, family: Family) -> Divergence | None:
-    """For all large whole t the inputs are within the claim, one left side is positive, and right / left -> 0."""
+    """For large whole t the inputs are within the claim, a left side is positive, and right / left -> 0."""
     try:
         inputs, statements = _statements(claim, family)
     except (UntraceableError, Exception):

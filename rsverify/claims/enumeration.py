@@ -1,4 +1,4 @@
-"""The statement of a claim on a finite domain: every comparison that it makes, between the numbers it computes."""
+"""The statement of a claim on a finite domain: each comparison between the numbers that it computes."""
 
 from collections.abc import Mapping
 from functools import partial

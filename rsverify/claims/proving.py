@@ -45,10 +45,9 @@ def stored_proof(claim: Claim, reading: Reading) -> Proof | None:
     return _proof(certificate, reading.statement(number(constant))) if constant > 0 else None
 
 
-def attempt_proof(reading: Reading, *, ratio: Any, effort: str, seed: int) -> tuple[Proof | None, Decision]:
-    """`ratio` is the largest that a search has seen, for an order claim."""
-    # A power of ten with room to spare, so that the proof does not depend on the seed.
-    constant = 10 ** math.ceil(math.log10(min(max(2 * float(ratio or 0), 1), 1e300)))
+def attempt_proof(
+    reading: Reading, *, constant: Fraction, effort: str, seed: int
+) -> tuple[Proof | None, Decision]:
     statement = reading.statement(number(constant))
     decision = decide(statement, seconds=SECONDS[effort], seed=seed, lemmas=reading.lemmas)
     labelled = {
@@ -56,6 +55,16 @@ def attempt_proof(reading: Reading, *, ratio: Any, effort: str, seed: int) -> tu
         **({"constant": str(constant)} if reading.has_constant else {}),
     }
     return _proof(labelled, statement), decision
+
+
+def roomy_constant(ratio: Any, shortfall: Any) -> Fraction:
+    """A power of ten beyond the worst that a search has seen, so that a proof does not depend on the seed.
+
+    Where both sides are negative, it is a small constant that helps.
+    """
+    worst = float(shortfall if ratio is None and shortfall is not None else ratio or 0)
+    power = math.ceil(math.log10(min(max(2 * worst, 1), 1e300)))
+    return Fraction(10) ** (-power if ratio is None else power)
 
 
 def enumeration_proof(claim: Claim, effort: str) -> Proof | None:
@@ -81,7 +90,7 @@ def refutation(reading: Reading, inputs: Mapping[str, Any]) -> Proof | None:
 def disagreement(
     claim: Claim, reading: Reading, cases: Sequence[Mapping[str, Any]]
 ) -> Mapping[str, Any] | None:
-    """One of the cases, spread over the search, at which the traced statement is not what the function says."""
+    """A case, of some spread over the search, at which the trace does not say what the function does."""
     spread = cases[:: max(1, len(cases) // _COMPARED_CASES)]
     return next((inputs for inputs in spread if agrees(claim, reading, inputs) is False), None)
 

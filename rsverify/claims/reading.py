@@ -84,11 +84,11 @@ def read(claim: Claim) -> Reading:
 def folded(
     events: list[Event], last: Term, start: int = 0, otherwise: Callable[[int], Term] | None = None
 ) -> Term:
-    """The proposition that a run of events makes. `otherwise` gives what follows if a branch goes the other way."""
+    """The proposition that a run of events makes. `otherwise` gives the other way at a branch."""
     claimed = last
     for place, (kind, term, _) in reversed(list(enumerate(events))[start:]):
         if kind == "branches":
-            claimed = Term("if", term, claimed, (otherwise or refuse)(place))  # type: ignore[operator,arg-type]
+            claimed = Term("if", term, claimed, (otherwise or refuse)(place))  # type: ignore[arg-type]
         elif kind == "supposes" and claimed is not TRUE:
             later, body = claimed.args if claimed.op == "implies" else (TRUE, claimed)
             claimed = Term("implies", conjunction([term, later]), body)
@@ -147,6 +147,6 @@ def conclusion(trace: Trace, relation: Any) -> Term:
         return Term(
             "le", trace.term(relation.left), Term("mul", variable(CONSTANT), trace.term(relation.right))
         )
-    if isinstance(relation, Limit):
-        return trace.limit(relation)
-    refuse("it rests on a simulation, or calls a case vacuous")
+    if not isinstance(relation, Limit):
+        refuse("it rests on a simulation, or calls a case vacuous")
+    return trace.limit(relation)

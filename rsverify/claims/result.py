@@ -98,7 +98,7 @@ class Evidence:
     growth: Mapping[str, str] = field(default_factory=dict)
     """For an order claim, each variable in which the worst ratio still grew, with the power."""
     read_as: str = ""
-    """The statement as it was read from the text or traced from the code, which is what the verdict is about."""
+    """The statement as it was read from the text or traced from the code. The verdict is about this."""
     notes: tuple[str, ...] = ()
     """Where the text may have been meant otherwise."""
 

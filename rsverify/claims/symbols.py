@@ -38,7 +38,8 @@ def _refuse_if_foreign(reason: str) -> None:
     frame = sys._getframe(2)
     while frame.f_back and frame.f_globals.get("__name__") in ("abc", "typing"):
         frame = frame.f_back
-    if not is_ours(frame):
+    # A Fraction asks only so as to leave the operation to us.
+    if not is_ours(frame) and frame.f_globals.get("__name__") != "fractions":
         refuse(reason)
 
 

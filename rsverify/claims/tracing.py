@@ -1,4 +1,4 @@
-"""One run of a claim on symbols: what it supposes, the way it goes at each comparison, and what it computes."""
+"""One run of a claim on symbols: what it supposes, which way each comparison goes, and what it computes."""
 
 import dis
 import sys
@@ -134,7 +134,7 @@ class Trace(Evaluation):
             eventual_truth(known, self.large, comparison)
             if self._varies(comparison)
             else plain_truth(known, comparison)
-        )  # type: ignore[arg-type]
+        )
         if truth is not None:
             # The kernel will check what was settled here.
             self.events.append(Event("asserts", comparison if truth else opposite(comparison)))
@@ -165,7 +165,7 @@ class Trace(Evaluation):
             test = Term("lt", other, best) if term.op == "min" else Term("lt", best, other)
             if self._is_inside_sum(test) or (
                 self._varies(test) and eventual_truth(self.known(), self.large, test) is None
-            ):  # type: ignore[arg-type]
+            ):
                 return term
             best = other if self.branch(test) else best
         return best

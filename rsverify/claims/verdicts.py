@@ -16,6 +16,7 @@ from rsverify.claims.proving import (
     disagreement,
     enumeration_proof,
     refutation,
+    roomy_constant,
     stored_proof,
 )
 from rsverify.claims.reading import CONSTANT, Reading, is_symbolic_domain, read
@@ -112,7 +113,9 @@ def _with_provers(judge: Judge, tally: Tally, cases: Cases, searched: Result) ->
     ratio = tally.tightest[1].ratio if tally.tightest else None
     if searched.evidence.growth and (diverging := _guessed_divergence(judge, tally)):
         return diverging
-    proof, decision = attempt_proof(reading, ratio=ratio, effort=judge.effort, seed=judge.seed)
+    proof, decision = attempt_proof(
+        reading, constant=roomy_constant(ratio, tally.shortfall), effort=judge.effort, seed=judge.seed
+    )
     if proof and _is_provable(tally):
         return _proved(searched, proof)
     if decision.point is not None and (inputs := _completed(decision.point, tally)) is not None:
@@ -124,7 +127,7 @@ def _with_provers(judge: Judge, tally: Tally, cases: Cases, searched: Result) ->
         return diverging
     searched = _noted(searched, read_as=_read_as(reading))
     is_exact = not any(path.trace.enclosed for path in reading.paths)
-    if decision.point is not None and decision.outcome != "doubted" and ratio is None and is_exact:
+    if decision.point is not None and decision.outcome != "doubted" and not reading.has_constant and is_exact:
         summary = (
             f"The provers doubt it at {describe_inputs(decision.point)}, but that could not be certified."
         )
@@ -170,7 +173,8 @@ def _refuted(judge: Judge, inputs: Mapping[str, Any], finding: Finding, origin: 
     )
     witness = refutation(reading, inputs) if isinstance(reading, Reading) else None
     return replace(
-        _result(claim, Verdict.REFUTED, evidence, inputs), certificate=witness and witness.certificate
+        _result(claim, Verdict.REFUTED, evidence, inputs),
+        certificate=witness.certificate if witness else None,
     )
 
 

@@ -53,7 +53,7 @@ class Checked(NamedTuple):
 
 
 def check(document: Any) -> Checked:
-    """Raises InputError if the data is not a certificate, and RejectedError if it does not show its verdict."""
+    """Raises InputError if this is no certificate, and RejectedError if it does not show its verdict."""
     terms = read_terms(document)
     try:
         if document["verdict"] == "proved":

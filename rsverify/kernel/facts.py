@@ -165,7 +165,7 @@ def normal(literal: Literal) -> Literal:
 
 @lru_cache(maxsize=1 << 16)
 def implied(literal: Literal) -> frozenset[Literal]:
-    """What a literal says besides itself: that it is defined and, if strict, that it is not 0 nor negative."""
+    """What a literal says besides itself: that it is defined and, if strict, neither 0 nor negative."""
     if isinstance(literal, Never):
         return frozenset()
     weaker = {Fact(literal.form), nonzero(literal.form)} if literal.strict else set()

@@ -113,7 +113,8 @@ class Form:
         return frozenset().union(*(part.variables for part in self.atoms))
 
     @property
-    def rational(self) -> Any | None:
+    def rational(self) -> Any:
+        """The number that the form is, or None."""
         return fmpq(0) if not self.terms else self.terms.get(()) if len(self.terms) == 1 else None
 
     @cached_property
@@ -177,7 +178,7 @@ class Form:
         return self * constant(other) ** -1
 
     def __pow__(self, n: Exponent) -> "Form":
-        """A fractional power is defined where the base is not negative, and a negative one where it is not 0."""
+        """A fractional power needs a base that is not negative, and a negative one a base other than 0."""
         if n in (0, 1):
             return self if n else ONE
         if not self and n < 0:
@@ -366,9 +367,9 @@ def binder(kind: str, body: Form, index: Atom, low: Form, high: Form) -> Atom:
 
 
 BUILDERS: dict[str, Callable[..., Form]] = {
-    **{"exp": exp, "log": log, "base": constant, "power": power, "exists": power_exists},
-    **{"abs": absolute, "sign": sign, "floor": floor},
-}
+    "exp": exp, "log": log, "base": constant, "power": power, "exists": power_exists,
+    "abs": absolute, "sign": sign, "floor": floor,
+}  # fmt: skip
 
 
 class Function(NamedTuple):
@@ -395,10 +396,10 @@ def replace(form: Form, values: Mapping[Atom, Form], function: Function | None =
         if not is_touched(Form({((part, 1),): 1})):
             return term(((part, n),))
         if part.kind in BINDERS:
-            others = (*values.values(), function.body if function else ZERO)
-            body, index, *ends = part.opened(x for u in (*values, *others) for x in u.variables)
-            body, *ends = (replace(u, values, function) for u in (body, *ends))
-            return folded(part.kind, body, index, *ends) ** n
+            others = (*values.values(), *(x.form for x in values), function.body if function else ZERO)
+            body, index, low, high = part.opened(x for u in others for x in u.variables)
+            body, low, high = (replace(u, values, function) for u in (body, low, high))
+            return folded(part.kind, body, index, low, high) ** n
         arguments = [replace(argument, values, function) for argument in part.arguments]
         if function and function.is_called_by(part):
             return replace(function.body, function.at(arguments)) ** n
@@ -437,8 +438,8 @@ def _inner_derivative(part: Atom, x: Atom) -> Form:
     if part is x:
         return ONE
     if part.kind == "sum" and all(x not in end.variables for end in part.arguments[1:]):
-        body, *rest = part.opened()
-        return folded("sum", derivative(body, x), *rest)
+        body, low, high = part.arguments
+        return folded("sum", derivative(body, x), part.index, low, high)
     if part.kind not in ("exp", "log", "base"):
         raise UndefinedError(f"{part.kind} has no derivative everywhere")
     outer = part.form if part.kind == "exp" else part.argument**-1 if part.kind == "log" else ONE

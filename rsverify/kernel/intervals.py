@@ -154,7 +154,9 @@ class Box(dict[Atom | Monomial, Interval]):
             low = side.low.floor() + 1 if side.low_open else side.low.ceil()
             return side.meet(between(low, side.high.ceil() - 1 if side.high_open else side.high.floor()))
         line = linear(fact.form, x)
-        return side.meet(solutions(*map(self.enclose, line), fact.strict)) if line else side
+        return (
+            side.meet(solutions(self.enclose(line[0]), self.enclose(line[1]), fact.strict)) if line else side
+        )
 
 
 def solutions(slope: Interval, intercept: Interval, strict: bool = False) -> Interval:
@@ -202,7 +204,7 @@ def _series(form: Form, x: Atom, ball: Any) -> Any:
 
     def of_form(inner: Form) -> Any:
         terms = (math.prod((of_factor(*f) for f in monomial), start=arb(c)) for monomial, c in inner.ordered)
-        result = sum(terms, arb_series([], prec=TAYLOR_TERMS))
+        result: Any = sum(terms, arb_series([], prec=TAYLOR_TERMS))
         is_known = result.prec >= TAYLOR_TERMS and all(c.is_finite() for c in result.coeffs())
         require(is_known, "a Taylor series cannot be enclosed")
         return result

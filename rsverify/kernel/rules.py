@@ -220,7 +220,7 @@ def law(name: str) -> Clause:
 def enclosure(narrowings: Sequence[tuple[Atom, Fact]], fact: Fact, bits: int) -> Clause:
     """Each narrowing bounds a variable in turn. The fact fails all over the box that results, if any does."""
     require(BITS <= bits <= MAX_BITS, "the precision is out of range")
-    sides, is_empty = {}, False
+    sides, is_empty = Box(), False
     with ctx.workprec(bits):
         for x, narrowing in narrowings:
             sides[x] = Box(sides).allowed(x, narrowing)
@@ -236,13 +236,13 @@ def taylor(form: Form, x: Atom, centre: Form, end: Form, order: int) -> Clause:
     require(centre.rational is not None and end.rational is not None, "the ends must be rational")
     with ctx.workprec(BITS):
         require(taylor_bound(form, x, centre.rational, end.rational, order) > 0, "the bound is not positive")
-    low, high = sorted((centre, end), key=lambda number: number.rational)  # type: ignore[arg-type,return-value]
+    low, high = sorted((centre, end), key=lambda number: number.rational)
     return _clause(Fact(x.form - low), Fact(high - x.form), Fact(-form))
 
 
 @_rule
 def mean_value(form: Form, x: Atom, low: Form, high: Form, strict: bool) -> Clause:
-    """If f is defined at low < high, and is smooth with f' >= 0 (or > 0) between, then f(high) >= f(low) (or >)."""
+    """If f is defined at low < high, and between is smooth with f' >= 0 (> 0), then f(high) >= f(low) (>)."""
     point = fresh({x, *_variables([form, low, high])}, "u")
     inner = replace(form, {x: point.form})
     inside = [Fact(point.form - low, True), Fact(high - point.form, True)]
@@ -255,7 +255,7 @@ def mean_value(form: Form, x: Atom, low: Form, high: Form, strict: bool) -> Clau
 
 @_rule
 def large(clause: Clause, variable: Atom, order: int) -> Clause:
-    """A fact whose leading coefficient is positive holds for some large value of the variable, like the rest."""
+    """Facts whose leading coefficients are positive all hold at some large value of the variable."""
     expansion = Expansion(variable, order)
     for literal in clause:
         expansion.eventually(literal)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cmp_to_key, reduce
 from math import factorial, prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rsverify.kernel import forms
 from rsverify.kernel.facts import Fact, Literal, conditions, nonzero, require, throughout
@@ -159,9 +159,8 @@ class Expansion:
             require(compare(scale) > 0, "an exponent is not known closely enough")
             self.needs.append(Fact(-c, True))
             return Series({}, _times((), scale, -self.order))
-        scale = reduce(
-            _times, (((inverses[s], forms.as_exponent(c.rational)),) for s, c in large.items()), ()
-        )  # type: ignore[arg-type]
+        powers: list[Any] = [((inverses[s], forms.as_exponent(c.rational)),) for s, c in large.items()]
+        scale = reduce(_times, powers, ())
         small = Series({s: c for s, c in u.terms.items() if compare(s) < 0}, u.error)
         rest = self._composed(lambda k: Fraction(1, factorial(k)), small)
         return _product(Series({scale: forms.exp(u.terms.get((), ZERO))}), rest)

@@ -1,4 +1,4 @@
-"""Check that a statement is false at one point: by exact algebra where sides are equal, and by Arb elsewhere."""
+"""Check that a statement is false at a point: by exact algebra where sides are equal, elsewhere by Arb."""
 
 from collections.abc import Mapping
 
@@ -82,7 +82,7 @@ class _Evaluator(Reader):
 
     def steps(self, term: Term) -> list["_Evaluator"]:
         low, high = map(self.form, term.args[2:])
-        first, last = (int(_settled(u).rational) for u in (-forms.floor(-low), forms.floor(high)))  # type: ignore[arg-type]
+        first, last = (int(_settled(u).rational) for u in (-forms.floor(-low), forms.floor(high)))
         require(last - first < MAX_RANGE, f"a range is past the limit of {MAX_RANGE:,} terms")
         name = term.args[0].args[0]
         return [_Evaluator({**self.values, name: constant(i)}, self.tables) for i in range(first, last + 1)]

@@ -1,4 +1,4 @@
-"""A paper is a folder: its citation, claims, bounds, figures, errata and recorded verdicts."""
+"""A paper is a folder: its citation, claims, bounds, figures, errata, certificates and recorded verdicts."""
 
 import importlib
 import json
@@ -14,6 +14,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from urllib.parse import quote
 
 from rsverify.bounds.catalogue import add_folder
 from rsverify.claims import Claim, Result, Verdict
@@ -21,6 +22,7 @@ from rsverify.claims.collection import claims_in
 from rsverify.errors import InputError
 from rsverify.files import write_whole
 from rsverify.papers.errata import Erratum
+from rsverify.rechecking import save_certificate
 
 VERSION = 1
 _NUMBERED = re.compile(
@@ -72,7 +74,8 @@ class Paper:
             raise InputError(f"{self.folder / 'paper.toml'} lists {missing[0]}, which has no claim")
         if not claims:
             raise InputError(f"{self.folder} defines no claim; decorate a function with @claim(...)")
-        return claims
+        stored = {path.name: path for path in (self.folder / "certificates").glob("*.json")}
+        return [replace(claim, certificate=stored.get(_file_name(claim.id))) for claim in claims]
 
     @property
     def errata(self) -> list[Erratum]:
@@ -102,7 +105,18 @@ class Paper:
         raise InputError(f"{path} is not a record of version {VERSION}; remove it and pass --record")
 
     def record(self, results: Iterable[Result]) -> None:
-        """Write these verdicts to verdicts.json, keeping those of the paper's other claims."""
+        """Write these verdicts to verdicts.json, keeping those of the paper's other claims.
+
+        Each proof's certificate goes into certificates/, so that later checks need not find it again.
+        """
+        results = list(results)
+        for result in results:
+            path = self.folder / "certificates" / _file_name(result.id)
+            if result.certificate and result.evidence.method == "proof":
+                path.parent.mkdir(exist_ok=True)
+                save_certificate(result.certificate, path)
+            else:
+                path.unlink(missing_ok=True)
         known = (self.recorded() or {}) | {result.id: result.verdict for result in results}
         verdicts = {claim.id: known[claim.id] for claim in self.claims if claim.id in known}
         text = json.dumps({"version": VERSION, "verdicts": verdicts}, indent=2)
@@ -169,6 +183,10 @@ def _loaded(folder: Path) -> Paper:
         unprinted=tuple(f"{id}.{name}" for name in given.get("unprinted", ())),
         folded={f"{id}.{name}": str(target) for name, target in given.get("folded", {}).items()},
     )
+
+
+def _file_name(id: str) -> str:
+    return f"{quote(id, safe='')}.json"
 
 
 def _place(claim: Claim) -> tuple:

@@ -20,16 +20,16 @@ _LEMMA_DEPTH = 3
 class _Mean(NamedTuple):
     """The sum of `weight` times something over a range. Without a known weight, it is 1."""
 
-    index: Atom
+    variable: Atom
     low: Form
     high: Form
     weight: Form
 
     def of(self, form: Form) -> Form:
-        return folded("sum", self.weight * form, self.index, self.low, self.high)
+        return folded("sum", self.weight * form, self.variable, self.low, self.high)
 
     def termwise(self, body: Form, *chosen: Form) -> Theorem:
-        return Theorem("termwise", body, self.index, self.low, self.high, chosen)
+        return Theorem("termwise", body, self.variable, self.low, self.high, chosen)
 
 
 def averages(theory: "Theory", goal: Fact, depth: int) -> Hints:
@@ -41,7 +41,7 @@ def averages(theory: "Theory", goal: Fact, depth: int) -> Hints:
     means: dict[_Mean, dict[Atom, Form]] = {}
     for part in sums:
         body = replace(part.argument, {part.index: index.form})
-        mean = _Mean(index, *part.arguments[1:], ONE)  # type: ignore[call-arg,arg-type]
+        mean = _Mean(index, part.arguments[1], part.arguments[2], ONE)
         weighted = (mean._replace(weight=a.form) for a in body.atoms if a.kind == "call")
         mean = next((m for m in weighted if _adds_to_one(theory, m)), mean)
         means.setdefault(mean, {})[part] = body / mean.weight
@@ -95,14 +95,14 @@ def _normalised(theory: "Theory", mean: _Mean, summed: Form) -> Form:
 
 def _guesses(inner: "Theory", mean: _Mean, bodies: dict[Atom, Form]) -> Iterator[Fact]:
     """What is known of each term, and each body's sign and bounds."""
-    known = [fact for fact in inner.hints if mean.index in fact.variables]
+    known = [fact for fact in inner.hints if mean.variable in fact.variables]
     yield from (Fact(fact.form) for fact in known)
     for body in bodies.values():
         if mean.weight != ONE and body != ONE and inner.where.box.enclose(body).exceeds_zero(True):
             yield Fact(body, True)
         elif body != ONE:
             yield Fact(body)
-        for call in (part for part in outermost(body) if mean.index in part.variables):
+        for call in (part for part in outermost(body) if mean.variable in part.variables):
             for value in _bounds(call, known):
                 if (moved := attempt(replace, body, {call: value})) is not None:
                     yield from (Fact(body - moved), Fact(moved - body))
@@ -111,7 +111,7 @@ def _guesses(inner: "Theory", mean: _Mean, bodies: dict[Atom, Form]) -> Iterator
 def _aims(inner: "Theory", goal: Fact, mean: _Mean, bodies: dict[Atom, Form]) -> Iterator[Fact]:
     """The user's hints, and what the goal says of each term if it is linear in the sums."""
     for variable, hint in inner.prover.memory.get("lemmas", ()):
-        yield Fact(replace(hint.form, {variable: mean.index.form}))
+        yield Fact(replace(hint.form, {variable: mean.variable.form}))
     groups = goal.form.grouped(bodies.__contains__)
     if len(groups) > 1 and all(
         not monomial or (len(monomial) == 1 and monomial[0][1] == 1) for monomial in groups
@@ -137,16 +137,18 @@ def _summed(inner: "Theory", mean: _Mean, lemma: Fact, proof: Theorem, fact: Fac
     def term_by_term(user: Theorem) -> Theorem:
         denial = Fact(-body, True)
         product = split(lemma, combine([denial], [Fact(mean.weight), Fact(lemma.form)]), proof)
-        return Theorem("generalise", [mean.index], [*span, denial], inner.closed(product, [denial]), user)
+        return Theorem("generalise", [mean.variable], [*span, denial], inner.closed(product, [denial]), user)
 
     if lemma.strict:
-        # Were the sum not positive, no term would be, so no weight would be, and the weights would not add to 1.
+        # Were the sum not positive, no term and so no weight would be, yet the weights add to 1.
         weighty = Fact(mean.weight, True)
         within = Fact(summed - body)
         each = combine([weighty, lemma], [within], [Fact(-summed)])
-        each = split(lemma, split(within, each, term_by_term(mean.termwise(body, mean.index.form))), proof)
+        each = split(lemma, split(within, each, term_by_term(mean.termwise(body, mean.variable.form))), proof)
         each = inner.closed(each, [weighty, Fact(-summed)])
-        weightless = Theorem("generalise", [mean.index], [*span, weighty], each, mean.termwise(-mean.weight))
+        weightless = Theorem(
+            "generalise", [mean.variable], [*span, weighty], each, mean.termwise(-mean.weight)
+        )
         theorem = split(
             Fact(-mean.of(ONE)), combine([Fact(-mean.of(ONE))], [Fact(mean.of(ONE) - 1)]), weightless
         )
@@ -161,7 +163,7 @@ def _summed(inner: "Theory", mean: _Mean, lemma: Fact, proof: Theorem, fact: Fac
 
 
 def logarithmic_forms(theory: "Theory") -> Hints:
-    """Comparisons of two positive terms by their logarithms, over the rate. Bellman equations become linear."""
+    """Two positive terms compared by their logarithms, over the rate. Bellman equations become linear."""
     found = Hints()
     for fact in theory.hints:
         sides = sorted(parts(fact.form), key=lambda side: side.ordered[0][1] < 0)

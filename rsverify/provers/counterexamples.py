@@ -12,6 +12,7 @@ from flint import arb, fmpq
 
 from rsverify.arithmetic import precision
 from rsverify.arithmetic.exact import simplest_between
+from rsverify.errors import UndefinedError
 from rsverify.kernel.facts import Fact
 from rsverify.kernel.forms import Atom, Form, TooLargeError, constant, linear, replace
 from rsverify.provers.descent import descend
@@ -19,7 +20,6 @@ from rsverify.provers.goals import OutOfTimeError
 from rsverify.provers.points import Point
 from rsverify.provers.regions import Region, by_name
 from rsverify.provers.rounding import Values, simplest, total_length
-from rsverify.errors import UndefinedError
 
 Ends = tuple[Fraction | None, Fraction | None]
 End = tuple[int, Fraction | None]

@@ -1,10 +1,9 @@
-"""Decide a statement: see that it has a value, then prove and refute by turns. The kernel has the last word."""
+"""Decide a statement: see that it has a value, then prove and refute by turns."""
 
 import math
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -34,6 +33,7 @@ _FIRST_TURN = 0.6
 """Processor seconds for proving before the first thorough search. Each later turn is twice as long."""
 _MAX_DEPTH = 9
 _SEARCH_ROUNDS = 4
+_VACUITY_TICKS = 1000
 _ORDERS = (2, 3, 4, 6, 9)
 Point = dict[str, Fraction]
 
@@ -104,9 +104,7 @@ class _Problem:
         for goal in self.goals:
             known = frozenset(goal.known)
             is_new = (x for x in goal.known if not any(before <= known for before in earlier.get(x, ())))  # type: ignore[arg-type]
-            facts = [
-                x for x in is_new if isinstance(x, Fact) and all(a.kind != "exists" for a in x.form.atoms)
-            ]
+            facts = [x for x in is_new if isinstance(x, Fact) and not _is_about_existence(x)]
             yield goal, Theory(self.prover, region(facts), goal.known, {})
             earlier.setdefault(normal(goal.fact), []).append(known - {normal(goal.fact)})  # type: ignore[arg-type]
 
@@ -234,22 +232,24 @@ class _Problem:
         certificate = proof_certificate(
             self.statement, [self.proofs[goal] for goal in self.goals], self.order
         )
-        if self.statement.op == "implies" and self.may_search:
-            (goal,) = goals(Term("implies", self.statement.args[0], Term("lt", number(0), number(0))), 1)[
-                -1:
-            ] or [None]
-            facts = (
-                (x for x in goal.known if isinstance(x, Fact) and not outermost(x.form)) if goal else [FALSE]
+        if self.may_search and self._is_vacuous():
+            return Decision(
+                outcome="undecided", reason="no point meets the hypotheses, so the statement is vacuous"
             )
-            where = region(x for x in facts if all(a.kind != "exists" for a in x.form.atoms))
-            self.prover.deadline = time.process_time() + 2 * _FIRST_TURN
-            with suppress(OutOfTimeError):
-                if self.prover.empty(where, 2):
-                    return Decision(
-                        outcome="undecided",
-                        reason="no point meets the hypotheses, so the statement is vacuous",
-                    )
         return Decision(outcome="proved", certificate=certificate)
+
+    def _is_vacuous(self) -> bool:
+        if self.statement.op != "implies":
+            return False
+        absurd = goals(Term("implies", self.statement.args[0], Term("lt", number(0), number(0))), self.order)
+        known = (x for x in absurd[-1].known if isinstance(x, Fact)) if absurd else [FALSE]
+        where = region(x for x in known if not outermost(x.form) and not _is_about_existence(x))
+        self.prover.deadline = math.inf
+        return self.prover.briefly(_VACUITY_TICKS, partial(self.prover.empty, where, 2)) is not None
+
+
+def _is_about_existence(fact: Fact) -> bool:
+    return any(part.kind == "exists" for part in fact.form.atoms)
 
 
 def _is_scalar(goal: Goal) -> bool:

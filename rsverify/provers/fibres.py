@@ -76,6 +76,6 @@ def rises(scope: Scope, form: Form, x: Atom, low: Form, high: Form, strict: bool
                 inside(premise.replaced({point: x.form}), point.form, inner), [premise.negated()]
             )
             theorem = Theorem("generalise", [point], [*between, premise.negated()], proof, theorem)
-        elif premise == premises[-1] and theorem.uses(premise):
+        elif isinstance(premise, Fact) and premise == premises[-1] and theorem.uses(premise):
             theorem = split(premise, theorem, inside(premise, (low + high) / 2, scope))
     return theorem

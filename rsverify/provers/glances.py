@@ -24,8 +24,9 @@ def plain_truth(known: Sequence[Term], comparison: Term) -> bool | None:
         return None if room is None else _truth(comparison, _signs(_region(known), room))
 
 
-def eventual_truth(known: Sequence[Term], large: Term, comparison: Term) -> bool | None:
+def eventual_truth(known: Sequence[Term], large: Term | None, comparison: Term) -> bool | None:
     """For all large values of a variable."""
+    assert large is not None
     with precision(BITS), symbolically(None):
         if (room := attempt(_room, comparison)) is None:
             return None

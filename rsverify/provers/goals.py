@@ -81,8 +81,8 @@ class Prover:
         self.deadline = self._last_tick = math.inf
         self._ticks = 0
 
-    def tick(self) -> None:
-        self._ticks += 1
+    def tick(self, count: int = 1) -> None:
+        self._ticks += count
         if self._ticks > self._last_tick or time.process_time() > self.deadline:
             raise OutOfTimeError
 
@@ -101,8 +101,8 @@ class Prover:
     def theorem(self, goal: Fact, region: Region, depth: int) -> Theorem | None:
         """A finished proof. A plan that fails is withdrawn, and the search goes on without it."""
         if opaque := _opaque_atoms(goal, region):
-            return self._with_names(opaque, goal, region, lambda *named: self.theorem(*named, depth))
-        tried = set()
+            return self._with_names(opaque, goal, region, partial(self.theorem, depth=depth))
+        tried = set[Step]()
         while (step := attempt(self.case, goal, region, depth)) and len(tried) < 20 and step not in tried:
             tried.add(step)
             try:
@@ -146,7 +146,7 @@ class Prover:
         region = region.about(goal.form.variables)
         key = (goal, region)
         if key not in self._failed:
-            self.tick()
+            self.tick(1 + sum(len(fact.form.key) for fact in (goal, *region.facts)) // 200)
             step = self.evident(goal, region)
             self._failed[key] = math.inf if step is None and region.breaking(goal) is not None else -1
             self._keep(key, None, step)

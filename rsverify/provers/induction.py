@@ -15,7 +15,7 @@ from rsverify.provers.theories import Theory
 
 
 def by_induction(theory: Theory, goals: Sequence[Fact], depth: int) -> dict[Fact, Theorem]:
-    """As many of the goals as carry one induction between them. The theory's hints may be used in the step."""
+    """As many of the goals as carry one induction between them. The step may use the theory's hints."""
     fixed = {x for item in theory.supposed if isinstance(item, Never) for x in item.variables}
     arguments = (u for call in calls_in(goals) for u in call.arguments)
     variables = by_name({x for u in arguments for x in u.variables if x.form == u} - fixed)

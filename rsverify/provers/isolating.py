@@ -43,7 +43,7 @@ def _isolate(prover: Prover, fact: Fact, x: Atom, region: Region, hints: Hints) 
         return new
 
     def divided(divisor: Form) -> Fact:
-        return follows(fact.form / divisor, lambda new: combine([new.negated(), Fact(divisor, True)], [fact]))
+        return follows(fact.form / divisor, partial(_scaled, fact, divisor))
 
     groups = fact.form.grouped(lambda part: x in part.variables)
     rest = groups.pop((), ZERO)
@@ -57,10 +57,8 @@ def _isolate(prover: Prover, fact: Fact, x: Atom, region: Region, hints: Hints) 
     if not side:
         return None
     value, level, (part, n) = term(monomial), -rest / slope, monomial[0]
-    fact = follows(
-        (value - level) * side,
-        lambda new, old=fact: combine([new.negated(), Fact(slope * side, True)], [old]),
-    )  # type: ignore[misc]
+    scaled = partial(_scaled, fact, slope * side)
+    fact = follows((value - level) * side, scaled)
     if monomial == ((x, 1),):
         return Bound(side, level, fact.strict)
     inner = part.argument if part.kind == "base" else part.form
@@ -82,6 +80,10 @@ def _isolate(prover: Prover, fact: Fact, x: Atom, region: Region, hints: Hints) 
     else:
         return None
     return _isolate(prover, new, x, region, hints)
+
+
+def _scaled(old: Fact, divisor: Form, new: Fact) -> Theorem:
+    return combine([new.negated(), Fact(divisor, True)], [old])
 
 
 def _unit(n: Exponent) -> Exponent:

@@ -65,8 +65,8 @@ def monotone(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | No
 
 def _divided(prover: Prover, goal: Fact, where: Region, step: Step, divisor: Form) -> Step:
     positive = prover.need(Fact(divisor, True), where, 1)
-    products = [goal.negated(), (Fact(divisor, True), -1)], [step.goal]
-    return prover.step(goal, where, lambda _: combine(*products), step, positive)
+    inverse = Fact(divisor, True), -1
+    return prover.step(goal, where, lambda _: combine([goal.negated(), inverse], [step.goal]), step, positive)
 
 
 def _variables(goal: Fact, where: Region) -> list[Atom]:
@@ -117,7 +117,7 @@ def concave(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | Non
 
 
 def _concave(prover: Prover, goal: Fact, where: Region, ranges: Fibres, depth: int) -> Step:
-    """If the slope at x is not negative, neither is any before it; and otherwise none after it is positive."""
+    """If the slope at x is not negative, none before it is; and otherwise none after it is positive."""
     x = ranges.x
     slope = derivative(goal.form, x)
     curvature = -derivative(slope, x)
@@ -132,7 +132,8 @@ def _concave(prover: Prover, goal: Fact, where: Region, ranges: Fibres, depth: i
         def inside(fact: Fact, point: Form, inner: Scope) -> Theorem:
             if normal(fact) != normal(Fact(slope * side, bool(bent))):
                 return smooth(fact, point, inner)
-            theorem = rises(inner, -slope, x, *(point, x.form)[::side], bool(bent), smooth)
+            low, high = (point, x.form)[::side]
+            theorem = rises(inner, -slope, x, low, high, bool(bent), smooth)
             fall = Fact((replace(slope, {x: point}) - slope) * side, bool(bent))
             there = Fact(replace(slope, {x: point}) * side, bool(bent))
             return split(fall, combine([there.negated()], [fall], [Fact(slope * side)]), theorem)

@@ -26,7 +26,7 @@ def narrated(checked: Checked) -> tuple[str, ...]:
 
 
 def _steps_behind(checked: Checked, place: int) -> list[Step]:
-    needed = {checked.steps[place].clause}
+    needed: set[frozenset] = {checked.steps[place].clause}
     found = []
     for step in reversed(checked.steps[: place + 1]):
         if step.clause in needed:
@@ -82,7 +82,8 @@ def _factor(part: Atom, n: Exponent) -> str:
         term, index, low, high = part.opened()
         body = f"{part.kind}({written(term)}, {index.name}={written(low)}..{written(high)})"
     elif part.arguments:
-        body = f"{'' if part.kind == 'base' else part.name or part.kind}({', '.join(map(written, part.arguments))})"
+        name = "" if part.kind == "base" else part.name or part.kind
+        body = f"{name}({', '.join(map(written, part.arguments))})"
     else:
         body = part.name or part.kind
     if 2 * n == 1:

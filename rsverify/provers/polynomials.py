@@ -91,7 +91,7 @@ def clear_quickly(prover: Prover, goal: Fact, where: Region, depth: int) -> Step
 
 def add_facts(prover: Prover, goal: Fact, where: Region) -> Step | None:
     theorem = contradiction([goal.negated(), *where.facts]) if len(where.facts) > 1 else None
-    return theorem and prover.step(goal, where, lambda _: theorem)
+    return prover.step(goal, where, lambda _: theorem) if theorem else None
 
 
 def shift(prover: Prover, goal: Fact, where: Region, slacks: frozenset[Atom]) -> Step | None:
@@ -147,13 +147,12 @@ def discriminant(prover: Prover, goal: Fact, where: Region, depth: int) -> Step 
             continue
         steps = [prover.need(premise, where, depth) for premise in premises]
         is_curved = goal.strict or prover.evident(Fact(a, True), where) is not None
-        return prover.step(
-            goal, where, lambda _: _completed_square(goal, part.form, a, b, c, is_curved), *steps
-        )  # noqa: B023
+        build = partial(_completed_square, goal, part.form, a, b, c, is_curved)
+        return prover.step(goal, where, build, *steps)
     return None
 
 
-def _completed_square(goal: Fact, u: Form, a: Form, b: Form, c: Form, is_curved: bool) -> Theorem:
+def _completed_square(goal: Fact, u: Form, a: Form, b: Form, c: Form, is_curved: bool, _: object) -> Theorem:
     room, curved = Fact(a * c * 4 - b * b, goal.strict), Fact(a, not goal.strict)
     main = combine([weight(4), goal.negated(), curved], [(Fact(a * u * 2 + b), 2)], [room])
     if is_curved:

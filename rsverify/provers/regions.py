@@ -129,7 +129,7 @@ class Region:
         return self.excluded is not None
 
     def samples(self) -> Iterator[Point]:
-        """Points that certainly lie in the region, drawn as they are asked for. They only steer the search."""
+        """Points that certainly lie in the region, drawn on demand. They only steer the search."""
         for place in range(_SAMPLES):
             if place == len(self._drawn):
                 if (point := next(self._draws, None)) is None:

@@ -9,6 +9,7 @@ from rsverify.kernel.forms import (
     BUILDERS,
     ONE,
     Atom,
+    Exponent,
     Form,
     Monomial,
     absolute,
@@ -54,7 +55,7 @@ def with_value(
     hints: Hints,
     spent: Sequence[Fact] = (),
 ) -> Step:
-    """Put `value` for an atom throughout. `hints` prove that they are equal, from the facts that are `spent`."""
+    """Put `value` for an atom throughout. `hints` prove them equal, from the facts that are `spent`."""
     others = region((fact for fact in where.facts if fact not in spent), where.integers)
     step = prover.case(goal.replaced({part: value}), others.replaced({part: value}), depth)
     return prover.step(goal, where, step, hints=exchanges(goal, others, part, value) | hints)
@@ -192,7 +193,7 @@ def _holed(form: Form, piece: Monomial) -> Form:
     if first.kind == "log":
         return replace(form, {first: HOLE.form})
 
-    def factor(part: Atom, n: int) -> Form:
+    def factor(part: Atom, n: Exponent) -> Form:
         if all(first not in argument.all_atoms for argument in part.arguments):
             return term(((part, n),))
         arguments = [_holed(argument, piece) for argument in part.arguments]

@@ -166,7 +166,7 @@ class Scope:
 
     @cached_property
     def _regions(self) -> list[Region]:
-        """The region; then with what having a value says, which costs cases; then with all that is supposed."""
+        """The region; then with what having a value says, which costs cases; then with everything."""
         extra = [fact for fact in self.allowed if isinstance(fact, Fact) and not is_unwieldy(fact)]
         redundant = {
             weaker for fact in self.supposed if isinstance(fact, Fact) for weaker in weakenings(fact)
@@ -191,9 +191,12 @@ class Scope:
                 if is_whole(unit, integers) and (loose := contradiction([raw, Fact(-1 - unit)])):
                     yield split(Fact(1 + unit, True), Theorem("integrality", -unit), loose)
         for part in literal.form.atoms:
-            if part.kind == "floor" and literal == normal(whole(part.argument)):
-                if is_whole(part.argument, integers):
-                    yield equal_to_floor(part.argument)
+            if (
+                part.kind == "floor"
+                and literal == normal(whole(part.argument))
+                and is_whole(part.argument, integers)
+            ):
+                yield equal_to_floor(part.argument)
         if not literal.strict and forms.is_zero(literal.form):
             yield Theorem("combination", [[(literal.negated(), 1)]], [])
         if literal.strict and literal.form.atoms and (part := literal.form.atoms[0]).kind == "exists":

@@ -63,7 +63,7 @@ def weight(number: Any) -> Fact:
 
 
 def combine(*products: Product, zeros: Iterable[tuple[Form, Form]] = ()) -> Theorem:
-    """The products cannot all be at least 0. Whatever keeps their total from vanishing becomes a hypothesis."""
+    """The products cannot all be at least 0. What keeps their total from vanishing becomes a hypothesis."""
     factors = [[(item, 1) if isinstance(item, Fact) else item for item in product] for product in products]
     factors = [[(fact, n) for fact, n in product if n and fact != weight(1)] for product in factors]
     zeros = [(u, v) for u, v in zeros if u and v]
@@ -99,7 +99,9 @@ def from_logarithms(larger: Form, smaller: Form, difference: Fact) -> Theorem:
 def from_powers(larger: Form, smaller: Form, degree: int, strict: bool) -> Theorem:
     """If larger >= 0 and larger^degree >= smaller^degree, then larger >= smaller; or both strictly."""
     denial, positive = Fact(smaller - larger, not strict), Fact(smaller, not strict)
-    products = ([denial, (positive, degree - 1 - k), (Fact(larger), k)] for k in range(degree))
+    products: Iterable[Product] = (
+        [denial, (positive, degree - 1 - k), (Fact(larger), k)] for k in range(degree)
+    )
     main = combine(*products, [Fact(larger**degree - smaller**degree, strict)])
     return split(positive, main, combine([positive.negated()], [denial], [Fact(larger)]))
 

@@ -1,4 +1,4 @@
-"""Goals under quantified hypotheses: gather facts about the calls and sums in sight, then treat those as numbers."""
+"""Goals under quantified hypotheses: gather facts about the calls and sums, then take them as numbers."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
@@ -100,7 +100,7 @@ class Theory(Scope):
                 theorem = contradiction([goal.negated(), *known, *facts])
             else:
                 search = partial(self.prover.theorem, goal, self.where.given(*facts), level)
-                theorem = self.prover.briefly(_TICKS * 3 ** max(depth, 0), search)
+                theorem = self.prover.briefly(_TICKS * 3 ** max(depth, level), search)
             return theorem and attempt(theory.denying(goal).closed, theorem)
 
         # Facts about sums are many and hard to use, so they come in only where they are needed.
@@ -111,7 +111,7 @@ class Theory(Scope):
         if theorem := from_facts(self, list(self.hints), -1) or from_facts(self, near, 0):
             return theorem
         nearest = [fact for fact in near if set(outermost(fact.form)) <= own]
-        if depth >= 0 and (theorem := from_facts(self, nearest, depth + 2)):
+        if depth >= 0 and (theorem := from_facts(self, nearest, depth + 3)):
             return theorem
         if depth < 0:
             return None
@@ -125,7 +125,7 @@ class Theory(Scope):
         return next(filter(None, trials), None)
 
     def with_instances(self, seeds: Sequence[Fact]) -> "Theory":
-        """With the instances that speak of calls in the seeds or the facts, and of the calls that those bring."""
+        """With the instances that speak of calls in the seeds or the facts, and of calls that those bring."""
         theory, done = self, set()
         for _ in range(_ROUNDS):
             calls, found = calls_in([*seeds, *self.where.facts, *theory.hints]), Hints()

@@ -19,14 +19,22 @@ from rsverify import (
     stages,
     tends_to,
 )
-from rsverify.claims.proof import attempt_proof
+from rsverify.claims.proving import attempt_proof
+from rsverify.claims.reading import read
+from rsverify.claims.symbols import UntraceableError
 from rsverify.planning import entropic_value
 
 UNIT = reals(at_least=0, at_most=1)
 
 
 def is_proved(function, **domains):
-    return attempt_proof(claim(**domains)(function), effort="quick", seed=0, constant=None).is_proved
+    try:
+        reading = read(claim(**domains)(function))
+    except UntraceableError:
+        return False
+    proof, decision = attempt_proof(reading, constant=Fraction(1), effort="quick", seed=0)
+    assert "seconds" not in decision.reason, "it only ran out of time"
+    return proof is not None
 
 
 def mean(law):

@@ -70,7 +70,7 @@ def test_a_failure_at_an_extreme_scale_is_found(text, given, low, high):
 
 def test_a_chain_names_the_link_that_fails():
     case = prove("0 <= x^2 < 1", given="0 <= x <= 1").evidence.case
-    assert (case.label, case.left, case.right) == ("x**2 < 1", "1", "1")
+    assert (case.label, case.left, case.right) == ("x^2 < 1", "1", "1")
 
 
 def test_a_variable_is_real_unless_declared_whole():
@@ -82,11 +82,11 @@ def test_a_variable_is_real_unless_declared_whole():
     ("text", "given", "message"),
     [
         ("log(x) <= x", "x >= 0", "log(x) has no real value at x = 0"),
-        ("x/x == 1", "", "1/x has no real value at x = 0"),
+        ("x/x == 1", "", "x/x has no real value at x = 0"),
         ("0*log(x) == 0", "x >= 0", "log(x) has no real value at x = 0"),
         ("sqrt(x)^2 == x", "", "sqrt(x) has no real value at x = -"),
         ("1/(7*x - 22)^2 > 0", "", "has no real value at x = 22/7"),
-        ("x^y >= 0", "x >= 0", "x**y has no real value at x = 0, y = -"),
+        ("x^y >= 0", "x >= 0", "x^y has no real value at x = 0, y = -"),
         ("log(-1) <= x", "", "log(-1) has no real value"),
     ],
 )
