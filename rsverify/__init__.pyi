@@ -1,3 +1,4 @@
+from .adversary import attack as attack
 from .agents import Spec as Spec, reference_agent as reference_agent
 from .arithmetic import (
     Ball as Ball,

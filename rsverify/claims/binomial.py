@@ -4,21 +4,12 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from math import comb
 
+from rsverify.adversary.binomial import LEVEL, SUSPICIOUS, upper_tail
 from rsverify.arithmetic import Ball
 from rsverify.claims.finding import Finding, Status, combined
 
-LEVEL = Fraction(1, 10**9)
-_SUSPICIOUS = Fraction(1, 1000)
 _LOOKS = (1, 4, 16)
-
-
-def upper_tail(failures: int, runs: int, chance: Fraction) -> Fraction:
-    """P(Binomial(runs, chance) >= failures), exactly."""
-    bad, whole = chance.as_integer_ratio()
-    ways = (comb(runs, k) * bad**k * (whole - bad) ** (runs - k) for k in range(failures, runs + 1))
-    return Fraction(sum(ways), whole**runs)
 
 
 def judge_runs(run: Callable[[int], Finding], *, allowed: Fraction, runs: int, tests: int) -> Finding:
@@ -42,7 +33,7 @@ def judge_runs(run: Callable[[int], Finding], *, allowed: Fraction, runs: int, t
     counts = Counter(
         {"runs": len(findings), "failed runs": len(failed), "vacuous runs": len(findings) - informative}
     )
-    if tail <= _SUSPICIOUS:
+    if tail <= SUSPICIOUS:
         note = (
             f"{len(failed)} of {len(findings)} runs failed; if each failed with probability "
             f"at most {allowed}, so many would have probability at most {Ball(tail).decimal(2)}"
