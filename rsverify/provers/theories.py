@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import permutations
 
 from rsverify.kernel.facts import FALSE, Fact, Never, nonzero, normal
 from rsverify.kernel.forms import ZERO, Atom, Form, fresh
@@ -9,7 +10,7 @@ from rsverify.provers.averaging import averages, logarithmic_forms
 from rsverify.provers.goals import attempt, outermost
 from rsverify.provers.linear import contradiction
 from rsverify.provers.matching import calls_in, instances
-from rsverify.provers.regions import by_name, region
+from rsverify.provers.regions import Region, by_name, region
 from rsverify.provers.scopes import Hints, Scope, size_in
 from rsverify.provers.theorems import NotShownError, Theorem, instance
 
@@ -99,7 +100,7 @@ class Theory(Scope):
                 known = [fact for fact in self.supposed if isinstance(fact, Fact)]
                 theorem = contradiction([goal.negated(), *known, *facts])
             else:
-                search = partial(self.prover.theorem, goal, self.where.given(*facts), level)
+                search = partial(self._by_gap, goal, self.where.given(*facts), level)
                 theorem = self.prover.briefly(_TICKS * 3 ** max(depth, level), search)
             return theorem and attempt(theory.denying(goal).closed, theorem)
 
@@ -123,6 +124,17 @@ class Theory(Scope):
         choices = dict.fromkeys(map(tuple, (near, equations, averaged.hints)))
         trials = (from_facts(averaged, facts, level) for level in range(depth + 1) for facts in choices)
         return next(filter(None, trials), None)
+
+    def _by_gap(self, goal: Fact, where: Region, depth: int) -> Theorem | None:
+        """Of two calls in exponents, the larger is written as the smaller plus a gap, which factors out."""
+        calls = {x for part in goal.form.atoms if part.kind == "exp" for x in outermost(part.argument)}
+        for large, small in permutations(by_name(calls), 2):
+            if Fact(large.form - small.form) in where.facts and large not in small.form.all_atoms:
+                (gap,) = self.new_variables(1, goal.form, *(fact.form for fact in where.facts))
+                moved = {large: small.form + gap.form}
+                theorem = self.prover.theorem(goal.replaced(moved), where.replaced(moved), depth)
+                return theorem and attempt(instance, theorem, {gap: large.form - small.form})
+        return self.prover.theorem(goal, where, depth)
 
     def with_instances(self, seeds: Sequence[Fact]) -> "Theory":
         """With the instances that speak of calls in the seeds or the facts, and of calls that those bring."""
