@@ -1,7 +1,7 @@
 """Hold a stream of moves to a rule. Live agents and traces both end up here."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -75,7 +75,7 @@ class _Checker:
         return deviation
 
     def _compare_values(self, move: Move, got: np.ndarray) -> Deviation | None:
-        tables: list[tuple[int, Iterable]] = [(move.step, [(move.state, got.tolist())])]
+        tables: Sequence[tuple[int, Iterable]] = [(move.step, [(move.state, got.tolist())])]
         if got.ndim == 3:
             # Errors flow backwards through the steps, so the latest wrong one is nearest to the cause.
             tables = [(step, enumerate(table)) for step, table in enumerate(got.tolist())][::-1]

@@ -84,6 +84,13 @@ class _Plan(NamedTuple):
 def _plans(replans: bool) -> list[_Plan]:
     # The bonus of value iteration grows with S, and each of eleven actions has to outlast it.
     states = 2 if replans else 12
+    # Only value iteration moves a pair that was not visited, and late in this run it does so by under 1e-6.
+    small_changes = _Plan(
+        Design("patient-small-changes", _late_reward, 2, 2, 2, 4000, 1, 0.3, delta=1, start=0),
+        betas=(4.5, 1.0, 0.3),
+        first_step_suffices=True,
+        takes_each_sign=False,
+    )
     return [
         _Plan(Design("patient-bandit", _low_rewards, 1, 2, 1, 100, 1, 0.3, delta=0.5, start=0)),
         _Plan(Design("patient-two-steps", _low_rewards, 1, 2, 2, 100, 1, 0.3, delta=1, start=0)),
@@ -99,6 +106,7 @@ def _plans(replans: bool) -> list[_Plan]:
             takes_each_sign=False,
         ),
         _Plan(Design("patient-chain", _chain, 2, 1, 3, 1100, 1, 0.3, delta=1, start=0)),
+        *[small_changes] * replans,
     ]
 
 

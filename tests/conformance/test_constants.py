@@ -15,6 +15,7 @@ from tests.conformance.textbook import RSVI2, changed
         ("start of H at every step", 2),
         ("no clip for beta > 0", "1/100"),
         ("V read at the same step", 4),
+        ("changes under 1e-6 skipped", 2),
     ],
 )
 def test_a_fault_is_caught_at_a_declared_constant(title, constant):
