@@ -1,17 +1,18 @@
 """Prove or refute a statement that is given as text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rsverify import workers
-from rsverify.arithmetic import Ball, Exact, precision, rational
+from rsverify.arithmetic import Exact, rational
 from rsverify.arithmetic.exact import whole_number
-from rsverify.claims.result import Case, Evidence, Result, Verdict, describe_inputs
+from rsverify.claims.result import Evidence, Result, Verdict, describe_inputs
+from rsverify.claims.witness import Witness
 from rsverify.errors import InputError, LimitError, UndecidedError, UndefinedError
-from rsverify.terms import Term, compute, parse_statement, text as written
-from rsverify.terms.printing import OPERATORS
+from rsverify.terms import parse_statement, text as written
+from rsverify.terms.parsing import Reading
 
 if TYPE_CHECKING:
     from rsverify.provers.decision import Decision
@@ -26,12 +27,16 @@ def prove(
     *,
     given: str | Sequence[str] = (),
     integers: str | Sequence[str] = (),
+    let: str | Sequence[str] = (),
+    strengthen: str | None = None,
     seconds: Exact = 8,
     seed: int = 0,
 ) -> Result:
     """Decide a statement such as "log(1+x) >= x/2" at every point where the hypotheses `given` hold.
 
-    Variables are real, except those named in `integers` or declared by a hypothesis such as "n integer".
+    Variables are real, except those named in `integers` or declared by a hypothesis such as "n integer",
+    and those that end a range. `let` holds definitions such as "alpha(t) = (H+1)/(H+t)". `strengthen` is a
+    statement that an induction may prove on the way; it is never assumed.
     After `seconds` of processor time the verdict is undecided. Raises UndefinedError, naming a point, if
     the statement has no value somewhere on its domain. The result's `certificate` is data for `recheck`.
     """
@@ -41,7 +46,14 @@ def prove(
     listed = [
         name for names in _texts(integers, "an integer's name") for name in names.replace(",", " ").split()
     ]
-    statement, notes = parse_statement(conclusion, premises, listed)
+    reading = parse_statement(
+        conclusion,
+        premises,
+        listed,
+        _texts(let, "a definition"),
+        _texts(strengthen, "the stronger statement"),
+    )
+    statement, notes = reading.statement, reading.notes
     allowance, seed = _allowance(seconds), whole_number(seed, "seed", at_least=0)
     domain = ", ".join([*filter(None, premises), *(f"{name} integer" for name in listed)])
     evidence = Evidence(
@@ -49,8 +61,10 @@ def prove(
     )
     undecided = Result(id="statement", statement=conclusion, verdict=Verdict.UNDECIDED, evidence=evidence)
     search = partial(decide, statement, seconds=allowance, seed=seed)
+    if reading.stronger:
+        search = partial(search, stronger=reading.stronger)  # type: ignore[call-arg]
     try:
-        return workers.within(allowance + _SECONDS_TO_CHECK, lambda: _judged(undecided, statement, search()))
+        return workers.within(allowance + _SECONDS_TO_CHECK, lambda: _judged(undecided, reading, search()))
     except UndecidedError as error:
         return _unsettled(undecided, str(error))
 
@@ -76,10 +90,11 @@ def _unsettled(result: Result, reason: str) -> Result:
     return replace(result, evidence=replace(result.evidence, summary=f"Not settled: {reason}."))
 
 
-def _judged(result: Result, statement: Term, decision: "Decision") -> Result:
+def _judged(result: Result, reading: Reading, decision: "Decision") -> Result:
     from rsverify.claims.acceptance import accepted
     from rsverify.provers.narration import narrated
 
+    statement = reading.statement
     if decision.outcome == "undefined" and decision.source:
         place = (
             f" at {describe_inputs(decision.point)}; add a hypothesis that rules this out"
@@ -102,9 +117,9 @@ def _judged(result: Result, statement: Term, decision: "Decision") -> Result:
         }
         point = None
     else:
-        point = {name: compute(value, {}).exact for name, value in checked.values.items()}
-        summary = f"Certified false at {describe_inputs(point)}." if point else "Certified false."
-        found = {"method": "counterexample", "case": _case(statement, decision.source, point)}
+        witness = Witness(reading, checked.values, checked.tables or {})
+        point, summary = witness.point, witness.summary()
+        found = {"method": "counterexample", "case": witness.case(decision.source)}
     evidence = replace(result.evidence, summary=summary, **found)
     return replace(
         result,
@@ -113,15 +128,3 @@ def _judged(result: Result, statement: Term, decision: "Decision") -> Result:
         counterexample=point,
         certificate=decision.certificate,
     )
-
-
-def _case(statement: Term, broken: Term | None, point: Mapping[str, Any]) -> Case | None:
-    """Both sides, with enough digits to tell them apart if they differ."""
-    if broken is None or broken.op not in OPERATORS:
-        return None
-    with precision(8192):
-        left, right = (Ball(compute(side, point)) for side in broken.args)
-        digits = next((n for n in (20, 40, 80, 300, 1000) if left.decimal(n) != right.decimal(n)), 20)
-        sides = (str(left), str(right)) if digits == 20 else (left.decimal(digits), right.decimal(digits))
-    label = written(broken) if len(statement.args[1].args) > 1 else ""
-    return Case(inputs=point, left=sides[0], operator=OPERATORS[broken.op], right=sides[1], label=label)

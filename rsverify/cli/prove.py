@@ -25,6 +25,8 @@ class _Command(click.Command):
 @click.option(
     "--integer", "integers", multiple=True, metavar="NAMES", help="Variables that are whole numbers."
 )
+@click.option("--let", multiple=True, metavar="TEXT", help='Definitions, such as "alpha(t) = (H+1)/(H+t)".')
+@click.option("--strengthen", metavar="TEXT", help="A stronger statement for an induction to prove.")
 @click.option("--seconds", default="8", show_default=True, metavar="N", help="Processor time to allow.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Seed of the last round of the search.")
 @click.option(
@@ -37,6 +39,8 @@ def command(
     statement: str,
     given: tuple[str, ...],
     integers: tuple[str, ...],
+    let: tuple[str, ...],
+    strengthen: str | None,
     seconds: str,
     seed: int,
     certificate: Path | None,
@@ -46,15 +50,20 @@ def command(
 
     \b
     rsverify prove "log(1+x) >= x/2" --given "0 <= x <= 1"
+    rsverify prove "sum(1/sqrt(i), i=1..n) <= 2*sqrt(n)" --given "n >= 1"
+    rsverify prove "Var[X] <= 1/4" --given "X random, 0 <= X <= 1"
 
-    A statement compares expressions in + - * / ^, exp, log, sqrt, abs, min, max, floor, ceil, e and pi.
+    A statement compares expressions in + - * / ^, exp, log, sqrt, abs, min, max, floor, ceil, e and pi,
+    with sums, products, sequences, means and variances.
     Exit code: 0 proved, 1 refuted, 2 bad input or undefined somewhere, 3 undecided.
     """
     from rsverify.claims import prove
     from rsverify.cli.results import exit_code, print_result
     from rsverify.rechecking import save_certificate
 
-    result = prove(statement, given=given, integers=integers, seconds=seconds, seed=seed)
+    result = prove(
+        statement, given=given, integers=integers, let=let, strengthen=strengthen, seconds=seconds, seed=seed
+    )
     if certificate and result.certificate:
         save_certificate(result.certificate, certificate)
     elif certificate:

@@ -78,7 +78,7 @@ def _operation(term: Term, values: Mapping[str, Any], numbers: Callable, known: 
         return +one.context.pi if hasattr(one, "context") else Ball(arb.pi())
     if term.binds:
         index, body, *ends = term.args
-        steps = _range(*(_value(end, values, numbers, known) for end in ends))
+        steps = indices(*(_value(end, values, numbers, known) for end in ends))
         terms = (_value(body, {**values, index.args[0]: i}, numbers, {}) for i in steps)
         return sum(terms) if term.op == "sum" else math.prod(terms)
     operands = [_value(x, values, numbers, known) for x in term.args if isinstance(x, Term)]
@@ -87,7 +87,7 @@ def _operation(term: Term, values: Mapping[str, Any], numbers: Callable, known: 
     return (values[term.args[0]] if term.op == "call" else _OPERATIONS[term.op])(*operands)
 
 
-def _range(low: Any, high: Any) -> range:
+def indices(low: Any, high: Any) -> range:
     try:
         first, last = int(arithmetic.ceil(low)), int(arithmetic.floor(high))
     except (TypeError, OverflowError, ValueError):
@@ -125,6 +125,6 @@ def _holds(proposition: Term, values: Mapping[str, Any]) -> bool:
             is_assumed = False
         return not is_assumed or _holds(args[1], values)
     if op == "each":
-        steps = _range(*(compute(end, values) for end in args[2:]))
+        steps = indices(*(compute(end, values) for end in args[2:]))
         return all(_holds(args[1], {**values, args[0].args[0]: i}) for i in steps)
     raise UndecidedError("a statement about infinitely many numbers cannot be evaluated")
