@@ -25,9 +25,7 @@ def main(checkout):
     files = sorted(ROOT.glob("rsverify/papers/*/certificates/*.json"))
     rechecking, before = seconds(ROOT, "recheck", *files), seconds(Path(checkout).resolve(), "check")
     size = sum(file.stat().st_size for file in files)
-    print(
-        f"{len(files)} certificates, {size / 1e6:.1f} MB: {rechecking:.1f} s; check at c860de3: {before:.0f} s"
-    )
+    print(f"{len(files)} certificates, {size / 1e6:.1f} MB: {rechecking:.1f} s; check then: {before:.0f} s")
     print(f"share: {rechecking / before:.3f}")
     return 0 if rechecking <= ALLOWED_SHARE * before else 1
 

@@ -59,12 +59,12 @@ def learning_rate(horizon: Number, visits: Number) -> Number:
     return (horizon + 1) / (horizon + visits)
 
 
-def sample_mean(counted_targets: Iterable[tuple[int, Number]], visits: Number) -> Number:
+def sample_mean(counted_targets: Iterable[tuple[Number, Number]], visits: Number) -> Number:
     """Slides (7); (5.1)."""
     return sum(count * value for count, value in counted_targets) / visits
 
 
-def sample_variance(counted_targets: Iterable[tuple[int, Number]], mean: Number, visits: Number) -> Number:
+def sample_variance(counted_targets: Iterable[tuple[Number, Number]], mean: Number, visits: Number) -> Number:
     """The mean squared deviation, which Bernstein bonuses use."""
     return sum(count * (value - mean) ** 2 for count, value in counted_targets) / visits
 

@@ -167,6 +167,9 @@ class Ball:
             return int(self.raw.p)
         raise TypeError(f"{self} is not known to be a whole number")
 
+    def __int__(self) -> int:
+        return self.__index__()
+
     def __bool__(self) -> bool:
         return self.sign() != 0
 

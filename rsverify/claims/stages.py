@@ -70,7 +70,7 @@ class Stage:
         """The mean of `function` over the stage that this action leads to, where the policy then acts."""
         if self._is_over:
             return function(self)
-        later = replace(self, step=self.step + 1, reward_so_far=self.reward_so_far + self.reward.exact)
+        later = replace(self, step=self.step + 1, reward_so_far=self.reward_so_far + rational(self.reward))
         outcomes = self.mdp.outcomes(self.step, self.state, self.action)
         return sum(
             Ball(chance) * function(replace(later, state=state).played) for chance, state, _ in outcomes

@@ -103,6 +103,8 @@ class Symbolic:
     def __index__(self) -> int:
         refuse("it counts or indexes with a variable")
 
+    __int__ = __index__
+
     def __bool__(self) -> bool:
         return self != 0
 

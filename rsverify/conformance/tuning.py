@@ -98,7 +98,7 @@ class Tuning:
         if self.rule.learning_rate:
             return self.rule.learning_rate(self.horizon, visits), 0.0
         if self.rule.variant.rate is None:
-            return rules.learning_rate(self.horizon, visits), 0.0
+            return float(rules.learning_rate(self.horizon, visits)), 0.0
         return self._spread("rate", step, visits, variances)
 
     def variances(self, visits: int, mean: float, mean_square: float, square_error: float) -> Variances:

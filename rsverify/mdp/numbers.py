@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
+from rsverify.arithmetic import Ball
 from rsverify.arithmetic.exact import MAX_DIGITS, Exact, exact_text, rational
 from rsverify.errors import InputError, LimitError
 from rsverify.mdp.limits import MAX_FRACTION_DIGITS
@@ -66,8 +66,7 @@ def distribution(values: Sequence[Exact]) -> tuple[list[Fraction], Fraction]:
 
 def short_text(value: Fraction, digits: int = 10) -> str:
     """A number for a message, whatever its size."""
-    rounded = Decimal(f"{Decimal(value.numerator) / value.denominator:.{digits}g}").normalize()
-    return f"{rounded:f}" if -5 < rounded.adjusted() < digits else f"{rounded:e}"
+    return Ball(value).decimal(digits)
 
 
 def _is_float(value: Exact) -> bool:

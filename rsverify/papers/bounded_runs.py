@@ -13,7 +13,7 @@ from math import expm1
 from typing import Any, TypeAlias
 
 from rsverify import simulation
-from rsverify.arithmetic import Number, rational
+from rsverify.arithmetic import Ball, Number, rational
 from rsverify.arithmetic.working_precision import working_bits
 from rsverify.bounds import Bound, find_bound
 from rsverify.claims import (
@@ -201,4 +201,4 @@ def least_gap(mdp: MDP, beta: Fraction) -> Number:
 
 @lru_cache(maxsize=1024)
 def _least_gap(mdp: MDP, beta: Fraction, bits: int) -> Number:
-    return minimal_gap(mdp, beta).value
+    return Ball(minimal_gap(mdp, beta).value)

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rsverify import simulation
 from rsverify.agents import rules
@@ -66,7 +67,7 @@ def along_runs(
     return with_probability(judged, at_least=probability, runs=runs)
 
 
-def everywhere(left: Number, right: Number, label: str, where: Number = True) -> Relation:
+def everywhere(left: ArrayLike, right: ArrayLike, label: str, where: ArrayLike = True) -> Relation:
     """left <= right at each entry of the arrays that `where` picks, shown at the tightest."""
     left, right, where = np.broadcast_arrays(left, right, where)
     if not where.any():

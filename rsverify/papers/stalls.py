@@ -35,10 +35,10 @@ def idle_mdp(horizon: int) -> MDP:
     return build_mdp(rows, horizon=horizon)
 
 
-def zero_start(agent: str, *, horizon: int = 1, **settings: Number) -> Failure:
+def zero_start(agent: str, *, horizon: Number = 1, **settings: Number) -> Failure:
     """The numbers of `ZERO_START`."""
-    learner = Learner.of(agent, idle_mdp(horizon), **settings)
-    assume(learner.starts_at_zero, greater_than(learner.bonus(horizon - 1, learner.episodes), 0))
+    learner = Learner.of(agent, idle_mdp(int(horizon)), **settings)
+    assume(learner.starts_at_zero, greater_than(learner.bonus(int(horizon) - 1, learner.episodes), 0))
     return _always_idle(learner)
 
 

@@ -85,9 +85,9 @@ class Fall:
     from `first` to `last`, and its estimate then falls below 2 - 2 slip, and so below its Q*."""
 
     learner: Learner
-    first: Ball
-    last: Ball
-    probability: Ball
+    first: Number
+    last: Number
+    probability: Number
 
 
 def trap_mdp(slip: Exact, *, safe_pays: bool = True) -> MDP:
@@ -110,9 +110,9 @@ def fall(agent: str, *, slip: Number, safe_pays: bool = True, **settings: Number
     learner = Learner.of(agent, trap_mdp(rational(slip), safe_pays=safe_pays), **settings)
     assume(learner.variant.averages_clipped, not learner.starts_at_zero)
     first = ceil(1 / (10 * slip))
-    tails = first // 2
+    tails = floor(first / 2)
     assume(at_least(tails, 4))
-    bad_value = 2 * learner.bonus(_LAST, tails // 2 - 1)
+    bad_value = 2 * learner.bonus(_LAST, floor(tails / 2) - 1)
     net_loss = exp(learner.beta) * (learner.height(1) - bad_value) - learner.bonus(_CHOICE, first)
     risky_distance, safe_distance = _distances(learner, slip)
     last = floor(4 * net_loss / safe_distance) - 4
@@ -127,20 +127,20 @@ def fall(agent: str, *, slip: Number, safe_pays: bool = True, **settings: Number
 
 def clip_trap(agent: str, *, slip: Number, **settings: Number) -> Failure:
     """The numbers of the rest of `_TRAP_STEPS`."""
-    fallen = fall(agent, slip=slip, **settings)
+    fallen = fall(agent, slip=slip, safe_pays=True, **settings)
     learner, episodes = fallen.learner, fallen.learner.episodes
     risky_distance, safe_distance = _distances(learner, Ball(slip))
     assume(greater_than(safe_distance - 2 * learner.bonus(_CHOICE, episodes / 8 - 1), risky_distance))
     beta = rational(learner.beta)
     return Failure(
         learner=learner,
-        probability=fallen.probability - _few_heads(episodes // 2, fallen.last + 1),
+        probability=Ball(fallen.probability - _few_heads(episodes // 2, fallen.last + 1)),
         regret=episodes // 2 * evaluate(learner.mdp, [[_SAFE] * 2] * 3, beta).regret,
         gap_sum=episodes / 8 * least_gap(learner.mdp, beta),
     )
 
 
-def replayed_fall(agent: str, *, slip: Number, **settings: Number) -> tuple[Ball, Number]:
+def replayed_fall(agent: str, *, slip: Number, **settings: Number) -> tuple[Number, Number]:
     """A number of episodes, and a floor on the chance that one of them plays a pair estimated below its Q*.
 
     These are the numbers of the rest of `_REPLAY_STEPS`.
@@ -231,7 +231,7 @@ def _distances(learner: Learner, slip: Ball) -> tuple[Number, Number]:
     return slip * (cap - learner.height(1)), cap - learner.height(2 - 2 * slip)
 
 
-def _few_heads(tosses: Ball, heads: Ball) -> Number:
+def _few_heads(tosses: Number, heads: Number) -> Number:
     """Hoeffding's bound on the chance that a fair coin shows fewer than `heads`, which is under half."""
     assume(at_least(tosses / 2, heads))
     return exp(-2 * ((tosses / 2 - heads) / sqrt(tosses)) ** 2)

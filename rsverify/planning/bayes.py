@@ -6,7 +6,7 @@ loss is linear in the policy. Its state is the likelihood ratio of the second ba
 """
 
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from rsverify.arithmetic import Ball, Exact, Number, minimum, rational
 from rsverify.arithmetic.exact import whole_number
@@ -34,7 +34,7 @@ def least_loss(first: Arms, second: Arms, rounds: int, *, costs: tuple[Number, N
     arms = [_outcomes(*chances) for chances in zip(first, second, strict=True)]
     layers = _reachable_ratios(arms, whole_number(rounds, "rounds"))
     first_cost, second_cost = map(Ball, costs)
-    later: dict[Fraction, Ball] = {}
+    later: dict[Fraction, Any] = {}
     for left, ratios in enumerate(reversed(layers), 1):
         later = {
             ratio: minimum(

@@ -7,7 +7,7 @@ The type of beta picks the arithmetic: an mpmath number, a Ball or a sympy expre
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from rsverify.arithmetic import Number, exp, log, maximum
 from rsverify.mdp import MDP, Outcome, Policy
@@ -64,7 +64,7 @@ def policy_values(mdp: MDP, policy: Policy, beta: Number) -> Values:
     return _induction(mdp, beta, lambda step, state, row: row[actions[step][state]])
 
 
-def _induction(mdp: MDP, beta: Number, choose: Callable[[int, int, list[Number]], Number]) -> Values:
+def _induction(mdp: MDP, beta: Number, choose: Callable[[int, int, list[Any]], Number]) -> Values:
     values, q_values = [[beta * 0] * len(mdp.states)], []
     for step in reversed(range(mdp.horizon)):
         rows = [

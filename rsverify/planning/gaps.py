@@ -133,7 +133,7 @@ def minimal_gap(
     except UndecidedError:
         # The search may have used up the engine's budget, so the digits come from a fresh one.
         plan = Plan(Engine(mdp, engine.beta, digits), plan.policy)
-        value = plan.engine.settle(lambda: minimum(_cascaded(plan, place) for place in contenders))
+        value = plan.engine.settle(lambda: Ball(minimum(_cascaded(plan, place) for place in contenders)))
         near = (
             place for place in contenders if _settled(plan, place).decimal(digits) == value.decimal(digits)
         )

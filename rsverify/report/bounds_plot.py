@@ -55,7 +55,7 @@ def _decades(value: Any) -> float:
 
 
 def _height(bound: Bound, values: Mapping[str, Fraction], episodes: Ball) -> float:
-    return _decades(bound.at(**{**values, "episodes": episodes}))
+    return _decades(bound.at(**dict[str, Any](values, episodes=episodes)))
 
 
 def _draw(axes: Any, readings: list[Reading], values: Mapping[str, Fraction]) -> None:

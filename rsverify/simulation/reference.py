@@ -64,7 +64,9 @@ def run_reference(mdp: MDP, settings: Settings, record: bool, progress: Callable
     referee = Referee(mdp, settings, DIGITS)
     optimism = _Optimism(mdp, referee.optimal)
     curve, worst_curve = Curve(settings.played), Curve(settings.played)
-    exponential_regret, gap_sum, clipped, recorded = 0, 0, 0, []
+    exponential_regret: Number = 0
+    gap_sum: Number = 0
+    clipped, recorded = 0, []
     exists = np.array([[list(map(bool, choices)) for choices in table] for table in mdp.tables])
     for episode in referee.watch(agent):
         curve.extend(np.array([float(episode.regret)]))

@@ -1,5 +1,6 @@
 """Play any agent episode by episode, and measure each of its policies in mpmath."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -58,7 +59,7 @@ class Episode:
     cascaded_gap_sum: Number
     agent: Any
     """The live agent, which has learnt from this episode."""
-    worst_regret: Number = None
+    worst_regret: Number = math.nan
     """The worst policy's regret in this episode."""
 
 
@@ -180,6 +181,7 @@ class Referee:
         total, so_far = self._number(0), self._number(0)
         for step, state, action, reward, _ in steps:
             value, q_value = self.optimal.values[step][state], self.optimal.q_values[step][state][action]
+            assert q_value is not None
             total += cascaded_gap(value, q_value, reward_so_far=so_far, beta=self.beta, horizon=len(steps))
             so_far += self._number(reward)
         return total

@@ -168,7 +168,8 @@ def wrong_pulls_reduce_to_a_test(sign: Number, episodes: Number, base: Number, s
     arm's divergence."""
     first, second = cascaded_chances(base, share * base / 4, sign)
     return at_least(
-        least_loss(first, second, episodes), episodes / 4 * exp(-episodes * divergence(first[1], second[1]))
+        least_loss(first, second, int(episodes)),
+        episodes / 4 * exp(-episodes * divergence(first[1], second[1])),
     )
 
 

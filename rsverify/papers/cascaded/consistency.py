@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import accumulate
 
-from rsverify.arithmetic import Number, expm1, minimum
+from rsverify.arithmetic import Ball, Number, expm1, minimum
 from rsverify.arithmetic.functions import is_symbolic
 from rsverify.claims import (
     About,
@@ -282,7 +282,7 @@ def minimal_gap_range(mdp: MDP, beta: Number) -> Relation:
 def least_gap(mdp: MDP, beta: Number) -> Number:
     """The minimal gap; for a symbolic beta, written out from its definition (4.4)."""
     if not is_symbolic(beta):
-        return minimal_gap(mdp, beta).value
+        return Ball(minimal_gap(mdp, beta).value)
     solved, extreme = optimal_values(mdp, beta), min if beta > 0 else max
     rewards = [extreme(row[0].reward for choices in table for row in choices if row) for table in mdp.tables]
     return minimum(
@@ -297,7 +297,7 @@ def least_gap(mdp: MDP, beta: Number) -> Number:
 def minimal_gap_converges(mdp: MDP) -> Relation:
     neutral = minimal_gap(mdp, 0).value
     assume(neutral is not None)
-    return tends_to(lambda beta: least_gap(mdp, beta), neutral)
+    return tends_to(lambda beta: least_gap(mdp, beta), Ball(neutral))
 
 
 @claim(

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
+from rsverify.arithmetic import Ball, Number
 from rsverify.bounds import find_bound
 from rsverify.mdp import build_mdp
 from rsverify.mdp.instances import clip_trap, two_armed_bandit
@@ -39,7 +40,12 @@ def _lost_optimism(axes: Any, seed: int) -> str:
 
 def _regret_and_bound(axes: Any, seed: int) -> str:
     mdp, counts = two_armed_bandit(2, ("1/4", "3/4")), [round(10 ** (half / 2)) for half in range(2, 16)]
-    sizes = {"states": len(mdp.states), "actions": 2, "horizon": 2, "gap": minimal_gap(mdp, 1).value}
+    sizes: dict[str, Number] = {
+        "states": len(mdp.states),
+        "actions": 2,
+        "horizon": 2,
+        "gap": Ball(minimal_gap(mdp, 1).value),
+    }
     bound = find_bound("cascaded.theorem-6.1")
     runs = [run(mdp, "rsvi2", beta=1, episodes=count, seed=seed) for count in counts]
     bounds = [float(bound.at(beta=1, episodes=each.episodes, delta=each.delta, **sizes)) for each in runs]

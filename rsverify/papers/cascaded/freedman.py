@@ -28,7 +28,7 @@ def tails_within(
     depends on the sum so far, so the steps are not independent.
     """
     law: dict[tuple[Fraction, Fraction], Any] = {(Fraction(0), Fraction(0)): Fraction(1)}
-    for _ in range(steps):
+    for _ in range(int(steps)):
         earlier, law = law, Counter()
         for (total, variance), chance in earlier.items():
             up, down = when_ahead if total > 0 else when_behind

@@ -5,7 +5,7 @@ W stands for exp(|beta| (H - 1)), `payoff` is H - 1 and `base` is the paper's p_
 
 from typing import Any
 
-from rsverify.arithmetic import Number, exp, expm1, rational
+from rsverify.arithmetic import Ball, Number, exp, expm1, rational
 from rsverify.bounds import find_bound
 from rsverify.claims import (
     Fault,
@@ -91,7 +91,9 @@ def bandits_have_one_gap(
     positive = [gap for gap in found.gaps or () if gap.advantage != 0]
     printed = _gap(beta, horizon - 1, share * base / 4)
     return all_of(
-        equal(len(positive), 1, "count"), equal(positive[0].step, 0, "step"), equal(found.value, printed)
+        equal(len(positive), 1, "count"),
+        equal(positive[0].step, 0, "step"),
+        equal(Ball(found.value), printed),
     )
 
 

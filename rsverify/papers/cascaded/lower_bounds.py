@@ -344,4 +344,4 @@ def wrong_pulls_on_the_bandits(
     least = factor * bound.at(episodes=episodes, probability=base, separation=separation)
     if episodes > _LONGEST_EXACT:
         return at_least(wrong_pulls_after_testing(first[1], second[1], episodes), least)
-    return at_least(least_loss(first, second, episodes), least)
+    return at_least(least_loss(first, second, int(episodes)), least)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rsverify.agents import Spec, reference_agent, rules
-from rsverify.arithmetic import Exact, Number, rational
+from rsverify.arithmetic import Ball, Exact, Number, rational
 from rsverify.claims import (
     About,
     Fault,
@@ -269,7 +269,7 @@ def upper_half_of_lemma_d3(instance: Instance, beta: Exact) -> Relation:
     def event(terms: LearnerTerms) -> Relation:
         return vacuous("the run lost optimism") if terms.run.first_v_violation else terms.error_is_bounded()
 
-    return along_learner_runs("rsq2", instance, beta, event, failure=DELTA)
+    return along_learner_runs("rsq2", instance, Ball(beta), event, failure=DELTA)
 
 
 @claim(

@@ -87,7 +87,8 @@ def clipping(averaged: Number, bonus: Number, steps_left: Number, beta: Number) 
 )
 def bonus_direction(mean: Number, bonus: Number, steps_left: Number, beta: Number) -> Relation:
     """Subtracting the bonus when beta < 0 raises Q, just as adding it does when beta > 0."""
-    return at_least(*(log(clipped_estimate(beta, mean, size, steps_left)) / beta for size in (bonus, 0)))
+    raised, plain = (log(clipped_estimate(beta, mean, size, steps_left)) / beta for size in (bonus, 0))
+    return at_least(raised, plain)
 
 
 @claim(

@@ -144,7 +144,7 @@ def consistent_policies_explore(
     worse, better, raised = chances
     level = share * episodes / divisor
     costs = 1 + level * divergence(worse, raised), 1
-    least = least_loss((better, worse), (better, raised), episodes, costs=costs)
+    least = least_loss((better, worse), (better, raised), int(episodes), costs=costs)
     return at_least(least, level * (1 - log(share)))
 
 

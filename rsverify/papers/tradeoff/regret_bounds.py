@@ -1,6 +1,7 @@
 """The shape of the slides' regret bounds: the risk factor, the assembly of Theorem 2, limits and
 comparisons."""
 
+from fractions import Fraction
 from typing import Any
 
 from rsverify.arithmetic import Number, exp, expm1, log, sqrt
@@ -115,7 +116,12 @@ def lemmas_give_the_printed_bound(excess: Number, spare: Number, **sizes: Number
     horizon, iota = sizes["horizon"], sizes["log_term"]
     span = horizon * (1 + excess)
     factor = 3 * (1 + spare) * span * exp(abs(sizes["beta"]) * horizon**2) / horizon
-    values = {**sizes, "value_range": span, "risk_factor": factor, "bonus_constant": "3/4"}
+    values: dict[str, Number] = {
+        **sizes,
+        "value_range": span,
+        "risk_factor": factor,
+        "bonus_constant": Fraction(3, 4),
+    }
     printed = find_bound(_THEOREM).at(**values)
     if iota >= 6:
         derivation = derive(_THEOREM)

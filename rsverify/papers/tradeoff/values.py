@@ -120,7 +120,10 @@ def optimal_policy(mdp: MDP, rival: Policy, beta: Number) -> Relation:
     """A single policy is at least as good as any other from every step and state."""
     greedy = solve(mdp, beta).policy
     return all_of(
-        at_least(*(enumerated_value(mdp, policy, beta, step=step, state=state) for policy in (greedy, rival)))
+        at_least(
+            enumerated_value(mdp, greedy, beta, step=step, state=state),
+            enumerated_value(mdp, rival, beta, step=step, state=state),
+        )
         for step, state in _places(mdp)
     )
 

@@ -116,8 +116,8 @@ class Engine:
             return difference
         ratio = difference / Ball(worse.weight())
         if abs(ratio.arb) < 0.5:
-            return log1p(ratio) / self.beta
-        return bellman.from_exponential(Ball(better.weight() / worse.weight()), self.beta_ball)
+            return Ball(log1p(ratio) / self.beta)
+        return Ball(bellman.from_exponential(Ball(better.weight() / worse.weight()), self.beta_ball))
 
     def settled_advantage(self, better: "Prospect", worse: "Prospect") -> Ball:
         def attempt() -> Ball:
@@ -235,7 +235,7 @@ class Prospect(NamedTuple):
         if (certain := self.certain()) is not None:
             return Ball(to_fmpq(certain))
         engine, weight = self.plan.engine, Ball(self.weight())
-        return bellman.from_exponential(weight, engine.beta_ball) if engine.beta else weight
+        return Ball(bellman.from_exponential(weight, engine.beta_ball)) if engine.beta else weight
 
     def settled_value(self, unit: Amount = 1) -> Ball:
         """The value as a multiple of `unit`, with every requested digit right."""

@@ -41,7 +41,7 @@ def reward_factor(reward: Amount, beta: Fraction) -> arb:
     lost = (exact_reward * exact_beta).floor().bit_length()
     # Changing the precision costs more than the exponential, and guard bits cover a small loss.
     with precision(working_bits() + lost) if lost > 4 else nullcontext():
-        return bellman.to_exponential(Ball(exact_reward), Ball(exact_beta)).arb
+        return Ball(bellman.to_exponential(Ball(exact_reward), Ball(exact_beta))).arb
 
 
 def exact_cost(probability: fmpq, reward: Amount) -> int:

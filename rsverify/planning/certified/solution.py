@@ -172,7 +172,7 @@ def evaluate(
     def exponential_regret() -> Ball:
         # V* - V goes in as one number, since it can be far smaller than the error of either value.
         loss = formulas.exponential_regret(engine.advantage(best, own), 0, beta=Ball(engine.beta))
-        return loss * Ball(own.weight())
+        return Ball(loss) * Ball(own.weight())
 
     return Evaluation(
         *_policy_values(episode, plan, _half(progress, 1)),
