@@ -14,7 +14,7 @@ from rsverify.files import write_whole
 from rsverify.kernel.certificates import check, read_terms
 from rsverify.kernel.facts import RejectedError
 from rsverify.kernel.rules import BITS
-from rsverify.terms import text
+from rsverify.terms import Term, text, variable
 
 __all__ = ["Rechecked", "recheck", "save_certificate"]
 
@@ -62,9 +62,11 @@ def _rechecked(document: Any) -> Rechecked:
         return Rechecked(valid=False, verdict=document["verdict"], statement=statement, reason=str(error))
     witness = None
     if checked.values is not None:
-        witness = {name: text(value) for name, value in checked.values.items()}
+        witness = {
+            text(variable(name)): text(checked.values[name]) for name in sorted(checked.statement.variables)
+        }
         for (name, arguments), value in (checked.tables or {}).items():
-            witness[f"{name}({', '.join(map(text, arguments))})"] = text(value)
+            witness[text(Term("call", name, *arguments))] = text(value)
     return Rechecked(
         valid=True, verdict=checked.verdict, statement=statement, cited=checked.cited, witness=witness
     )

@@ -62,6 +62,9 @@ def check(document: Any) -> Checked:
         values = {name: _entry(terms, place) for name, place in document["values"].items()}
         rows = document.get("functions", [])
         tables = {(name, tuple(_entry(terms, x) for x in xs)): _entry(terms, y) for name, xs, y in rows}
+        _expect(
+            all(isinstance(name, str) and xs for name, xs in tables), "a function has no name or argument"
+        )
         require(is_false_at(terms[-1], values, tables), "the statement is true at the witness")
         return Checked(terms[-1], "refuted", values=values, tables=tables)
     except forms.TooLargeError as error:
@@ -119,7 +122,9 @@ def _proof(document: dict[str, Any], statement: Term) -> Checked:
             atoms.append(forms.atom(kind, *decoded(Sequence[Form], data[1:]), name=decoded(str, data[0])))
         else:
             _expect(_ARITIES.get(kind) == len(data), f"{kind!r} with {len(data)} arguments is not an atom")
-            atoms.append(forms.atom(kind, *decoded(Sequence[Form], data)))
+            atoms.append(part := forms.atom(kind, *decoded(Sequence[Form], data)))
+            # Exponents are added up, and two that shared a term could cancel the reason for having no value.
+            _expect(kind != "exp" or [*part.argument.terms.values()] == [1], "an exponent is not a monomial")
     for name, *data in _table(document, "steps"):
         _expect(name in rules.RULES, f"{name!r} is not a rule")
         arguments = [decoded(*pair) for pair in zip(_parameters(rules.RULES[name]), data, strict=True)]

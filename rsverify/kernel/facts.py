@@ -60,7 +60,8 @@ class Never(NamedTuple):
 
     @property
     def variables(self) -> frozenset[Atom]:
-        return frozenset(x for fact in self.facts for x in fact.variables if x.kind == "variable")
+        """All but its own, so also the index of a sum that it lies in."""
+        return frozenset(x for fact in self.facts for x in fact.variables) - set(map(bound, range(self.size)))
 
     @property
     def truth(self) -> bool | None:
