@@ -3,15 +3,19 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from rsverify.arithmetic import Ball
 from rsverify.claims.acceptance import accepted
 from rsverify.claims.definition import Claim
 from rsverify.claims.enumeration import enumerated
 from rsverify.claims.fidelity import agrees
-from rsverify.claims.reading import Reading
+from rsverify.claims.least_constant import Bracketing, rounded_down
+from rsverify.claims.reading import CONSTANT, Reading
+from rsverify.claims.result import Bracket
 from rsverify.claims.symbols import UntraceableError
 from rsverify.errors import RsverifyError
 from rsverify.kernel.certificates import Checked
@@ -29,10 +33,16 @@ class Proof:
     certificate: dict[str, Any]
     checked: Checked
 
-    @property
-    def constant(self) -> str | None:
-        """What an order claim's hidden constant was taken to be."""
-        return self.certificate.get("constant")
+    def bracket(self, reading: Reading, ratio: Ball | None) -> Bracket:
+        """`ratio` is that of the sides in a certified case. The certificate may carry a witness as well."""
+        proved_at, refuted = Fraction(self.certificate["constant"]), [_refuted_by(ratio)]
+        with suppress(KeyError, TypeError, ValueError, ZeroDivisionError):
+            witness = self.certificate["witness"]
+            smaller = Fraction(witness["constant"])
+            if reading.is_exact and accepted(witness, reading.statement(number(smaller)), "refuted"):
+                refuted.append(smaller)
+        refuted_at = max((x for x in refuted if x is not None and x < proved_at), default=None)
+        return Bracket(refuted_at=refuted_at, proved_at=proved_at)
 
 
 def stored_proof(claim: Claim, reading: Reading) -> Proof | None:
@@ -57,6 +67,36 @@ def attempt_proof(
     return _proof(labelled, statement), decision
 
 
+def tightened(
+    proof: Proof, reading: Reading, worst: Mapping[str, Any], ratio: Ball, *, effort: str, seed: int
+) -> Proof:
+    """The proof of an order claim with as small a constant as can be found, and a witness just below it.
+
+    `ratio` is that of the sides at the inputs `worst`.
+    """
+    roomy, short = Fraction(proof.certificate["constant"]), _refuted_by(ratio)
+    found = Bracketing(reading.general, CONSTANT, Fraction(0), short, roomy)
+    found.narrow(
+        lambda term, seconds: decide(term, seconds=seconds, seed=seed, lemmas=reading.lemmas),
+        SECONDS[effort] / 2,
+    )
+    known = {x: decision.certificate for x, decision in found.decisions.items()} | {roomy: proof.certificate}
+    if short and (witnessed := refutation(reading, worst, short)):
+        known[short] = witnessed.certificate
+    labelled = {x: {**certificate, "constant": str(x)} for x, certificate in known.items() if certificate}
+    least = found.proved_at or roomy
+    witness = {"witness": labelled[found.refuted_at]} if found.refuted_at in labelled else {}
+    return _proof(labelled[least] | witness, found.at(least)) or proof
+
+
+def _refuted_by(ratio: Ball | None) -> Fraction | None:
+    """A constant that is certainly too small for a case whose sides have this ratio."""
+    if ratio is None or not 1e-30 < ratio.arb < 1e30:
+        return None
+    constant = rounded_down(Fraction(float(ratio)))
+    return constant if (ratio - constant).arb > 0 else None
+
+
 def roomy_constant(ratio: Any, shortfall: Any) -> Fraction:
     """A power of ten beyond the worst that a search has seen, so that a proof does not depend on the seed.
 
@@ -75,12 +115,10 @@ def enumeration_proof(claim: Claim, effort: str) -> Proof | None:
     return _proof(decide(statement, seconds=SECONDS[effort], search=False).certificate, statement)
 
 
-def refutation(reading: Reading, inputs: Mapping[str, Any]) -> Proof | None:
+def refutation(reading: Reading, inputs: Mapping[str, Any], constant: Fraction | None = None) -> Proof | None:
     """The kernel's own check of a counterexample, where the statement is about plain numbers."""
-    statement = reading.general
-    if reading.has_constant or not all(
-        isinstance(inputs.get(name), Fraction) for name in statement.variables
-    ):
+    statement = reading.general if constant is None else reading.statement(number(constant))
+    if not all(isinstance(inputs.get(name), Fraction) for name in statement.variables):
         return None
     certificate = witness_certificate(statement, {name: inputs[name] for name in sorted(statement.variables)})
     checked = accepted(certificate, statement, "refuted")

@@ -41,6 +41,11 @@ class Reading:
     def has_constant(self) -> bool:
         return CONSTANT in self.general.variables
 
+    @property
+    def is_exact(self) -> bool:
+        """Otherwise it speaks of every number in some enclosure, and may fail where the claim holds."""
+        return not any(path.trace.enclosed for path in self.paths)
+
     def statement(self, constant: Term | None = None) -> Term:
         return substituted(self.general, {CONSTANT: constant or number(1)})
 

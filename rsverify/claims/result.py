@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from rsverify.arithmetic import Ball
 from rsverify.arithmetic.exact import MAX_DIGITS, exact_text
@@ -104,6 +104,31 @@ class Evidence:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Bracket:
+    """A constant with which a statement is certified false, and a larger one with which it is proved."""
+
+    refuted_at: Fraction | None
+    proved_at: Fraction | None
+    WIDTH: ClassVar = Fraction(1, 1000)
+
+    @property
+    def is_tight(self) -> bool:
+        """Whether the ends agree to 1 part in 1,000; or, where one is 0, to nine decimals."""
+        if self.refuted_at is None or self.proved_at is None:
+            return False
+        size = min(abs(self.refuted_at), abs(self.proved_at)) or self.WIDTH**2
+        return self.proved_at - self.refuted_at <= size * self.WIDTH
+
+    def described(self, name: str) -> str:
+        ends = {"Proved": self.proved_at, "Refuted": self.refuted_at}
+        said = [f"{verdict} at {name} = {exact_text(x)}." for verdict, x in ends.items() if x is not None]
+        if said and not self.is_tight:
+            lacking = "No smaller one was refuted." if self.refuted_at is None else "None between is settled."
+            said.append("No larger one was proved." if self.proved_at is None else lacking)
+        return " ".join(said)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Result:
     id: str
     statement: str
@@ -113,6 +138,8 @@ class Result:
     about: About = field(default_factory=About)
     certificate: Mapping[str, Any] | None = None
     """JSON data that the kernel has accepted, for `recheck`."""
+    constant: Bracket | None = None
+    """Where the least constant lies, for an order claim that is proved or for `prove(..., least=...)`."""
 
     def __post_init__(self) -> None:
         if self.about.family or self.about.argument:
@@ -129,6 +156,7 @@ class Result:
             "verdict": self.verdict.value,
             "evidence": _plain(evidence),
             "counterexample": _plain(self.counterexample, exact=True),
+            **({"constant": _plain(self.constant)} if self.constant else {}),
             **_plain(about),
         }
 

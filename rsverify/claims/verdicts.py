@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from rsverify.arithmetic.exact import exact_text
 from rsverify.claims.arguments import weigh_argument
 from rsverify.claims.definition import Claim, describe_domains, drawn_domains, stored_inputs
 from rsverify.claims.divergence import Divergence, diverges, guessed_families
@@ -18,6 +19,7 @@ from rsverify.claims.proving import (
     refutation,
     roomy_constant,
     stored_proof,
+    tightened,
 )
 from rsverify.claims.reading import CONSTANT, Reading, is_symbolic_domain, read
 from rsverify.claims.result import Evidence, Result, Verdict, describe_inputs
@@ -74,11 +76,9 @@ def _rechecked(judge: Judge) -> Result | None:
         return None
     tally = glance(claim, effort=judge.effort, seed=judge.seed, observe=cases.append)
     is_sound = Status.VIOLATED not in tally.latest and not tally.caveat and _is_provable(tally)
-    return (
-        _proved(_searched(judge, tally), proof)
-        if is_sound and not disagreement(claim, reading, cases)
-        else None
-    )
+    if not is_sound or disagreement(claim, reading, cases):
+        return None
+    return _bracketed(_proved(_searched(judge, tally), proof), proof, reading, tally)
 
 
 def _reading(claim: Claim) -> Reading | str:
@@ -117,7 +117,10 @@ def _with_provers(judge: Judge, tally: Tally, cases: Cases, searched: Result) ->
         reading, constant=roomy_constant(ratio, tally.shortfall), effort=judge.effort, seed=judge.seed
     )
     if proof and _is_provable(tally):
-        return _proved(searched, proof)
+        # Where the bound is negative somewhere, a smaller constant may be the easier one.
+        if tally.tightest and ratio is not None and tally.shortfall is None:
+            proof = tightened(proof, reading, tally.tightest[0], ratio, effort=judge.effort, seed=judge.seed)
+        return _bracketed(_proved(searched, proof), proof, reading, tally)
     if decision.point is not None and (inputs := _completed(decision.point, tally)) is not None:
         tally.add(inputs, finding := judge(inputs))
         if finding.status is Status.VIOLATED:
@@ -126,8 +129,8 @@ def _with_provers(judge: Judge, tally: Tally, cases: Cases, searched: Result) ->
     if ratio is not None and (diverging := _guessed_divergence(judge, tally)):
         return diverging
     searched = _noted(searched, read_as=_read_as(reading))
-    is_exact = not any(path.trace.enclosed for path in reading.paths)
-    if decision.point is not None and decision.outcome != "doubted" and not reading.has_constant and is_exact:
+    is_literal = reading.is_exact and not reading.has_constant
+    if decision.point is not None and decision.outcome != "doubted" and is_literal:
         summary = (
             f"The provers doubt it at {describe_inputs(decision.point)}, but that could not be certified."
         )
@@ -198,10 +201,9 @@ def _searched(judge: Judge, tally: Tally) -> Result:
 
 def _proved(searched: Result, proof: Proof, **evidence: Any) -> Result:
     """The only way to `proved` for a claim, and it takes a certificate that the kernel has accepted."""
-    constant = "" if proof.constant is None else f", with the constant {proof.constant}"
     found = {
         "method": "proof",
-        "summary": f"Proved over its whole domain{constant}.",
+        "summary": "Proved over its whole domain.",
         "steps": narrated(proof.checked),
         "classical": tuple(proof.checked.cited),
         "read_as": _shortened(proof.checked.statement),
@@ -212,6 +214,16 @@ def _proved(searched: Result, proof: Proof, **evidence: Any) -> Result:
         verdict=Verdict(proof.checked.verdict),
         certificate=proof.certificate,
     )
+
+
+def _bracketed(proved: Result, proof: Proof, reading: Reading, tally: Tally) -> Result:
+    if not reading.has_constant:
+        return proved
+    ends = proof.bracket(reading, tally.tightest[1].ratio if tally.tightest else None)
+    assert ends.proved_at is not None
+    smaller = "" if ends.refuted_at is None else f"; it fails with {exact_text(ends.refuted_at)}"
+    summary = f"Proved over its whole domain, with the constant {exact_text(ends.proved_at)}{smaller}."
+    return replace(_noted(proved, summary=summary), constant=ends)
 
 
 def _read_as(reading: Reading) -> str:
