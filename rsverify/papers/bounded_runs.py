@@ -42,7 +42,9 @@ GROWING_RUNS = {
     "horizon": samples(2, 8),
 }
 """The domains of a claim about a `Case`."""
-ROOT_RUNS = GROWING_RUNS | {"lead": samples(*_LEADS[1:]), "length": samples(*_EPISODES[:3], _EPISODES[4])}
+LONGER_RUNS = GROWING_RUNS | {"length": samples(*_EPISODES[:3], _EPISODES[4])}
+"""For `longer` runs. A long last step tells a ratio that settles from one that grows, despite the noise."""
+ROOT_RUNS = LONGER_RUNS | {"lead": samples(*_LEADS[1:])}
 """For a bound in sqrt(K). The widest lead's cost does not grow with K, and would hide what does."""
 GROWING_RUNS_IN_WORDS = (
     "No constant is fixed: the claim is tested if its worst ratio has stopped growing in each variable. The "
@@ -149,16 +151,14 @@ class Case:
                 not record
                 or self.episodes * self.horizon * self.states * self.actions <= by_effort(2, 2, 50) * 10**5
             )
-        afford(self.length <= _EPISODES[min(by_effort(2, 3, 4) + longer - record, 4)])
+        # A ratio that has not settled would pass for growing, so even quick effort pays for some longer runs.
+        is_longest = longer and (self.is_wide or by_effort(False, True, True))
+        afford(is_longest or self.length <= _EPISODES[by_effort(2, 3, 4) - record])
+        afford(not record or self.is_wide or self.length <= by_effort(8_000, 8_000, 128_000))
         delta = Fraction(1, self.horizon * self.episodes) if in_the_mean else DELTA
         options: dict[str, Any] = {"beta": self.beta, "episodes": self.episodes, "delta": delta}
 
-        # The widest lead sets the worst ratio to a logarithmic bound, so its noise could pass for growth.
-        is_repeated, runs = not (self.raised or record), 1
-        if is_repeated and self.lead == _LEADS[0]:
-            runs = 2 if longer else 6
-        elif is_repeated and longer and self.length == _EPISODES[2]:
-            runs = 4
+        runs = self._runs(is_recorded=record, longer=longer)
 
         def event(seed: int) -> Relation:
             totals: Counter[int] = Counter()
@@ -175,7 +175,19 @@ class Case:
             )
 
         # At this lead an agent that explores too little is stuck in most runs, and the worse of two shows it.
-        return with_probability(event, at_least=1, runs=2 if is_repeated and self.lead == _LEADS[1] else 1)
+        return with_probability(
+            event, at_least=1, runs=2 if self.lead == _LEADS[1] and not (self.raised or record) else 1
+        )
+
+    def _runs(self, *, is_recorded: bool, longer: bool) -> int:
+        """Runs are averaged where they set the worst ratio, since their noise could pass for growth."""
+        if self.raised:
+            return 1
+        if is_recorded:
+            return 1 if self.is_wide else 4
+        if self.lead == _LEADS[0]:
+            return 2 if self.length == _EPISODES[-1] else 6
+        return 4 if longer and self.length == _EPISODES[2] else 1
 
 
 def gap_sum(run: simulation.Run) -> dict[int, float]:

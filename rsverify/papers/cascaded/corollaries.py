@@ -5,7 +5,7 @@ from dataclasses import replace
 from rsverify.arithmetic import Number, log, minimum, sqrt
 from rsverify.bounds import find_bound
 from rsverify.claims import About, Fault, Relation, all_of, assume, claim, equal, reals
-from rsverify.papers.bounded_runs import GROWING_RUNS, GROWING_RUNS_IN_WORDS, Case
+from rsverify.papers.bounded_runs import GROWING_RUNS_IN_WORDS, LONGER_RUNS, Case
 from rsverify.papers.cascaded.optimism import SEEKING_TRAP
 from rsverify.papers.optimistic_runs import REPAIR_IS_OPTIMISTIC, stays_repaired
 from rsverify.papers.sizes import BETA, SIZES, value_range
@@ -52,7 +52,7 @@ def small_beta_gives_polynomial_regret(**inputs: Number) -> Relation:
         reading=f"{GROWING_RUNS_IN_WORDS} {REPAIR_IS_OPTIMISTIC}",
         uses=("cascaded.theorem-6.1", "cascaded.theorem-6.2.repaired", *_STEPS),
     ),
-    **GROWING_RUNS,
+    **LONGER_RUNS,
 )
 def polynomial_bounds_after_repair(
     *, agents: tuple[str, str] = ("rsvi2", "rsq2-repaired"), **inputs: Number
@@ -61,10 +61,10 @@ def polynomial_bounds_after_repair(
     accumulator, which also stays optimistic."""
     case = Case.of(**inputs)
     assume(abs(case.beta) * case.horizon <= 1)
-    # RSVI2's ratio is some 50 times the smaller, so its growth would hide behind RSQ2's.
+    # RSVI2's ratio is far the smaller, so its growth would hide behind RSQ2's.
     first = find_bound("cascaded.corollary-6.3.rsvi2")
     return all_of(
-        case.within(agents[0], replace(first, formula=first.formula / 50), longer=True),
+        case.within(agents[0], replace(first, formula=first.formula / 20), longer=True),
         case.within(agents[1], "cascaded.corollary-6.3.rsq2", longer=True),
         stays_repaired(agents[1], case),
     )

@@ -98,7 +98,9 @@ def lemma_b2(
 def lemma_b3(*, bound: str | Bound = "cascaded.lemma-b.3", **case: Number) -> Relation:
     """With probability 1 - delta/2, for every n, the steps at which RSQ2's optimism gap lies in layer n
     number at most the order of Lemma 6.7 over 4^n Delta_min."""
-    return _optimism_gaps_are_few(Case.of(**case), "rsq2", bound, lambda terms: terms.best_worths)
+    return _optimism_gaps_are_few(
+        Case.of(**case, has_wide_gap=True), "rsq2", bound, lambda terms: terms.best_worths
+    )
 
 
 @claim(
@@ -116,7 +118,9 @@ def lemma_b3(*, bound: str | Bound = "cascaded.lemma-b.3", **case: Number) -> Re
 )
 def repaired_lemma_b3(*, bound: str | Bound = "cascaded.lemma-b.3", **case: Number) -> Relation:
     """The count of Lemma B.3 holds for the repaired RSQ2 and the repaired optimism gap."""
-    return _optimism_gaps_are_few(Case.of(**case), "rsq2-repaired", bound, lambda terms: terms.worths)
+    return _optimism_gaps_are_few(
+        Case.of(**case, has_wide_gap=True), "rsq2-repaired", bound, lambda terms: terms.worths
+    )
 
 
 _VALUE = reals(at_least=0)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from rsverify.arithmetic import Number, exp
 from rsverify.bounds import Bound
 from rsverify.claims import About, Fault, Relation, all_of, claim, reals
-from rsverify.papers.bounded_runs import GROWING_RUNS, GROWING_RUNS_IN_WORDS, Case, gap_sum
+from rsverify.papers.bounded_runs import GROWING_RUNS, GROWING_RUNS_IN_WORDS, LONGER_RUNS, Case, gap_sum
 from rsverify.papers.cascaded.optimism import AVERSE_TRAP, REPAIR_IN_WORDS, SEEKING_TRAP
 from rsverify.papers.optimistic_runs import REPAIR_IS_OPTIMISTIC, stays_repaired
 from rsverify.papers.sizes import BETA
@@ -225,7 +225,7 @@ def expected_theorem_6_2(episodes: Number, **inputs: Number) -> Relation:
         "cascaded.theorem-6.2.assembly",
         reading=_IN_THE_MEAN,
     ),
-    **GROWING_RUNS,
+    **LONGER_RUNS,
 )
 def repaired_theorem_6_2(
     *, agent: str = "rsq2-repaired", bound: str | Bound = "cascaded.theorem-6.2", **inputs: Number
@@ -259,7 +259,7 @@ def averse_lemma_6_7(**inputs: Number) -> Relation:
         "cascaded.lemma-6.6.peeling.repaired",
         "cascaded.lemma-6.6.series",
     ),
-    **GROWING_RUNS,
+    **LONGER_RUNS,
 )
 def repaired_lemma_6_7(*, agent: str = "rsq2-repaired", **inputs: Number) -> Relation:
     """The repaired RSQ2 stays optimistic, and meets the bound of Lemma 6.7 with probability 1 - delta/2."""
