@@ -62,7 +62,7 @@ def prove(
     undecided = Result(id="statement", statement=conclusion, verdict=Verdict.UNDECIDED, evidence=evidence)
     search = partial(decide, statement, seconds=allowance, seed=seed)
     if reading.stronger:
-        search = partial(search, stronger=reading.stronger)  # type: ignore[call-arg]
+        search = partial(search, stronger=reading.stronger)
     try:
         return workers.within(allowance + _SECONDS_TO_CHECK, lambda: _judged(undecided, reading, search()))
     except UndecidedError as error:

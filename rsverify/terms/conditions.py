@@ -156,7 +156,7 @@ def _end(reader: Expressions, sign: str) -> Term | None:
 
 def _quantify(reader: Expressions, items: list[list[Term]]) -> None:
     """`for` covers the last item, and those just before it that call a sequence at its index."""
-    start, ranges = reader.token, []
+    start, ranges = reader.token, list[tuple[Term, Term, Term]]()
     while not ranges or reader.take("for") or (reader.has_range(1) and reader.take(",")):
         if reader.ahead(1).kind == "name" and reader.ahead(1).text != "in":
             reader.take("all", "each", "every")

@@ -10,17 +10,36 @@ class Statement(NamedTuple):
     given: str
 
 
+class Lemma(NamedTuple):
+    name: str
+    text: str
+    given: str
+    let: str
+
+
 def _rows(file):
-    lines = Path(__file__).with_name(file).read_text().splitlines()
+    lines = (Path(__file__).parent / file).read_text().splitlines()
     return [[cell.strip() for cell in line.split(";")] for line in lines if not line.startswith("#")]
 
 
-def _twin(name, text, given, change):
+def _changed(change, *texts):
+    """In the first of the texts that has the old part."""
     old, new = (side.strip() for side in change.split("=>"))
-    if old in text:
-        return Statement(name, new.join(text.rsplit(old, 1)), given)
-    assert old in given, name
-    return Statement(name, text, new.join(given.rsplit(old, 1)))
+    place = [old in text for text in texts].index(True)
+    return [new.join(text.rsplit(old, 1)) if k == place else text for k, text in enumerate(texts)]
+
+
+def _twin(name, text, given, change):
+    return Statement(name, *_changed(change, text, given))
+
+
+def lemmas(file="sums_and_laws.txt"):
+    """Each lemma with its false twin."""
+    rows = ([*row, ""][:5] for row in _rows(file))
+    return [
+        (Lemma(name, text, given, let), Lemma(name, *_changed(change, text, given, let)))
+        for name, text, given, change, let in rows
+    ]
 
 
 CORPUS = [Statement(*row[:3]) for row in _rows("corpus.txt")]
