@@ -12,6 +12,7 @@ from rsverify.arithmetic import Ball, Number, exp, log, log1p
 from rsverify.bounds import find_bound
 from rsverify.claims import (
     About,
+    Argument,
     Fault,
     Relation,
     assume,
@@ -77,7 +78,16 @@ def lemma_16(beta: Number, episodes: Number) -> Relation:
         place=PLACE,
         latex=_MEAN_LATEX,
         reading=f"Not printed: half of the repair. After one visit the average is the single sample. {_COIN}",
-        family=lambda t: {"beta": t},
+        argument=Argument(
+            steps=(
+                "The left side is |exp(beta exp(beta)) - exp(beta)|/2, and the right side is a fixed "
+                "multiple of exp(2 beta) - 1.",
+                "Since exp(beta) >= 3 from beta = 2 on, the ratio is at least a fixed multiple of exp(beta), "
+                "and beta is t + 1.",
+            ),
+            family=lambda t: {"beta": t + 1},
+            members=(1, 10, 100),
+        ),
         scope="The printed class of V, for every constant c, as beta grows. The class gives the range of "
         "exp(beta V), and V is then exponentiated again. RSVI's own V lie in [0, H - h], as in the repair.",
         fault=Fault.SLIP,
