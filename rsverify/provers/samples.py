@@ -51,7 +51,7 @@ class Sample(dict[Key, Any]):
     def __init__(self, unknowns: Mapping[str, Unknown], compiler: Compiler, setting: Setting) -> None:
         self._unknowns, self._compiler, self._setting = unknowns, compiler, setting
         self._open: set[Key] = set()
-        self.ends: dict[Key, tuple[Any, Any]] = {}
+        self.ends: dict[Key, tuple[Any, Any, list[Any]]] = {}
         for name, unknown in unknowns.items():
             if not name.endswith("()"):
                 self[name,]
@@ -82,9 +82,9 @@ class Sample(dict[Key, Any]):
         unknown = self._unknowns[key[0] + "()" if len(key) > 1 else key[0]]
         self._open.add(key)
         try:
-            self.ends[key] = low, high = self._range(key, unknown)
+            self.ends[key] = self._range(key, unknown)
             value = self._setting.pinned.get(key)
-            value = self._placed(key, low, high) if value is None else self._compiler.number(value)
+            value = self._placed(key, *self.ends[key]) if value is None else self._compiler.number(value)
             self[key] = self._compiler.number(round(value)) if unknown.is_whole else value
             for rule in unknown.curves:
                 self._meet_curve(key, rule)
@@ -95,7 +95,8 @@ class Sample(dict[Key, Any]):
         finally:
             self._open.discard(key)
 
-    def _range(self, key: Key, unknown: Unknown) -> tuple[Any, Any]:
+    def _range(self, key: Key, unknown: Unknown) -> tuple[Any, Any, list[Any]]:
+        """The two ends, and the ends that are left out."""
         low, high, is_exact = -math.inf, math.inf, self._compiler.is_exact
         strict = []
         for op, rows in unknown.lines:
@@ -110,7 +111,7 @@ class Sample(dict[Key, Any]):
                 if is_exact:
                     end = _rational(end, 0 if op == "eq" else 1 if slope > 0 else -1)
                 if op == "eq":
-                    return end, end
+                    return end, end, []
                 if unknown.is_whole and op == "lt":
                     end = math.floor(end) + 1 if slope > 0 else math.ceil(end) - 1
                 elif unknown.is_whole:
@@ -121,20 +122,16 @@ class Sample(dict[Key, Any]):
                     low = end if end > low else low
                 elif end < high:
                     high = end
-        if strict and math.isinf(place := self._setting.coordinate(key)):
-            # An end that is left out is approached as closely as the reach allows.
-            if (high if place > 0 else low) in strict:
-                self.ends[key, "open"] = low, high
-        return low, high
+        return low, high, strict
 
-    def _placed(self, key: Key, low: Any, high: Any) -> Any:
+    def _placed(self, key: Key, low: Any, high: Any, strict: list[Any]) -> Any:
         """Equal steps of the coordinate are equal ratios of the distance from an end."""
         if low >= high:
             return self._compiler.number(low)
         place, reach = self._setting.coordinate(key), self._setting.reach
         if math.isinf(place):
             end = high if place > 0 else low
-            if abs(end) != math.inf and (key, "open") not in self.ends:
+            if abs(end) != math.inf and end not in strict:
                 return self._compiler.number(end)
             place = math.copysign(reach, place)
         if low == -math.inf:
@@ -157,7 +154,7 @@ class Sample(dict[Key, Any]):
 
     def _meet_curve(self, key: Key, rule: Rule) -> None:
         if rule.op != "eq" and self._room(rule, key) < 0:
-            low, high = self.ends[key]
+            low, high, _ = self.ends[key]
             anchors = (low, high, 0, 1, -1, 10, 1000, 10**6)
             self._retreat(rule, key, ({key: x} for x in anchors if low <= x <= high and abs(x) != math.inf))
 

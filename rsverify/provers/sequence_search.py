@@ -44,8 +44,8 @@ _UNCLEAR = (OverflowError, TooLongError, RecursionError)
 def candidates(statement: Term, tick: Callable[[], None], seed: int = 0) -> Iterator[Witness | None]:
     """One item for each short round: None, or a point at which the statement is false or has no value.
 
-    At the latter `is_false_at` raises UndefinedError. The rounds go on until `tick` raises, unless the
-    statement is one that cannot be evaluated.
+    At the latter the kernel's `is_false_at` raises UndefinedError. The rounds go on until `tick` raises,
+    unless the statement cannot be evaluated.
     """
     if any(part.op in ("all", "tends", "eventually") for part in statement.parts()):
         return
