@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _LEMMA_DEPTH = 3
 
 
-class _Mean(NamedTuple):
+class Mean(NamedTuple):
     """The sum of `weight` times something over a range. Without a known weight, it is 1."""
 
     variable: Atom
@@ -34,14 +34,14 @@ class _Mean(NamedTuple):
 
 def averages(theory: "Theory", goal: Fact, depth: int) -> Hints:
     """What holds term by term, summed; but only where that speaks of no new sum."""
-    sums = [part for part in _linked(theory, goal) if part.kind == "sum"]
+    sums = [part for part in linked(theory, goal) if part.kind == "sum"]
     if theory.index is not None:
         sums = [part for part in sums if theory.index in part.variables]
     (index,) = theory.new_variables(1, goal.form)
-    means: dict[_Mean, dict[Atom, Form]] = {}
+    means: dict[Mean, dict[Atom, Form]] = {}
     for part in sums:
         body = replace(part.argument, {part.index: index.form})
-        mean = _Mean(index, part.arguments[1], part.arguments[2], ONE)
+        mean = Mean(index, part.arguments[1], part.arguments[2], ONE)
         weighted = (mean._replace(weight=a.form) for a in body.atoms if a.kind == "call")
         mean = next((m for m in weighted if _adds_to_one(theory, m)), mean)
         means.setdefault(mean, {})[part] = body / mean.weight
@@ -55,9 +55,9 @@ def averages(theory: "Theory", goal: Fact, depth: int) -> Hints:
             _aims(inner, goal, mean, bodies), True
         )
         for lemma, is_aim in guesses.items():
-            summed = attempt(mean.of, lemma.form)
-            held = {part for part in outermost(summed or ONE) if part.kind == "sum"}
-            if summed is None or not held & bodies.keys() or not held <= reach:
+            added = attempt(mean.of, lemma.form)
+            held = {part for part in outermost(added or ONE) if part.kind == "sum"}
+            if added is None or not held & bodies.keys() or not held <= reach:
                 continue
             proof = (
                 inner.shown(lemma, max(depth, _LEMMA_DEPTH))
@@ -65,12 +65,12 @@ def averages(theory: "Theory", goal: Fact, depth: int) -> Hints:
                 else inner.from_near_facts(lemma, _LEMMA_DEPTH)
             )
             if proof is not None:
-                fact = Fact(_normalised(theory, mean, summed), lemma.strict)
-                found[fact] = partial(_summed, inner, mean, lemma, proof, fact)
+                fact = Fact(_normalised(theory, mean, added), lemma.strict)
+                found[fact] = partial(summed, inner, mean, lemma, proof, fact)
     return found
 
 
-def _linked(theory: "Theory", goal: Fact) -> list[Atom]:
+def linked(theory: "Theory", goal: Fact) -> list[Atom]:
     """The calls and sums of the goal, of the hypotheses on its variables, and of the facts about those."""
     near = (
         fact for fact in theory.where.facts if len(fact.form.atoms) > 1 and fact.variables & goal.variables
@@ -82,18 +82,18 @@ def _linked(theory: "Theory", goal: Fact) -> list[Atom]:
     return list(found)
 
 
-def _adds_to_one(theory: "Theory", mean: _Mean) -> bool:
+def _adds_to_one(theory: "Theory", mean: Mean) -> bool:
     one = normal(Fact(mean.of(ONE) - 1))
     return one in theory.hints or one in theory.allowed
 
 
-def _normalised(theory: "Theory", mean: _Mean, summed: Form) -> Form:
+def _normalised(theory: "Theory", mean: Mean, added: Form) -> Form:
     if not _adds_to_one(theory, mean):
-        return summed
-    return replace(summed, {binder("sum", mean.weight, *mean[:3]): ONE})
+        return added
+    return replace(added, {binder("sum", mean.weight, *mean[:3]): ONE})
 
 
-def _guesses(inner: "Theory", mean: _Mean, bodies: dict[Atom, Form]) -> Iterator[Fact]:
+def _guesses(inner: "Theory", mean: Mean, bodies: dict[Atom, Form]) -> Iterator[Fact]:
     """What is known of each term, and each body's sign and bounds."""
     known = [fact for fact in inner.hints if mean.variable in fact.variables]
     yield from (Fact(fact.form) for fact in known)
@@ -103,12 +103,12 @@ def _guesses(inner: "Theory", mean: _Mean, bodies: dict[Atom, Form]) -> Iterator
         elif body != ONE:
             yield Fact(body)
         for call in (part for part in outermost(body) if mean.variable in part.variables):
-            for value in _bounds(call, known):
+            for value in bounds_on(call, known):
                 if (moved := attempt(replace, body, {call: value})) is not None:
                     yield from (Fact(body - moved), Fact(moved - body))
 
 
-def _aims(inner: "Theory", goal: Fact, mean: _Mean, bodies: dict[Atom, Form]) -> Iterator[Fact]:
+def _aims(inner: "Theory", goal: Fact, mean: Mean, bodies: dict[Atom, Form]) -> Iterator[Fact]:
     """The user's hints, and what the goal says of each term if it is linear in the sums."""
     for variable, hint in inner.prover.memory.get("lemmas", ()):
         yield Fact(replace(hint.form, {variable: mean.variable.form}))
@@ -122,7 +122,7 @@ def _aims(inner: "Theory", goal: Fact, mean: _Mean, bodies: dict[Atom, Form]) ->
         yield Fact(pointwise, goal.strict and mean.weight != ONE)
 
 
-def _bounds(call: Atom, facts: list[Fact]) -> Iterator[Form]:
+def bounds_on(call: Atom, facts: list[Fact]) -> Iterator[Form]:
     for fact in facts:
         groups = fact.form.grouped(lambda part: call in part.form.all_atoms)
         slope, rest = groups.pop(((call, 1),), None), groups.pop((), ONE * 0)
@@ -130,8 +130,8 @@ def _bounds(call: Atom, facts: list[Fact]) -> Iterator[Form]:
             yield -rest / slope
 
 
-def _summed(inner: "Theory", mean: _Mean, lemma: Fact, proof: Theorem, fact: Fact) -> Theorem:
-    body, summed = mean.weight * lemma.form, mean.of(lemma.form)
+def summed(inner: "Theory", mean: Mean, lemma: Fact, proof: Theorem, fact: Fact) -> Theorem:
+    body, added = mean.weight * lemma.form, mean.of(lemma.form)
     span = in_range(*mean[:3])
 
     def term_by_term(user: Theorem) -> Theorem:
@@ -142,10 +142,10 @@ def _summed(inner: "Theory", mean: _Mean, lemma: Fact, proof: Theorem, fact: Fac
     if lemma.strict:
         # Were the sum not positive, no term and so no weight would be, yet the weights add to 1.
         weighty = Fact(mean.weight, True)
-        within = Fact(summed - body)
-        each = combine([weighty, lemma], [within], [Fact(-summed)])
+        within = Fact(added - body)
+        each = combine([weighty, lemma], [within], [Fact(-added)])
         each = split(lemma, split(within, each, term_by_term(mean.termwise(body, mean.variable.form))), proof)
-        each = inner.closed(each, [weighty, Fact(-summed)])
+        each = inner.closed(each, [weighty, Fact(-added)])
         weightless = Theorem(
             "generalise", [mean.variable], [*span, weighty], each, mean.termwise(-mean.weight)
         )
@@ -154,36 +154,38 @@ def _summed(inner: "Theory", mean: _Mean, lemma: Fact, proof: Theorem, fact: Fac
         )
     else:
         theorem = term_by_term(mean.termwise(body))
-    if summed == fact.form:
+    if added == fact.form:
         return theorem
     one = mean.of(ONE)
-    (share,) = (summed.grouped(one.atoms.__contains__)[monomial] for monomial in one.terms)
-    raw = Fact(summed, lemma.strict)
+    (share,) = (added.grouped(one.atoms.__contains__)[monomial] for monomial in one.terms)
+    raw = Fact(added, lemma.strict)
     return split(raw, combine([fact.negated()], [raw], zeros=[(one - 1, -share)]), theorem)
 
 
 def logarithmic_forms(theory: "Theory") -> Hints:
-    """Two positive terms compared by their logarithms, over the rate. Bellman equations become linear."""
+    """Comparisons by their logarithms, over the rate. Bellman equations become linear."""
     found = Hints()
     for fact in theory.hints:
-        sides = sorted(parts(fact.form), key=lambda side: side.ordered[0][1] < 0)
-        atoms = fact.form.atoms
-        if (
-            len(sides) != 2
-            or not any(a.kind == "sum" for a in atoms)
-            or any(a.kind not in ("exp", "sum") for a in atoms)
-        ):
-            continue
-        if not all(theory.quickly(Fact(a.form, True)) for a in atoms if a.kind == "sum"):
-            continue
-        if (difference := attempt(lambda u, v: log(u) - log(-v), *sides)) is None:
-            continue
-        logs = Fact(difference, fact.strict)
-        found[logs] = partial(from_logarithms, -sides[1], sides[0], logs.negated())
-        for rate in _rates(theory):
-            divided = Fact(difference / rate, fact.strict)
-            found[divided] = partial(combine, [divided.negated(), Fact(rate, True)], [logs])
+        for logs, proof in in_logarithms(theory, fact).items():
+            found[logs] = proof
+            for rate in _rates(theory):
+                divided = Fact(logs.form / rate, fact.strict)
+                found[divided] = partial(combine, [divided.negated(), Fact(rate, True)], [logs])
     return found
+
+
+def in_logarithms(theory: "Theory", fact: Fact) -> Hints:
+    """The comparison of the logarithms, if the fact compares two positive products of sums and exps."""
+    sides = sorted(parts(fact.form), key=lambda side: side.ordered[0][1] < 0)
+    sums = [part for part in fact.form.atoms if part.kind != "exp"]
+    if len(sides) != 2 or not sums or any(part.kind != "sum" for part in sums):
+        return {}
+    if not all(theory.quickly(Fact(part.form, True)) for part in sums):
+        return {}
+    if (difference := attempt(lambda u, v: log(u) - log(-v), *sides)) is None:
+        return {}
+    logs = Fact(difference, fact.strict)
+    return {logs: partial(from_logarithms, -sides[1], sides[0], logs.negated())}
 
 
 def _rates(theory: "Theory") -> Iterator[Form]:

@@ -8,6 +8,7 @@ from rsverify.kernel.facts import FALSE, Fact, Never, nonzero, normal
 from rsverify.kernel.forms import ZERO, Atom, Form, fresh
 from rsverify.provers.averaging import averages, logarithmic_forms
 from rsverify.provers.goals import attempt, outermost
+from rsverify.provers.laws import by_estimates
 from rsverify.provers.linear import contradiction
 from rsverify.provers.matching import calls_in, instances
 from rsverify.provers.regions import Region, by_name, region
@@ -109,7 +110,11 @@ class Theory(Scope):
         near = [
             f for f in self.hints if all(part.kind == "call" or part in own for part in outermost(f.form))
         ]
-        if theorem := from_facts(self, list(self.hints), -1) or from_facts(self, near, 0):
+        if (
+            theorem := from_facts(self, list(self.hints), -1)
+            or by_estimates(self, goal)
+            or from_facts(self, near, 0)
+        ):
             return theorem
         nearest = [fact for fact in near if set(outermost(fact.form)) <= own]
         if depth >= 0 and (theorem := from_facts(self, nearest, depth + 3)):

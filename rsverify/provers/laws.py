@@ -1,0 +1,170 @@
+"""Prove a goal about means and divergences from the few classical estimates that it needs."""
+
+import random
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import combinations, islice
+from typing import TYPE_CHECKING
+
+from rsverify.kernel.facts import Fact, normal
+from rsverify.kernel.forms import ONE, Atom, Form, absolute
+from rsverify.provers.averaging import in_logarithms
+from rsverify.provers.estimates import estimates, plain_bounds
+from rsverify.provers.goals import attempt, outermost
+from rsverify.provers.linear import contradiction
+from rsverify.provers.outcomes import Estimate, Names, Outcomes
+from rsverify.provers.points import Point
+from rsverify.provers.regions import Sample, region
+from rsverify.provers.scopes import Hints
+from rsverify.provers.theorems import Theorem, instance
+
+if TYPE_CHECKING:
+    from rsverify.provers.theories import Theory
+
+_TURNS = ((0, 100), (1, 150), (2, 300), (3, 600), (4, 1500), (6, 6000))
+"""The depth and the steps that each turn allows a lemma, and the goal once it has its estimates."""
+_DRAWS, _HALVINGS = 120, 9
+_MOST_ESTIMATES, _MOST_PLANS = 3, 5
+
+
+def by_estimates(theory: "Theory", goal: Fact) -> Theorem | None:
+    """A finished proof, for a goal that holds a sum of calls."""
+    sums = [part for part in outermost(goal.form) if part.kind == "sum" and outermost(part.argument)]
+    if not sums or theory.index is not None:
+        return None
+    key = ("estimates", goal, theory.supposed)
+    if key not in theory.prover.memory:
+        theory.prover.memory[key] = None
+        try:
+            theory.prover.memory[key] = attempt(lambda: _Attempt(theory, goal, sums[0]).theorem())
+        except BaseException:
+            del theory.prover.memory[key]
+            raise
+    found = theory.prover.memory[key]
+    return found if found and found.clause <= theory.denying(goal).allowed else None
+
+
+class _Attempt:
+    def __init__(self, theory: "Theory", goal: Fact, model: Atom) -> None:
+        self.space, self.stated, self.prover = Outcomes(theory, goal, model), goal, theory.prover
+        self.goal = self.space.goal
+
+    def theorem(self) -> Theorem | None:
+        space = self.space
+        if proof := self._linear():
+            return self._finished(proof, {})
+        if any(part.kind == "log" for body in space.bodies.values() for part in body.atoms):
+            for p, q in combinations(space.weights, 2):
+                space.add(absolute(p - q))
+        for versions in list(plain_bounds(space)):
+            space.learn(next(filter(None, (self._hints([x], 1, 40) for x in versions)), {}))
+        if proof := self._linear():
+            return self._finished(proof, {})
+        plans = list(islice(self._plans(estimates(space)), _MOST_PLANS))
+        for depth, ticks in _TURNS if space.weights else _TURNS[:3]:
+            for plan in list(plans):
+                if (hints := self._hints(plan, depth, ticks)) is None:
+                    continue
+                facts = [self._in_logarithms(fact, hints) for fact in list(hints)]
+                if proof := self.prover.briefly(ticks, partial(self._from, facts, depth)):
+                    if theorem := attempt(self._finished, proof, hints):
+                        return theorem
+                    plans.remove(plan)
+        return None
+
+    def _in_logarithms(self, fact: Fact, hints: Hints) -> Fact:
+        """A goal about logarithms follows more easily from the logarithms of an estimate's sides."""
+        is_wanted = any(part.kind == "log" and outermost(part.argument) for part in self.goal.form.atoms)
+        found = in_logarithms(self.space.theory, fact) if is_wanted else {}
+        hints |= found
+        return next(iter(found), fact)
+
+    def _linear(self, *facts: Fact) -> Theorem | None:
+        return contradiction([self.goal.negated(), *self.space.facts, *facts])
+
+    def _finished(self, proof: Theorem, hints: Hints) -> Theorem:
+        theory = self.space.theory.given(hints=hints).denying(self.stated)
+        return theory.closed(self.space.restored(self.stated, theory.closed(proof, [self.goal.negated()])))
+
+    def _hints(self, plan: Sequence[Estimate], depth: int, ticks: int) -> Hints | None:
+        """None unless every lemma is proved."""
+        hints = Hints()
+        for estimate in plan:
+            proofs = []
+            for lemma in estimate.lemmas:
+                search = partial(self.space.proof_at_outcome, lemma, depth)
+                if (proof := self.prover.briefly(ticks, search)) is None:
+                    return None
+                proofs.append(proof)
+            hints[estimate.fact] = partial(estimate.proof, *proofs)
+        return hints
+
+    def _from(self, facts: list[Fact], depth: int) -> Theorem | None:
+        """The goal from the estimates, with the sums taken as numbers."""
+        if proof := self._linear(*facts):
+            return proof
+        centred, back = self._central_moments()
+        goal, *facts = (fact.replaced(centred) for fact in (self.goal, *facts))
+        stated = (set(outermost(fact.replaced(centred).form)) for fact in self.space.stated)
+        own = {part for fact in (goal, *facts) for part in outermost(fact.form)}
+        own = own.union(*(parts for parts in stated if parts & own))
+        others = (fact.replaced(centred) for fact in self.space.facts)
+        facts += [fact for fact in others if set(outermost(fact.form)) <= own]
+        where = region(facts, self.space.theory.where.integers)
+        proof = self.prover.theorem(goal, where, depth)
+        return proof and attempt(instance, proof, back)
+
+    def _central_moments(self) -> tuple[dict[Atom, Form], dict[Atom, Form]]:
+        """A variable for each covariance, in the place of a product's mean, if that shortens the goal."""
+        space, forth, back = self.space, dict[Atom, Form](), dict[Atom, Form]()
+        terms = {
+            part: space.weighted(space.bodies[part])
+            for part in outermost(self.goal.form)
+            if part in space.bodies
+        }
+        for part, (w, body) in terms.items():
+            means = [(f, mean.form) for mean, (v, f) in terms.items() if v == w != ONE and mean not in forth]
+            products = (m * k for f, m in means for g, k in means if f * g == body and ONE not in (f, g))
+            if (product := next(products, None)) is not None:
+                (x,) = space.theory.new_variables(1, self.goal.form, *forth.values())
+                forth[part], back[x] = x.form + product, part.form - product
+        is_shorter = len(self.goal.replaced(forth).form.key) < len(self.goal.form.key)
+        return (forth, back) if is_shorter else ({}, {})
+
+    def _plans(self, found: list[Estimate]) -> Iterator[Sequence[Estimate]]:
+        """Small sets of estimates that between them rule out every sampled way for the goal to fail."""
+        known = set(map(normal, self.space.facts))
+        found = [x for x in found if x.fact not in known]
+        names = Names()
+        named = [names.of(estimate.fact) for estimate in found]
+        failures = self._failures(names)
+        ruled_out = [{k for k, point in enumerate(failures) if point.breaks(fact)} for fact in named]
+        useful = [place for place in range(len(found)) if ruled_out[place] or not failures]
+        chosen: list[set[int]] = []
+        if proof := self._linear(*(estimate.fact for estimate in found)):
+            used = {x.fact: place for place, x in reversed(list(enumerate(found))) if proof.uses(x.fact)}
+            chosen.append(set(used.values()))
+            yield [found[place] for place in sorted(used.values())]
+        for size in range(_MOST_ESTIMATES + 1):
+            for places in combinations(useful, size):
+                is_enough = len(set().union(*(ruled_out[place] for place in places))) == len(failures)
+                if is_enough and not any(other and other <= set(places) for other in chosen):
+                    chosen.append(set(places))
+                    yield [found[place] for place in places]
+
+    def _failures(self, names: Names) -> list[Point]:
+        """Values of the sums at which the goal fails, some of them only just."""
+        goal, facts = names.of(self.goal), [names.of(fact) for fact in self.space.facts]
+        where = region((f for f in facts if Fact(-f.form) not in facts), self.space.theory.where.integers)
+        generator, variables = random.Random(0), {*where.variables, *goal.variables}
+        variables |= {name.atoms[0] for name in names.values()}
+        points = [point for _ in range(_DRAWS) if (point := where.draw(generator, 1.5)) is not None]
+        good, bad = [x for x in points if x.meets(goal)], [x for x in points if x.breaks(goal)]
+        close = []
+        for place in range(_DRAWS // 3 if good and bad else 0):
+            inside, outside = good[place % len(good)], bad[place % len(bad)]
+            for _ in range(_HALVINGS):
+                middle = Sample({x: ((inside[x] + outside[x]) / 2).mid() for x in variables}, place)
+                inside, outside = (inside, middle) if middle.breaks(goal) else (middle, outside)
+            close += [outside] * all(map(outside.meets, where.facts))
+        return bad + close
