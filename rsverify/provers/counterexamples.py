@@ -17,6 +17,8 @@ from rsverify.kernel.facts import Fact
 from rsverify.kernel.forms import Atom, Form, TooLargeError, constant, linear, replace
 from rsverify.provers.descent import descend
 from rsverify.provers.goals import OutOfTimeError
+from rsverify.provers.isolating import isolate
+from rsverify.provers.methods import new_prover
 from rsverify.provers.points import Point
 from rsverify.provers.regions import Region, by_name
 from rsverify.provers.rounding import Values, simplest, total_length
@@ -101,7 +103,7 @@ class Search:
                 Fact(replace(goal.form, dict([solution])), goal.strict),
                 where.replaced(dict([solution])),
             )
-        self._goal, self._where = goal, where
+        self._goal, self._where = goal, _with_bounds(where)
         self._variables = by_name(everything - dict(self._solved).keys())
 
     def quick(self) -> Values | None:
@@ -257,6 +259,16 @@ def _placed(coordinate: float, ends: Ends) -> Fraction:
     if low is not None:
         return low + size
     return Fraction(math.sinh(coordinate)) if high is None else high - size
+
+
+def _with_bounds(where: Region) -> Region:
+    """The same region, with log(x) < 300 also as x < exp(300), since ranges are read off linear facts."""
+    prover = new_prover()
+    for fact in where.facts:
+        for x in by_name(fact.variables):
+            if not linear(fact.form, x) and (bound := isolate(prover, fact, x, where, {})):
+                where = where.given(bound.on(x.form))
+    return where
 
 
 def _solutions(where: Region) -> Iterator[tuple[Atom, Form]]:

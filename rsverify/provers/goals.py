@@ -16,6 +16,7 @@ from rsverify.errors import UndecidedError, UndefinedError
 from rsverify.kernel.facts import FALSE, Fact, RejectedError, whole
 from rsverify.kernel.forms import BINDERS, Atom, Form, TooLargeError, is_zero, variable
 from rsverify.kernel.rules import BITS
+from rsverify.provers.linear import contradiction
 from rsverify.provers.points import Point
 from rsverify.provers.regions import Narrowings, Region, region
 from rsverify.provers.scopes import Hints, Scope
@@ -211,6 +212,10 @@ class Prover:
         """A proof that no point meets all the facts."""
         if (excluded := region.excluded) is not None:
             return self.step(FALSE, region, lambda _: enclosure(region.narrowings, excluded))
+        if ("linear", region) not in self.memory:
+            self.memory["linear", region] = contradiction(region.facts)
+        if theorem := self.memory["linear", region]:
+            return self.step(FALSE, region, lambda _: theorem)
         if next(region.samples(), None) is not None:
             return None
         if region.equations:

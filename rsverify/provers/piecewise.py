@@ -29,10 +29,12 @@ def use_equation(prover: Prover, goal: Fact, where: Region, depth: int) -> Step 
 
 
 def open_piecewise(prover: Prover, goal: Fact, where: Region, depth: int) -> Step | None:
-    """Replace the innermost abs, sign, floor or power by what it equals, case by case."""
+    """Replace an abs, sign, floor or power by what it equals, case by case."""
     forms = [goal.form, *(fact.form for fact in where.facts)]
     kinds = ("abs", "sign", "floor", "power")
-    part = next((a for form in forms for a in form.all_atoms if a.kind in kinds), None)
+    # The simplest first, since its cases often settle the others. An atom is longer than those inside it.
+    piecewise = (a for form in forms for a in form.all_atoms if a.kind in kinds)
+    part = min(piecewise, key=lambda a: len(a.key), default=None)
     if part is None:
         return None
     if part.kind == "floor":
@@ -40,13 +42,14 @@ def open_piecewise(prover: Prover, goal: Fact, where: Region, depth: int) -> Ste
     if part.kind == "abs" and (step := _name_size(prover, goal, where, depth, part)):
         return step
 
-    def opened(facts: list[Fact], value: Form | None, proof: Callable[[bool], Theorem] | None) -> Step:
+    def opened(facts: list[Fact], value: Form | None, proof: Callable[[bool], Theorem] | None, *known: Step) -> Step:
         if value is None or proof is None:
             return prover.case(FALSE, where.given(*facts), depth)
         hints: Hints = {
             Fact(value - part.form): partial(proof, True),
             Fact(part.form - value): partial(proof, False),
         }
+        hints |= {step.goal: step.theorem for step in known}
         return with_value(prover, goal, where.given(*facts), part, value, depth, hints)
 
     pieces = _pieces(part)
@@ -55,7 +58,10 @@ def open_piecewise(prover: Prover, goal: Fact, where: Region, depth: int) -> Ste
     for facts, value, proof in pieces:
         known = [prover.prove(fact, plain, min(depth, 1)) for fact in facts]
         if value is not None and all(known):
-            return prover.step(goal, where, opened(facts, value, proof), *filter(None, known))
+            # A fact that was proved says nothing new, and unless it is linear would only slow the search.
+            linear = [fact for fact in facts if all(a.kind == "variable" for a in fact.form.atoms)]
+            steps = list(filter(None, known))
+            return prover.step(goal, where, opened(linear, value, proof, *steps), *steps)
     if part.kind == "abs":
         pieces[1] = ([Fact(-part.argument, True)], *pieces[1][1:])
     possible = (piece for piece in pieces if not where.given(*piece[0]).is_plainly_empty)

@@ -16,7 +16,7 @@ from rsverify.provers.points import Point
 from rsverify.provers.theorems import weakenings
 
 Narrowings = list[tuple[Atom, Fact]]
-_SAMPLES, _DRAWS = 28, 90
+_SAMPLES, _MISSES = 28, 10
 _PROPAGATION_ROUNDS = 6
 
 
@@ -139,9 +139,13 @@ class Region:
 
     @cached_property
     def _draws(self) -> Iterator[Point]:
-        generator = random.Random(0)
-        count = 0 if self.is_plainly_empty or self.equations else _DRAWS
-        return filter(lambda point: point is not None, map(self.draw, [generator] * count))  # type: ignore[arg-type]
+        """It gives up after a run of misses, since most regions that yield no point have none."""
+        generator, misses = random.Random(0), 0
+        while misses < _MISSES and not (self.is_plainly_empty or self.equations):
+            point = self.draw(generator)
+            misses = misses + 1 if point is None else 0
+            if point is not None:
+                yield point
 
     def breaking(self, fact: Fact) -> Point | None:
         return next((point for point in self.samples() if point.breaks(fact)), None)

@@ -29,6 +29,7 @@ from rsverify.errors import InputError, LimitError, UndefinedError
         ("β^2 ≥ 0", ""),
         ("lambda*gamma >= 0", "lambda >= 0; gamma >= 0"),
         ("x > 1", "log(x) > 0"),
+        ("abs(exp(b*x)-exp(b*y)) <= abs(b)*exp(abs(b)*H)*abs(x-y)", "0 <= x <= H, 0 <= y <= H"),
     ],
 )
 def test_true_statements_are_proved(text, given):
@@ -59,8 +60,9 @@ def test_a_failure_at_a_single_point_is_found(text, given, only_failure):
         ("log(x) <= 1000", "x > 0", 10**434, None),
         ("log(x) >= -500", "x > (t-1)^2", 0, Fraction(1, 10**217)),
         ("(x - 1234.5678)^2 >= 1e-12", "", Fraction("1234.567799"), Fraction("1234.567801")),
+        ("x < exp(299)", "log(x) < 300", 7 * 10**129, 2 * 10**130),
     ],
-    ids=["tiny", "huge", "tiny at one value of another variable", "narrow"],
+    ids=["tiny", "huge", "tiny at one value of another variable", "narrow", "behind a logarithm"],
 )
 def test_a_failure_at_an_extreme_scale_is_found(text, given, low, high):
     x = prove(text, given=given).counterexample["x"]
