@@ -42,7 +42,9 @@ def open_piecewise(prover: Prover, goal: Fact, where: Region, depth: int) -> Ste
     if part.kind == "abs" and (step := _name_size(prover, goal, where, depth, part)):
         return step
 
-    def opened(facts: list[Fact], value: Form | None, proof: Callable[[bool], Theorem] | None, *known: Step) -> Step:
+    def opened(
+        facts: list[Fact], value: Form | None, proof: Callable[[bool], Theorem] | None, *known: Step
+    ) -> Step:
         if value is None or proof is None:
             return prover.case(FALSE, where.given(*facts), depth)
         hints: Hints = {

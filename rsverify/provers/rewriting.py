@@ -89,6 +89,8 @@ def _tidied(prover: Prover, where: Region) -> tuple[Region, Hints]:
     """The same region, with a fact rid of the factors whose sign the others fix."""
     for original in where.facts:
         others, hints = where.without(original), Hints()
+        if len(original.form.terms) == 1 and others.box.enclose(original.form).exceeds_zero(original.strict):
+            return others, {}
         sign_of = evident_sign(prover, others)
         fact = simplified(original, sign_of, hints)
         scale, pieces = factors(fact.form)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import product
 from typing import TYPE_CHECKING, Self
 
 from rsverify.errors import UndefinedError
@@ -21,6 +22,7 @@ Hints = dict[Fact, Callable[[], Theorem]]
 Support = tuple[Fact, Theorem]
 _MAX_CUTS = 400
 _DEPTHS = (0, 1, 3)
+_TICKS = 150
 
 
 def in_order(literals: Iterable[Literal]) -> list:
@@ -155,9 +157,11 @@ class Scope:
         offered = [fact for fact in self.hints if fact not in self._under_way]
         known = [*(fact for fact in in_order(self.allowed) if isinstance(fact, Fact)), *offered]
         yield from ((fact, contradiction([fact.negated(), *known])) for fact in stronger)
+        # The plain region has had most of these questions asked of it already.
+        yield from ((fact, self.searched(fact, self.where, d)) for d in depths if d < 2 for fact in stronger)
         for depth in depths:
-            for where in dict.fromkeys(self._regions):
-                yield from ((fact, self.searched(fact, where, depth)) for fact in stronger)
+            for where, fact in product(dict.fromkeys(self._regions), stronger):
+                yield fact, self.prover.briefly(_TICKS * 3**depth, partial(self.searched, fact, where, depth))
 
     def searched(self, fact: Fact, where: Region, depth: int) -> Theorem | None:
         return (
