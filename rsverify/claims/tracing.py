@@ -1,6 +1,7 @@
 """One run of a claim on symbols: what it supposes, which way each comparison goes, and what it computes."""
 
 import dis
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -63,11 +64,16 @@ class Trace(Evaluation):
         imports = _imports_under_way(sys._getframe())
         token, watcher = active.set(self), sys.gettrace()
         with precision(BITS), evaluating(self), symbolically(applied):
+            # A collection runs other people's callbacks, which would be taken for the claim's code.
+            was_collecting = gc.isenabled()
+            gc.disable()
             sys.settrace(on_call)
             try:
                 yield
             finally:
                 sys.settrace(watcher)
+                if was_collecting:
+                    gc.enable()
                 active.reset(token)
         flaws = {
             self.flaw: self.flaw,
