@@ -7,23 +7,29 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from itertools import takewhile
 from typing import Literal
 
 from rsverify.arithmetic import precision
 from rsverify.errors import LimitError, UndecidedError, UndefinedError
-from rsverify.kernel.facts import FALSE, Fact, RejectedError, equation, normal
-from rsverify.kernel.forms import ONE, TooLargeError, variable
+from rsverify.kernel.facts import FALSE, Fact, Literal as KernelLiteral, RejectedError, equation, normal
+from rsverify.kernel.forms import BINDERS, ONE, TooLargeError, variable
 from rsverify.kernel.rules import BITS
 from rsverify.kernel.statements import Goal, Reader, goals
 from rsverify.kernel.witnesses import is_false_at
-from rsverify.provers.certifying import Document, proof_certificate, witness_certificate
+from rsverify.provers.certifying import Document, Tables, proof_certificate, witness_certificate
 from rsverify.provers.counterexamples import Search, Values
+from rsverify.provers.culprits import culprit
 from rsverify.provers.factoring import factors
 from rsverify.provers.goals import OutOfTimeError, attempt, outermost
 from rsverify.provers.induction import as_hints, by_induction
+from rsverify.provers.matching import denial_last
 from rsverify.provers.methods import new_prover
 from rsverify.provers.regions import Region, region
 from rsverify.provers.scopes import size_in
+from rsverify.provers.sequence_search import candidates
+from rsverify.provers.sequences import Sequences
+from rsverify.provers.strengthening import literals_of, proved
 from rsverify.provers.theorems import Theorem
 from rsverify.provers.theories import Theory
 from rsverify.terms import Term, number, text, truth
@@ -34,6 +40,11 @@ _FIRST_TURN = 0.6
 _MAX_DEPTH = 9
 _SEARCH_ROUNDS = 4
 _VACUITY_TICKS = 1000
+_ROUNDS = ((0, 0), (1, 0), (2, 0), (2, 1), (3, 1), (3, 2))
+"""For sums and sequences: how many inductions may be stacked, and the patience with plain numbers."""
+_SECOND_SHARE = 0.3
+"""Of a turn, for the method that is less likely to suit the goal."""
+_SEARCH_SHARE = 0.6
 _ORDERS = (2, 3, 4, 6, 9)
 Point = dict[str, Fraction]
 
@@ -46,6 +57,8 @@ class Decision:
     """A statement is doubted if a goal fails at a point but the whole cannot be evaluated there."""
     certificate: Document | None = None
     point: Point | None = None
+    tables: Tables | None = None
+    """The values there of the sequences and functions."""
     source: Term | None = None
     """The comparison that fails at the point, or the part that has no value there."""
     reason: str = ""
@@ -58,14 +71,20 @@ def decide(
     seed: int = 0,
     search: bool = True,
     lemmas: Sequence[tuple[Term, Term]] = (),
+    stronger: Term | None = None,
+    helped: Callable[[Theory, Goal], Theory] | None = None,
 ) -> Decision:
     """`seconds` is processor time, and is only looked at between steps. `search` looks for counterexamples.
 
     Each of `lemmas` is an index and a comparison in it, which may help if it holds for each term of a sum.
+    `stronger` is a proposition in the statement's variables, which is proved first and then used.
+    `helped` may add hints to the theory of each goal.
     """
     try:
         with precision(BITS):
-            return _Problem(statement, seconds, seed, search, lemmas).decision()
+            problem = _Problem(statement, seconds, seed, search, lemmas)
+            problem.take_help(stronger, helped)
+            return problem.decision()
     except (TooLargeError, LimitError, RecursionError):
         return Decision(outcome="undecided", reason="the statement is too large to work with")
     except RejectedError as error:
@@ -92,11 +111,21 @@ class _Problem:
         self.proofs: dict[Goal, Theorem] = {}
         self.theories = dict(self._theories())
         self.searches = {goal: self._searches(goal) for goal in self.goals}
+        self.has_sequences = any(part.op in ("call", *BINDERS) for part in statement.parts())
+        self.witnesses = self._witnesses() if search and self.has_sequences else iter(())
+        self.stronger: Sequence[KernelLiteral] = ()
+        self.scopes: dict[tuple[KernelLiteral, ...], Sequences] = {}
+        self.rounds = dict.fromkeys(self.goals, 0)
         self.prover.memory["lemmas"] = [
             (variable(index.args[0]), fact)
             for index, lemma in lemmas
             for fact in Reader({name: variable(name).form for name in lemma.variables}).facts(lemma)
         ]
+
+    def take_help(self, stronger: Term | None, helped: Callable[[Theory, Goal], Theory] | None) -> None:
+        self.stronger = literals_of(stronger) if stronger else ()
+        if helped:
+            self.theories = {goal: helped(theory, goal) for goal, theory in self.theories.items()}
 
     def _theories(self) -> Iterator[tuple[Goal, Theory]]:
         """What is known only because it is an earlier goal says nothing new, and would slow the search."""
@@ -130,20 +159,85 @@ class _Problem:
 
     def _turns(self) -> list[tuple[int, float]]:
         """The depth and the time of each turn at proving, which resumes the last. A search follows each."""
-        middle = [(_MAX_DEPTH, _FIRST_TURN * 2**index) for index in range(_SEARCH_ROUNDS) if self.may_search]
+        is_shared = self.may_search or any(len(self._methods(goal, 0)) > 1 for goal in self.goals)
+        middle = [(_MAX_DEPTH, _FIRST_TURN * 2**index) for index in range(_SEARCH_ROUNDS) if is_shared]
         return [(0, _FIRST_TURN), *middle, (_MAX_DEPTH, math.inf)]
 
     def _settled(self, wanted: list[Goal], turns: list[tuple[int, float]]) -> Decision | None:
         for depth, seconds in turns:
             for goal in wanted:
-                if goal not in self.proofs:
-                    # Where no search can take a turn, breaking off would only lose work.
-                    self._in_time(
-                        partial(self._prove, goal, depth), seconds if _is_scalar(goal) else math.inf
-                    )
-                if goal not in self.proofs and (found := next(self.searches[goal], None)):
+                for method, share in zip(self._methods(goal, depth), (1, _SECOND_SHARE), strict=False):
+                    if goal not in self.proofs:
+                        self._in_time(method, seconds * share)
+                if goal not in self.proofs and (found := self._searched(goal, seconds * _SEARCH_SHARE)):
                     return found
         return None
+
+    def _methods(self, goal: Goal, depth: int) -> list[Callable[[], None]]:
+        """The likelier first."""
+        methods: list[Callable[[], None]] = [
+            partial(self._prove, goal, depth),
+            partial(self._prove_in_steps, goal),
+        ]
+        if _is_scalar(goal) and goal.fact != FALSE:
+            return methods[: 1 + _has_whole_exponent(goal, self.theories[goal].where)]
+        return methods[:: 1 if _has_weights(goal) else -1]
+
+    def _searched(self, goal: Goal, seconds: float) -> Decision | None:
+        if not self.has_sequences:
+            return next(self.searches[goal], None)
+        end = time.process_time() + seconds
+        return next((x for x in self.witnesses if x or time.process_time() > end), None)
+
+    def _witnesses(self) -> Iterator[Decision | None]:
+        """One search for the whole statement, since its sums and sequences tie the goals together."""
+        for witness in candidates(self.statement, self._before_deadline, self.seed):
+            if witness is None:
+                yield None
+            elif (source := culprit(self.statement, *witness)).op in REALS:
+                yield Decision(outcome="undefined", point=witness[0], tables=witness[1], source=source)
+            else:
+                certificate = witness_certificate(self.statement, *witness)
+                yield Decision(
+                    outcome="refuted",
+                    certificate=certificate,
+                    point=witness[0],
+                    tables=witness[1],
+                    source=source,
+                )
+
+    def _before_deadline(self) -> None:
+        if time.process_time() > self.deadline:
+            raise OutOfTimeError
+
+    def _prove_in_steps(self, goal: Goal) -> None:
+        """Each turn resumes the round that the last broke off."""
+        known, fact, _ = self._turned(goal)
+        if known not in self.scopes:
+            self.scopes[known] = Sequences.knowing(self.prover, known)
+        fellows = [g for g in self.goals if g.known == known and g != goal]
+        done = {g.fact: self.proofs[g] for g in fellows if g in self.proofs}
+        scope = self.scopes[known].given(hints=self.theories[goal].hints | as_hints(done))
+        left = {fact: goal} | {g.fact: g for g in fellows if g not in self.proofs and g.fact != fact}
+        while goal not in self.proofs and self.rounds[goal] < len(_ROUNDS):
+            depth, self.prover.memory["patience"] = _ROUNDS[self.rounds[goal]]
+            found = attempt(proved, scope, list(left), self.stronger, depth) or {}
+            self.proofs |= {left[fact]: theorem for fact, theorem in found.items() if fact in left}
+            self.rounds[goal] += 1
+
+    def _turned(self, goal: Goal) -> Goal:
+        """That each term of a sum has a value comes as facts to refute. One of them is made the goal."""
+        if goal.fact != FALSE:
+            return goal
+        earlier = [g.known for g in self.goals if g.known == goal.known[: len(g.known)] and g != goal]
+        last = list(
+            takewhile(
+                lambda item: isinstance(item, Fact), reversed(goal.known[max(map(len, earlier), default=0) :])
+            )
+        )
+        indexed = [x for x in last if any(y.name not in self.statement.variables for y in x.variables)]
+        denial = denial_last(indexed)[-1]  # type: ignore[arg-type]
+        return Goal(tuple(item for item in goal.known if item != denial), denial.negated(), goal.source)
 
     def _in_time(self, work: Callable[[], None], seconds: float) -> None:
         self.prover.tick()
@@ -157,7 +251,7 @@ class _Problem:
 
     def _prove(self, goal: Goal, depth: int) -> None:
         theory = self.theories[goal]
-        if _is_scalar(goal):
+        if _is_scalar(goal) and not theory.hints:
             theorem = theory.quickly(goal.fact)
             if theorem is None and (goal.source.op in REALS or size_in(goal.fact)):
                 theorem = attempt(theory.support, goal.fact, range(min(depth, 4) + 1))
@@ -179,8 +273,8 @@ class _Problem:
                 if other not in self.proofs and (theorem := helped().shown(other.fact, level)):
                     self.proofs[other] = theorem
             left = [other for other in left if other not in self.proofs]
-            proved = by_induction(helped(), [other.fact for other in left], max(level, 0)) if left else {}
-            self.proofs |= {other: proved[other.fact] for other in left if other.fact in proved}
+            found = by_induction(helped(), [other.fact for other in left], max(level, 0)) if left else {}
+            self.proofs |= {other: found[other.fact] for other in left if other.fact in found}
             if goal in self.proofs:
                 return
 
@@ -254,6 +348,19 @@ def _is_about_existence(fact: Fact) -> bool:
 
 def _is_scalar(goal: Goal) -> bool:
     return all(isinstance(item, Fact) and not outermost(item.form) for item in (goal.fact, *goal.known))
+
+
+def _has_whole_exponent(goal: Goal, where: Region) -> bool:
+    exponents = (part.arguments[-1] for part in goal.fact.form.all_atoms if part.kind in ("power", "exp"))
+    return any(x in where.integers for exponent in exponents for x in exponent.atoms)
+
+
+def _has_weights(goal: Goal) -> bool:
+    """Whether a sum of calls is known to be 1, as the chances of a distribution are."""
+    facts = (fact for item in goal.known for fact in ([item] if isinstance(item, Fact) else item.facts))
+    excesses = (fact.form + 1 for fact in facts if fact.form.terms.get(()) == -1)
+    sums = (part for u in excesses for part in u.atoms if part.kind == "sum" and part.form == u)
+    return any(x.kind == "call" and x.form == part.argument for part in sums for x in part.argument.atoms)
 
 
 def _ways_to_fail(goal: Fact, where: Region) -> Iterator[tuple[Fact, Region]]:

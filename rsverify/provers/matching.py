@@ -1,10 +1,11 @@
 """Find the instances of a quantified hypothesis that speak of the calls at hand."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from rsverify.kernel.facts import Fact, Never, bound
-from rsverify.kernel.forms import BINDERS, Atom, Form, linear
+from rsverify.kernel.forms import BINDERS, ZERO, Atom, Form, linear
+from rsverify.provers.theorems import Theorem, instance
 
 
 def calls_in(facts: Iterable[Fact]) -> list[Atom]:
@@ -65,3 +66,57 @@ def _matched(pattern: Atom, call: Atom, places: frozenset[Atom]) -> dict[Atom, F
         elif wanted != found and not any(y.kind == "bound" for y in wanted.variables):
             return None
     return values
+
+
+@lru_cache(maxsize=1 << 14)
+def completed(hypothesis: Never, part: Atom, others: tuple[Atom, ...]) -> list[tuple[Form, ...]]:
+    """Values at which the hypothesis may speak of a call, sum or power. `others` fix any left open."""
+    places = [bound(k) for k in range(hypothesis.size)]
+    found: list[dict[Atom, Form]] = []
+    for values in _fits(hypothesis, part):
+        more = (rest | values for other in others for rest in _fits(hypothesis, other))
+        found += [values] if len(values) == len(places) else more
+    return list(dict.fromkeys(tuple(v[x] for x in places) for v in found if len(v) == len(places)))
+
+
+def _fits(hypothesis: Never, part: Atom) -> Iterator[dict[Atom, Form]]:
+    places = frozenset(bound(k) for k in range(hypothesis.size))
+    for pattern in denial_last(hypothesis.facts)[-1].form.all_atoms:
+        if pattern.variables & places and _shape(pattern) == _shape(part):
+            inner = [(u, v) for u in pattern.form.all_atoms for v in part.form.all_atoms if u.kind == "call"]
+            values: dict[Atom, Form] = {}
+            for ours, theirs in [
+                (pattern, part),
+                *(pair for pair in inner if len({*map(_shape, pair)}) == 1),
+            ]:
+                for wanted, found in zip(ours.arguments, theirs.arguments, strict=True):
+                    if (x := _lone_variable(wanted, places)) is not None:
+                        slope, intercept = linear(wanted, x)  # type: ignore[misc]
+                        if all(y.kind != "bound" for y in (found - intercept).variables):
+                            values.setdefault(x, (found - intercept) / slope)
+            yield values
+
+
+def _shape(part: Atom) -> tuple:
+    return part.kind, part.name if part.kind == "call" else "", len(part.arguments)
+
+
+def denial_last(facts: Iterable[Fact]) -> list[Fact]:
+    """The facts of a quantified literal, with the one that it is likeliest to deny after its guards."""
+
+    def rank(fact: Fact) -> tuple:
+        kinds = [part.kind for part in fact.form.all_atoms]
+        is_guard = set(kinds) <= {"variable", "bound", "floor"} and not fact.strict
+        return (
+            sum(kind in ("call", *BINDERS) for kind in kinds),
+            not is_guard,
+            len(fact.form.key),
+            fact.form.key,
+        )
+
+    return sorted(facts, key=rank) or [Fact(ZERO)]
+
+
+def used(hypothesis: Never, values: Sequence[Form]) -> Theorem:
+    variables, facts = hypothesis.opened(x for value in values for x in value.variables)
+    return instance(Theorem("use", variables, facts), dict(zip(variables, values, strict=True)))

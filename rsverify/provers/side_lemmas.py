@@ -1,0 +1,190 @@
+"""Lemmas about one sum, product or sequence, proved on the way: signs, bounds and Cauchy-Schwarz."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from rsverify.kernel.facts import Fact, normal
+from rsverify.kernel.forms import ONE, Atom, Form, exp, log
+from rsverify.provers import closed_forms, fold_laws, unrolling
+from rsverify.provers.goals import attempt
+from rsverify.provers.induction import as_hints
+from rsverify.provers.ranges import Range
+from rsverify.provers.scopes import Hints
+from rsverify.provers.stepping import counters, stepwise
+from rsverify.provers.theorems import Theorem, combine, split, weight
+from rsverify.provers.unfolding import is_regular, line_in, ratio, unknowns
+
+if TYPE_CHECKING:
+    from rsverify.provers.sequences import Sequences
+
+
+def signs(scope: "Sequences", part: Atom) -> Hints:
+    """Its sign and, for a product or a recursive sequence, its side of 1."""
+    if part.kind == "call":
+        return _invariants(scope, part)
+    if part.kind == "power":
+        return {}
+    span = Range.of(scope, part)
+    body, inner = span.body(part), span.inside(scope)
+    if part.kind == "sum":
+        for side in (1, -1):
+            if proof := inner.glanced(Fact(body * side)):
+                return _signed_sum(scope, span, body * side, proof)
+        return {}
+    if not is_regular(scope, span) or not inner.glanced(Fact(body)):
+        return {}
+    strict = bool(inner.glanced(Fact(body, True)))
+    found: Hints = {Fact(part.form, strict): partial(fold_laws.positive_product, span, body, strict)}
+    if scope.uses_laws:
+        for smaller, larger in ((body, ONE), (ONE, body)):
+            if inner.glanced(Fact(larger - smaller)):
+                found[normal(Fact((part.form - 1) * (1 if larger is body else -1)))] = partial(  # type: ignore[index]
+                    fold_laws.beside_one, span, body, larger is body
+                )
+    return found
+
+
+def _signed_sum(scope: "Sequences", span: Range, body: Form, proof: Theorem) -> Hints:
+    value, first = span.sum(body), Fact(span.at(body, span.low), True)
+    if is_regular(scope, span) and scope.holds(Fact(span.length - 1)) and (positive := scope.glanced(first)):
+        larger = Fact(value - first.form)
+
+        def strictly() -> Theorem:
+            theorem = split(first, combine([Fact(-value)], [larger], [first]), positive)
+            return split(larger, theorem, span.summed(scope, body, proof, span.low))
+
+        return {Fact(value, True): strictly}
+    return {Fact(value): partial(span.summed, scope, body, proof)}
+
+
+def _invariants(scope: "Sequences", call: Atom) -> Hints:
+    under_way = scope.prover.memory.setdefault("invariants", set())
+    if call.name in under_way or not unrolling.is_recursive(scope, call):
+        return {}
+    guesses = [Fact(call.form, True), Fact(call.form), Fact(1 - call.form), Fact(call.form - 1)]
+    if scope.holds(guesses[1]):
+        return {}
+    under_way.add(call.name)
+    try:
+        tries = (attempt(stepwise, scope, guesses, way, 0) for way in counters(scope, guesses[0]))
+        return {normal(fact): proof for fact, proof in as_hints(next(filter(None, tries), {})).items()}  # type: ignore[misc]
+    finally:
+        under_way.remove(call.name)
+
+
+def estimates(scope: "Sequences", part: Atom, goal: Fact) -> Iterator[Hints]:
+    """Groups of facts that bound the part, the cheapest first."""
+    ways = {
+        "sum": (_summed_hypotheses, closed_forms.telescoped, closed_forms.integrated, _single_terms),
+        "prod": (_compared_products, _logarithm),
+        "call": (unrolling.unrolled,),
+    }
+    for way in ways.get(part.kind, ()):
+        found = way(scope, part, goal)
+        while (group := attempt(next, found, None)) is not None:
+            yield {normal(fact): proof for fact, proof in group.items()}  # type: ignore[misc]
+
+
+def _summed_hypotheses(scope: "Sequences", part: Atom, _: Fact) -> Iterator[Hints]:
+    """What is known of a factor of each term, times the other factors, and added up."""
+    span = Range.of(scope, part)
+    body, inner = span.body(part), span.inside(scope)
+    for factor in unknowns(body):
+        found = Hints()
+        for fact in inner.facts_about(factor):
+            ours, theirs = line_in(body, factor), line_in(fact.form, factor)
+            multiples = [ONE] if body.terms.keys() <= fact.form.terms.keys() else []
+            if ours and theirs and not multiples:
+                multiples = [ratio(ours[0], theirs[0]) * side for side in (1, -1)]
+            for multiple in multiples:
+                if inner.glanced(Fact(multiple)):
+                    each = multiple * fact.form
+                    proof = partial(combine, [Fact(-each, True)], [Fact(multiple), Fact(fact.form)])
+                    found[Fact(span.sum(each))] = partial(
+                        lambda u, p: span.summed(scope, u, p()), each, proof
+                    )
+                    break
+        yield found
+
+
+def _single_terms(scope: "Sequences", part: Atom, goal: Fact) -> Iterator[Hints]:
+    """A sum with no negative term is at least the term that the goal speaks of."""
+    span = Range.of(scope, part)
+    body = span.body(part)
+    if proof := span.inside(scope).glanced(Fact(body)):
+        calls = (call for call in unknowns(goal.form) if call.kind == "call")
+        for place in dict.fromkeys([*(u for call in calls for u in call.arguments), span.low, span.high]):
+            if scope.holds(Fact(place - span.low)) and scope.holds(Fact(span.high - place)):
+                yield {
+                    Fact(part.form - span.at(body, place)): partial(span.summed, scope, body, proof, place)
+                }
+
+
+def _compared_products(scope: "Sequences", part: Atom, goal: Fact) -> Iterator[Hints]:
+    """Against another product in the goal, or against bounds that are known for each factor."""
+    span = Range(scope.new_variable(goal.form), *part.arguments[1:])
+    body, inner = span.body(part), span.inside(scope)
+    others = [span.body(x) for x in unknowns(goal.form) if x.kind == "prod" and x.arguments[1:] == span[1:]]
+    for call in unknowns(body):
+        ours, lines = line_in(body, call), (line_in(fact.form, call) for fact in inner.facts_about(call))
+        others += [ours[1] - ours[0] * line[1] / line[0] for line in lines if ours and line]
+    for other in others if is_regular(scope, span) else ():
+        for smaller, larger in ((body, other), (other, body)):
+            if other != body and inner.glanced(Fact(larger - smaller)) and inner.glanced(Fact(smaller)):
+                fact = Fact(span.product(larger) - span.product(smaller))
+                yield {fact: partial(fold_laws.larger_product, span, smaller, larger)}
+
+
+def _logarithm(scope: "Sequences", part: Atom, _: Fact) -> Iterator[Hints]:
+    """A product of positive factors is the exponential of a sum."""
+    span = Range.of(scope, part)
+    body = span.body(part)
+    if is_regular(scope, span) and span.inside(scope).glanced(Fact(body, True)):
+        excess = part.form - exp(span.sum(log(body)))
+        yield {Fact(excess * side): partial(fold_laws.logarithm, span, body, side < 0) for side in (1, -1)}
+
+
+def cauchy_schwarz(scope: "Sequences", goal: Fact) -> Hints:
+    """(sum w)^2 <= (sum u)(sum v), for sums in sight whose terms have w^2 = u v. One may be a count."""
+    found = Hints()
+    parts = [x for fact in (goal, *scope.ground) for x in unknowns(fact.form) if x.kind == "sum"]
+    for part in dict.fromkeys(parts):
+        span = Range(scope.new_variable(goal.form), *part.arguments[1:])
+        w, inner = span.body(part), span.inside(scope)
+        bodies = dict.fromkeys([*(span.body(x) for x in parts if span.is_that_of(x) and x is not part), ONE])
+        for u, v in combinations(bodies, 2):
+            if w * w == u * v and inner.glanced(Fact(u)) and inner.glanced(Fact(v)):
+                fact = Fact(span.sum(u) * span.sum(v) - part.form**2)
+                proof = partial(_cauchy_schwarz, scope, span, u, v, w)
+                if v == ONE and is_regular(scope, span):
+                    fact, proof = fold_laws.counted(span, fact, proof)
+                found[normal(fact)] = proof  # type: ignore[index]
+    return found
+
+
+def _cauchy_schwarz(scope: "Sequences", span: Range, u: Form, v: Form, w: Form) -> Theorem:
+    """The sum of u t^2 - 2 w t s + v s^2 is never negative. Three choices of t and s cover every case."""
+    left, right, mixed = map(span.sum, (u, v, w))
+    denial, two = Fact(mixed**2 - left * right, True), weight(2)
+    choices = ((mixed, left), (right, mixed), (mixed, ONE))
+    bodies = [u * t * t - w * t * s * 2 + v * s * s for t, s in choices]
+    first, second, third = (Fact(span.sum(body)) for body in bodies)
+    theorem = combine(
+        [denial, third],
+        [(Fact(mixed), 2), first],
+        [second],
+        [two, denial, denial],
+        [two, denial, Fact(left), Fact(right)],
+    )
+    for (t, s), body in zip(choices, bodies, strict=True):
+        below = Fact(-body, True)
+        each = combine(
+            [below, below],
+            [two, below, Fact(u), (Fact(t), 2)],
+            [two, below, Fact(v), (Fact(s), 2)],
+            [(Fact(u * t * t - v * s * s), 2)],
+        )
+        theorem = split(Fact(span.sum(body)), theorem, span.summed(scope, body, each))
+    return theorem
