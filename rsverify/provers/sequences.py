@@ -38,14 +38,14 @@ class Sequences(Scope):
 
     @classmethod
     def knowing(cls, prover: Prover, known: Sequence[Literal], *, uses_laws: bool = True) -> Self:
-        scope = cls(prover, region(filter(_is_plain, known)), known, {})  # type: ignore[arg-type]
+        scope = cls(prover, _narrowed(region(()), known), known, {})
         scope.uses_laws = uses_laws
         return scope
 
     def given(self, *facts: Fact, hints: Hints | None = None) -> Self:
         key = ("given", facts, tuple(hints or ()))
         if key not in self.memory:
-            self.memory[key] = self._with(self.where.given(*filter(_is_plain, facts)), facts, hints or {})
+            self.memory[key] = self._with(_narrowed(self.where, facts), facts, hints or {})
         return self.memory[key]
 
     def supposing(self, hypotheses: Sequence[Never], *, silently: bool = False) -> Self:
@@ -235,8 +235,11 @@ class Sequences(Scope):
         return None
 
 
-def _is_plain(literal: Literal) -> bool:
-    return isinstance(literal, Fact) and not outermost(literal.form) and not _is_existence(literal)
+def _narrowed(where: Region, literals: Sequence[Literal]) -> Region:
+    """By the facts about plain numbers. Those that the simple ones make evident would only cost cases."""
+    plain = [x for x in literals if isinstance(x, Fact) and not outermost(x.form) and not _is_existence(x)]
+    where = where.given(*(x for x in plain if _said_whole(x) or all(not a.arguments for a in x.form.atoms)))
+    return where.given(*(x for x in plain if not where.box.enclose(x.form).exceeds_zero(x.strict)))
 
 
 def _is_existence(fact: Fact) -> bool:
