@@ -21,7 +21,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import wait
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from rsverify.errors import RsverifyError, UndecidedError, notify
 
@@ -112,6 +112,26 @@ def completed(
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def exits_raised() -> Iterator[None]:
+    """Make `os._exit` raise as `sys.exit` does, for users' code that has to run outside a worker.
+
+    It would otherwise end this process with no result, and with an exit code that reads as a verdict.
+    """
+    leave, caller = os._exit, (os.getpid(), threading.get_ident())
+
+    def raising(status: int) -> NoReturn:
+        if (os.getpid(), threading.get_ident()) == caller:
+            raise SystemExit(f"os._exit({status})")
+        leave(status)
+
+    os._exit = raising
+    try:
+        yield
+    finally:
+        os._exit = leave
 
 
 @contextmanager

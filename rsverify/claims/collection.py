@@ -14,6 +14,7 @@ from typing import Any
 from rsverify.claims.definition import Claim
 from rsverify.claims.result import Result
 from rsverify.errors import InputError
+from rsverify.workers import exits_raised
 
 
 def claims_in(*namespaces: Mapping[str, Any]) -> list[Claim]:
@@ -35,7 +36,8 @@ def load_claims(path: str | os.PathLike[str]) -> list[Claim]:
     if folder not in sys.path:
         sys.path.insert(0, folder)
     try:
-        claims = claims_in(runpy.run_path(str(path), run_name=path.stem))
+        with exits_raised():
+            claims = claims_in(runpy.run_path(str(path), run_name=path.stem))
     except KeyboardInterrupt:
         raise
     except BaseException as error:

@@ -35,7 +35,9 @@ class _Commands(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with failures_explained(), warnings.catch_warnings():
+        from rsverify.workers import exits_raised
+
+        with failures_explained(), exits_raised(), warnings.catch_warnings():
             _show_each_notice_once()
             return super().invoke(ctx)
 

@@ -55,6 +55,22 @@ def test_a_file_that_exits_is_bad_input(cli, tmp_path):
     assert "line 6: SystemExit" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("command", "body", "code"),
+    [
+        ("check --file mine.py", FALSE + "os._exit(0)\n", 2),
+        ("conform mine.py:agent --as rsvi2", "os._exit(1)\n", 2),
+        ("conform mine.py:agent --as rsvi2", "def agent(spec):\n    os._exit(0)\n", 1),
+    ],
+)
+def test_a_hard_exit_does_not_choose_the_exit_code(tmp_path, command, body, code):
+    written(tmp_path, body)
+    command = [sys.executable, "-m", "rsverify", *command.split()]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == code
+    assert "SystemExit: os._exit(" in run.stdout + run.stderr
+
+
 @pytest.mark.parametrize("error", [SystemExit, KeyboardInterrupt, GeneratorExit])
 def test_any_exception_in_a_claim_is_its_error(error):
     def raises():
