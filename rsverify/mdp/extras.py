@@ -18,7 +18,9 @@ DONE = ("dones", "isdone", "terminated", "isterminated", "terminates", "terminat
 _KINDS = {
     "discount": r".*(discount|gamma|\N{GREEK SMALL LETTER GAMMA}).*|disc",
     "terminal reward": r"(terminal|final|salvage)(reward|value|cost)s?",
-    "ending": r".*(done|terminal|terminat|truncat|absorbing).*|(is)?(final|goal|end)(state)?s?|timeouts?",
+    "going on": r"(is)?no[nt](done|terminal|terminat|truncat|absorbing).*|continues?|(is)?alive",
+    "ending": r".*(done|terminal|terminat|truncat|absorbing).*|(is)?(final|goal|end)(state)?s?|timeouts?"
+    r"|(is)?(episode(end|ended|over)s?|endof(the)?episode|ends?episode|ended|finished|gameover)",
     "payment": r".*(cost|reward|penalt).*|loss(es)?|payoffs?|utility",
     "start": r"(is)?(start|init).*|isd|[psd]0|mu0?|rho0",
     "availability": r".*mask|(is)?(available|allowed|feasible|valid|legal)(actions?)?|[sa]indices",
@@ -28,6 +30,7 @@ _ADVICE = {
     "terminal reward": "move them to a file of their own, for --terminal",
     "ending": "mark the transitions that end the episode in a table's column named done, or lead them to a "
     "state that stays where it is with reward 0",
+    "going on": "give its opposite as a table's column named done",
     "payment": "combine all payments into one reward, or into one cost",
     "start": "give the start with --start",
     "availability": "leave out the rows of missing actions, or in arrays give them the reward -inf",
@@ -102,7 +105,7 @@ def _is_harmless(kind: str, values: list[Any], start: Start | None) -> bool:
         return start is not None
     if kind == "step":
         return len(values) <= 1
-    return all(_truth(value) is (kind == "availability") for value in values)
+    return all(_truth(value) is (kind in ("availability", "going on")) for value in values)
 
 
 def _truth(cell: Any) -> bool | None:

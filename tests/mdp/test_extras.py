@@ -134,7 +134,8 @@ def test_other_ways_to_state_a_discount(table, archive, tmp_path):
     ("name", "harmless", "telling"),
     [
         *((name, 0, 1) for name in ("truncated", "is_terminal", "cost", "penalty", "terminal_reward")),
-        ("action_mask", True, False),
+        ("episode_end", 0, 1),
+        *((name, True, False) for name in ("action_mask", "not_done", "nonterminal")),
     ],
 )
 def test_what_is_not_read_is_refused_unless_it_changes_nothing(table, archive, name, harmless, telling):
