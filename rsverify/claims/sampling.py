@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import count, takewhile
+from itertools import combinations, count, product, takewhile
 from typing import Any, NamedTuple, Protocol
 
 from rsverify.claims.definition import Claim, drawn_domains
@@ -115,21 +115,36 @@ class Space:
                 longest = [case for case in far if case[1] == LONG_HORIZONS[-1]][1:3]
                 for base in (self.filled(tight, partial(_unusual, rank)) for rank in range(3)):
                     rungs += [Rung((name,), "", size, self.changed(base, name, x)) for _, size, x in longest]
-        return rungs + self._together(plain, sizes)
+        rising = {name: "+inf" for name, interval in self._intervals.items() if interval.high is None}
+        return rungs + (self._together(plain, rising, sizes) if len(rising) > 1 else [])
 
-    def _together(self, base: Inputs, sizes: Sequence[int]) -> list[Rung]:
-        domains = {name: self.claim.domains[name] for name in self.steered}
-        names = tuple(name for name, x in domains.items() if isinstance(x, Interval) and x.high is None)
-        ladders = [{size: x for way, size, x in domains[name].far(sizes) if way == "+inf"} for name in names]
+    def corner_rungs(self, base: Inputs, sizes: Sequence[int]) -> list[Rung]:
+        """Two variables at once on the way to their extremes, as when H grows and beta H does not."""
+        ways = {
+            name: dict.fromkeys(way for way, _, _ in interval.far(sizes) if way)
+            for name, interval in self._intervals.items()
+        }
+        corners = (
+            dict(zip(pair, corner, strict=True))
+            for pair in combinations(ways, 2)
+            for corner in product(*(ways[name] for name in pair))
+        )
+        return [rung for corner in corners for rung in self._together(base, corner, sizes)]
+
+    @property
+    def _intervals(self) -> dict[str, Interval]:
+        return {name: x for name in self.steered if isinstance(x := self.claim.domains[name], Interval)}
+
+    def _together(self, base: Inputs, ways: Mapping[str, str], sizes: Sequence[int]) -> list[Rung]:
+        ladders = {
+            name: {size: x for way, size, x in self._intervals[name].far(sizes) if way == towards}
+            for name, towards in ways.items()
+        }
+        towards = " and ".join(dict.fromkeys(ways.values()))
         return [
-            Rung(
-                names,
-                "+inf",
-                size,
-                {**base, **{name: x[size] for name, x in zip(names, ladders, strict=True)}},
-            )
+            Rung(tuple(ways), towards, size, {**base, **{name: x[size] for name, x in ladders.items()}})
             for size in sizes
-            if len(names) > 1 and all(size in ladder for ladder in ladders)
+            if all(size in ladder for ladder in ladders.values())
         ]
 
     def _ranked(self, base: Inputs, ranks: Mapping[str, int]) -> Inputs:

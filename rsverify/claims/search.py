@@ -193,6 +193,8 @@ class _Search:
             return
         assert self.plain is not None
         rungs = self.space.rungs(self.plain, tight, _LADDER if is_order else _FAR)
+        if is_order and not self.tally.is_simulated:
+            rungs += [rung for rung in self.space.corner_rungs(self.plain, _LADDER) if rung not in rungs]
         rungs = rungs[: max(self.tests_left, 0)] if self.tally.counts else rungs
         while rungs:
             rungs = self._judge_apart(rungs)

@@ -34,7 +34,7 @@ from rsverify.claims.summary import search_evidence
 from rsverify.mdp.families import Mdps, Sizes
 from rsverify.mdp.strategies import betas, mdps
 
-N, POSITIVE = integers(at_least=1), reals(above=0)
+N, POSITIVE, UNIT = integers(at_least=1), reals(above=0), reals(above=0, at_most=1)
 
 
 @claim(H=N, t=N)
@@ -121,6 +121,9 @@ def regret(power):
         (lambda x: order_at_most(log(log(x)), 1), {"x": reals(at_least=3)}, {"x": "0.0029"}),
         (lambda x: order_at_most(sqrt(x), x), {"x": reals(at_least=0, at_most=1)}, {"x": "0.5"}),
         (lambda H, K: order_at_most(minimum(H, K), 1), {"H": N, "K": N}, {"H and K": "1"}),
+        (lambda H, b: order_at_most(H, 1 + b * H), {"H": N, "b": UNIT}, {"H and b": "1"}),
+        (lambda x, y: order_at_most(1, x + y), {"x": UNIT, "y": UNIT}, {"x and y": "1"}),
+        (lambda H, b: order_at_most(b * H, 1 + b * H), {"H": N, "b": UNIT}, {}),
         (lambda at: order_at_most(at.policy_value(0), 1), {"at": stages()}, {"at": "1"}),
         (lambda law: order_at_most(law.expect(abs), 1), {"law": distributions(reals())}, {"law": "1"}),
         (regret(0), {"K": samples(100, 1000, 10000)}, {}),
