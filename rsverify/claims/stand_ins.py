@@ -1,6 +1,6 @@
 """Symbols that stand for every member of a domain at once, with the hypotheses that say what they are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, partialmethod, reduce
@@ -13,6 +13,7 @@ from rsverify.claims.relations import Compared, Relation, leaves
 from rsverify.claims.stages import Stage
 from rsverify.claims.symbols import Symbolic, refuse
 from rsverify.claims.tracing import Event, Trace
+from rsverify.provers.certifying import Tables
 from rsverify.terms import Term, compute, number, variable
 from rsverify.terms.building import conjunction, unused
 
@@ -75,6 +76,13 @@ class AnyDistribution:
 
     def __getattr__(self, name: str) -> Any:
         refuse(f"it reads the .{name} of a distribution")
+
+    def witnessed(self, point: Mapping[str, Fraction], tables: Tables) -> Distribution:
+        """The distribution that the provers' counterexample describes."""
+        outcomes = (Fraction(i + 1) for i in range(int(point[self._size.args[0]])))
+        names = (self._chance, *self._coordinates)
+        atoms = (tuple(tables.get((name, (i,)), Fraction(0)) for name in names) for i in outcomes)
+        return Distribution(tuple(atom for atom in atoms if atom[0]))
 
     def interpret(self, law: Distribution, values: dict[str, Any]) -> None:
         def entry(place: int, i: Any) -> Fraction:
