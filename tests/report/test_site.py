@@ -8,6 +8,7 @@ import pytest
 from rsverify import About, InputError, at_most, check_all, claim, samples
 from rsverify.mdp import build_mdp
 from rsverify.papers import ledger
+from rsverify.papers.index import papers_at
 from rsverify.report import write_report
 from rsverify.report.figures import figures_for
 from rsverify.report.mathematics import typeset
@@ -117,7 +118,7 @@ def test_every_formula_of_the_ledger_is_typeset():
 
 def test_the_three_plots_belong_to_claims_of_the_ledger():
     ids = {each.id for each in ledger()}
-    figures = figures_for(ids, seed=0)
+    figures = figures_for(papers_at(None), ids, seed=0)
     assert [set(figure.claims) - ids for figure in figures] == [set(), set(), set()]
     assert all("<svg" in figure.svg for figure in figures)
 
