@@ -57,7 +57,7 @@ def prove(
     allowance, seed = _allowance(seconds), whole_number(seed, "seed", at_least=0)
     domain = ", ".join([*filter(None, premises), *(f"{name} integer" for name in listed)])
     evidence = Evidence(
-        method="none", summary="", domain=domain, seed=seed, read_as=written(statement), notes=notes
+        method="none", summary="", domain=domain, seed=seed, read_as=reading.text(statement), notes=notes
     )
     undecided = Result(id="statement", statement=conclusion, verdict=Verdict.UNDECIDED, evidence=evidence)
     search = partial(decide, statement, seconds=allowance, seed=seed)

@@ -1,10 +1,11 @@
 """Read comparisons, declarations and definitions, which commas part."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from rsverify.terms.building import conjunction
-from rsverify.terms.expressions import INFINITIES, Expressions, is_reserved
-from rsverify.terms.term import Term, variable
+from rsverify.terms.building import conjunction, substituted
+from rsverify.terms.expressions import INFINITIES, MOMENTS, Expressions, is_reserved
+from rsverify.terms.names import subscripted
+from rsverify.terms.term import Term, number, variable
 from rsverify.terms.tokens import Token
 from rsverify.terms.vocabulary import Definition
 
@@ -39,15 +40,22 @@ def declarations(reader: Expressions) -> Iterator[tuple[Token, str]]:
     reader.tokens[:-1] = [token for item in kept for token in item]
 
 
-def called_under_for(reader: Expressions) -> set[str]:
-    """The names that a text with `for` calls."""
-    triples = list(zip(reader.tokens, reader.tokens[1:], reader.tokens[2:], strict=False))
-    if not any(a.text == "for" and b.kind == "name" for a, b, _ in triples):
-        return set()
-    called = {a.text for a, b, _ in triples if a.kind == "name" and b.text == "("}
-    own = ("in", "for", "KL", "TV", *_INTEGER_WORDS)
-    moments = ("E", "Var", "Cov") if reader.vocabulary.space else ()
-    return {x for x in called if not is_reserved(x) and x not in own and x.partition("_")[0] not in moments}
+def sequences_in(readers: Sequence[Expressions], supposed: Sequence[Expressions]) -> Iterator[str]:
+    """The names that a hypothesis with `for` calls, and those with an index in their subscript."""
+    known, indices = readers[0].vocabulary, {name for reader in readers for name in reader.index_names()}
+    own = ("in", "for", "KL", "TV", *_INTEGER_WORDS, *(MOMENTS if known.space else ()))
+    for reader in readers:
+        found = reader.indexed_names()
+        has_for = reader in supposed and any(token.text == "for" for token in reader.tokens)
+        for place, token in enumerate(reader.tokens):
+            base, below = subscripted(token.text)
+            if token.kind == "name" and below in indices:
+                if is_reserved(base) or known.is_random(token.text):
+                    reader.fail(f"{base} cannot be a sequence, so it cannot have the index {below}", token)
+                found.add(base)
+            elif token.kind == "name" and has_for and reader.is_called(place):
+                found.add(token.text)
+        yield from (name for name in found if not is_reserved(name) and name.partition("_")[0] not in own)
 
 
 def define(reader: Expressions) -> None:
@@ -61,11 +69,14 @@ def define(reader: Expressions) -> None:
         reader.take(":")
         if not reader.take("=="):
             reader.fail('expected a definition, as in "alpha(t) = (H+1)/(H+t)"')
-        start, reader.parameters = reader.position, parameters
+        reader.parameters = parameters
         known.sequences.update([name.text] if parameters else [])
         body, reader.parameters = reader.sum(), ()
         known.sequences.discard(name.text)
-        if any(token.text == name.text for token in reader.tokens[start : reader.position]):
+        reader.check_indices(substituted(body, dict.fromkeys(parameters, number(0))))
+        if name.text in body.variables or any(
+            x.op == "call" and x.args[0] == name.text for x in body.parts()
+        ):
             reader.fail(f"{name.text} is defined by itself; give a recursion as a hypothesis with for", name)
         known.definitions[name.text], known.arities[name.text] = Definition(parameters, body), len(parameters)
         if not reader.take(",") and reader.token.kind != "end":
@@ -77,17 +88,15 @@ def comparisons(reader: Expressions, *, may_declare: bool) -> list[Term]:
     items: list[list[Term]] = []
     while not (may_declare and reader.token.kind == "end"):
         items.append((may_declare and _leading_integer(reader)) or _chain(reader))
-        if reader.take("for") or (
-            reader.ahead(1).text == "for"
-            and reader.ahead(2).kind == "name"
-            and reader.take(",")
-            and reader.take("for")
-        ):
+        if reader.ahead(1).text == "for" and reader.ahead(2).kind not in ("mark", "end"):
+            reader.take(",")
+        if reader.take("for"):
             _quantify(reader, items)
         if not reader.take(","):
             break
     if reader.token.kind != "end":
         reader.expected("a comma or the end")
+    reader.check_indices(conjunction(link for item in items for link in item))
     space = reader.vocabulary.space
     if space is None:
         return [link for item in items for link in item]
@@ -158,7 +167,7 @@ def _quantify(reader: Expressions, items: list[list[Term]]) -> None:
     """`for` covers the last item, and those just before it that call a sequence at its index."""
     start, ranges = reader.token, list[tuple[Term, Term, Term]]()
     while not ranges or reader.take("for") or (reader.has_range(1) and reader.take(",")):
-        if reader.ahead(1).kind == "name" and reader.ahead(1).text != "in":
+        if reader.ahead(1).text not in ("==", "in"):
             reader.take("all", "each", "every")
         ranges.append(reader.range())
     if len({index for index, _, _ in ranges}) < len(ranges):

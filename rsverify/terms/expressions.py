@@ -10,6 +10,7 @@ from rsverify.arithmetic import Ball, precision, rational
 from rsverify.errors import LimitError, UndecidedError, UndefinedError
 from rsverify.terms.building import joined
 from rsverify.terms.evaluation import compute
+from rsverify.terms.names import subscripted
 from rsverify.terms.spaces import Space
 from rsverify.terms.term import Term, number, variable
 from rsverify.terms.tokens import Cursor, Token
@@ -47,7 +48,7 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
     "log10": lambda x: _logarithm(x, number(10)),
 }
 _ARGUMENT_COUNTS = {"log": (1, 2), "min": (2, 16), "max": (2, 16), "kl": (2, 2), "relent": (2, 2)}
-_MOMENTS = ("E", "Var", "Cov")
+MOMENTS = ("E", "Var", "Cov")
 # Taken for arbitrary sequences, these would have true statements refuted.
 _UNSUPPORTED = (
     *("sin", "cos", "tan", "asin", "acos", "atan", "arcsin", "arccos", "arctan", "erf", "factorial"),
@@ -128,12 +129,15 @@ class Expressions(Cursor):
         if token.kind == "fraction":
             return number(Fraction(unicodedata.numeric(token.text)).limit_denominator(10))
         if token.kind == "number":
-            return number(rational(token.text.replace("_", "")))
+            return self.literal(token)
         if self.is_moment(token):
             return self.moment(token)
         if (token.text in FUNCTIONS and token.text not in ("kl", "relent")) or self.token.text == "(":
             return self.call(token)
         return self.named(token, [])
+
+    def literal(self, token: Token) -> Term:
+        return number(rational(token.text.replace("_", "")))
 
     def arguments(self) -> list[Term]:
         closing = {"(": ")", "[": "]", "{": "}"}[self.need("(", "[", "{")]
@@ -146,6 +150,12 @@ class Expressions(Cursor):
     def named(self, token: Token, arguments: list[Term]) -> Term:
         """A variable, a constant, or something in the vocabulary."""
         name, known = token.text, self.vocabulary
+        base, below = subscripted(name)
+        is_indexed = base in known.sequences or (base in known.definitions and known.arities[base])
+        if below and is_indexed and not (arguments or known.has(name) or name in self.parameters):
+            index = token._replace(text=below)
+            entry = self.literal(index) if below.isdigit() else self.named(index, [])
+            return self.named(token._replace(text=base), [entry])
         if not arguments and (name in self.parameters or not known.has(name)):
             return CONSTANTS.get(name) or self.variable(token)
         if known.space and known.is_random(name) and arguments != [known.space.outcome]:
@@ -261,6 +271,8 @@ class Expressions(Cursor):
             depth += (token.text in ("(", "[", "{")) - (token.text in (")", "]", "}"))
             if depth == 0 and token.text in texts:
                 return token.text
+            if depth < 0:
+                break
         return ""
 
     def within(self, members: list[Term]) -> list[Term]:
@@ -268,13 +280,25 @@ class Expressions(Cursor):
         low, high = self.ends()
         return [link for x in members for link in (Term("le", low, x), Term("le", x, high), Term("whole", x))]
 
+    def index_names(self) -> set[str]:
+        return {self.ahead(steps).text for steps in range(len(self.tokens)) if self.has_range(steps)}
+
+    def indexed_names(self) -> set[str]:
+        return set()
+
+    def is_called(self, place: int) -> bool:
+        return self.tokens[place + 1].text == "("
+
+    def check_indices(self, term: Term) -> None:
+        """Plain text brackets every sum, so no index can stray from one."""
+
     def defined_names(self) -> list[str]:
         """In a list of definitions, the names that begin an item."""
         names, depth = [self.token.text], 0
         for token, following in pairwise(self.tokens):
             depth += (token.text in ("(", "[", "{")) - (token.text in (")", "]", "}"))
             names += [following.text] * (depth == 0 and token.text == ",")
-        return names
+        return [*names, *(subscripted(name)[0] for name in names)]
 
     def head(self) -> tuple[Token, tuple[str, ...]]:
         """The name that a definition gives, and its parameters."""
@@ -283,6 +307,12 @@ class Expressions(Cursor):
             while len(names) == 1 or self.take(","):
                 names.append(self.name())
             self.need(")")
+        base, below = subscripted(names[0].text)
+        # alpha_t = 1/t defines a sequence, but c_1 = 2 and c_H = 3 define constants.
+        later = (token.text for token in self.tokens[self.position :] if token.kind == "name")
+        is_used = below and any(below in (text, subscripted(text)[1]) for text in later)
+        if len(names) == 1 and is_used and not below.isdigit() and not self.vocabulary.has(below):
+            return names[0]._replace(text=base), (below,)
         return names[0], tuple(name.text for name in names[1:])
 
     def name(self) -> Token:
@@ -298,7 +328,7 @@ class Expressions(Cursor):
 
     def is_moment(self, token: Token) -> bool:
         is_opened = self.token.text == "[" or (self.token.text == "(" and self.vocabulary.space is not None)
-        return is_opened and token.text.partition("_")[0] in _MOMENTS and not self.vocabulary.has(token.text)
+        return is_opened and token.text.partition("_")[0] in MOMENTS and not self.vocabulary.has(token.text)
 
     def moment(self, token: Token) -> Term:
         space, (kind, _, law) = self.space(token), token.text.partition("_")

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from rsverify.errors import InputError
 from rsverify.terms.building import conjunction, unused
-from rsverify.terms.conditions import called_under_for, comparisons, declarations, define
+from rsverify.terms.conditions import comparisons, declarations, define, sequences_in
 from rsverify.terms.expressions import Expressions, is_reserved
+from rsverify.terms.latex_reading import LatexExpressions
+from rsverify.terms.names import subscripted
 from rsverify.terms.notes import notes_on
 from rsverify.terms.printing import text as written
 from rsverify.terms.spaces import Space
@@ -23,11 +25,20 @@ class Reading(NamedTuple):
     space: Space | None = None
 
     def text(self, term: Term) -> str:
-        return written(term)
+        """With the means and variances as such."""
+        return written(*self.space.abbreviated(term)) if self.space else written(term)
 
 
 def parse_expression(text: str) -> Term:
-    return Expressions(text, Vocabulary()).whole_text()
+    reader = _reader(text, Vocabulary())
+    _define(reader.vocabulary, [], [], [reader])
+    term = reader.whole_text()
+    reader.check_indices(term)
+    return term
+
+
+def _reader(text: str, known: Vocabulary) -> Expressions:
+    return (LatexExpressions if "\\" in text or "{" in text else Expressions)(text, known)
 
 
 def parse_statement(
@@ -40,10 +51,11 @@ def parse_statement(
     """Commas part the comparisons of each text. Declarations hold in every text, whatever their order."""
     known = Vocabulary()
     (claim,), supposed, defining, helping = (
-        [Expressions(item, known) for item in texts] for texts in ([text], given, let, strengthen)
+        [_reader(item, known) for item in texts] for texts in ([text], given, let, strengthen)
     )
-    declared = [*integers, *_declare(known, supposed, [claim, *supposed, *defining, *helping])]
-    _define(known, defining, supposed)
+    readers = [claim, *supposed, *defining, *helping]
+    declared = [*integers, *_declare(known, supposed, readers)]
+    _define(known, defining, supposed, readers)
     conclusions = comparisons(claim, may_declare=False)
     premises = [comparisons(reader, may_declare=True) for reader in supposed]
     stronger = [link for reader in helping for link in comparisons(reader, may_declare=False)]
@@ -53,13 +65,15 @@ def parse_statement(
         raise InputError(f"the stronger statement uses {strangers[0]}, which the statement does not")
     if early := sorted(statement.variables & known.definitions.keys()):
         raise InputError(f"{early[0]} is used before it is defined; put its definition first")
-    notes = tuple(notes_on(conclusions, premises))
+    notes = (*notes_on(conclusions, premises), *(known.space.notes(statement) if known.space else ()))
     return Reading(statement, notes, conjunction(stronger) if stronger else None, known.space)
 
 
 def _declare(known: Vocabulary, supposed: Sequence[Expressions], readers: Sequence[Expressions]) -> list[str]:
     """Fills the vocabulary from the hypotheses, and returns the names that they declare integers."""
-    taken = {token.text for reader in readers for token in reader.tokens}
+    taken = {
+        x for reader in readers for token in reader.tokens for x in (token.text, *subscripted(token.text))
+    }
     kinds: dict[str, str] = {}
     for reader in supposed:
         for name, kind in declarations(reader):
@@ -78,10 +92,14 @@ def _declare(known: Vocabulary, supposed: Sequence[Expressions], readers: Sequen
     return integers
 
 
-def _define(known: Vocabulary, defining: Sequence[Expressions], supposed: Sequence[Expressions]) -> None:
-    """A name that a hypothesis with `for` calls is a sequence, unless it has a definition."""
+def _define(
+    known: Vocabulary,
+    defining: Sequence[Expressions],
+    supposed: Sequence[Expressions],
+    readers: Sequence[Expressions],
+) -> None:
     defined = {name for reader in defining for name in reader.defined_names()}
-    called = {name for reader in supposed for name in called_under_for(reader)}
+    called = set(sequences_in(readers, supposed))
     known.sequences.update(name for name in called - defined if not known.has(name))
     for reader in defining:
         define(reader)

@@ -1,6 +1,6 @@
 """Terms as text. The text of a real term reads back as a term with the same value everywhere."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fractions import Fraction
 
 from rsverify.arithmetic.exact import exact_text
@@ -12,10 +12,13 @@ OPERATORS = {"le": "<=", "lt": "<", "eq": "==", "ne": "!="}
 _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)
 
 
-def text(term: Term) -> str:
+def text(term: Term, means: Collection[str] = ()) -> str:
+    """A call of one of `means` has square brackets."""
     written: dict[Term, tuple[str, int]] = {}
     for part in term.parts():
         words, binding = _written(part, written)
+        if part.op == "call" and part.args[0] in means:
+            words = f"{part.args[0]}[{written[part.args[1]][0]}]"
         written[part] = (
             words if len(words) <= MAX_CHARACTERS else f"{words[:200]} [too long to print]",
             binding,

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from rsverify.terms.building import conjunction
-from rsverify.terms.term import Term, number
+from rsverify.terms.printing import text
+from rsverify.terms.term import Term, number, variable
 
 _ZERO, _ONE, _TWO = map(number, range(3))
 
@@ -57,3 +58,45 @@ class Space:
             *dict.fromkeys(self.finite),
             *(Term("eq", self.total(self.at(law)), _ONE) for law in self.laws),
         ]
+
+    def abbreviated(self, term: Term) -> tuple[Term, set[str]]:
+        """For printing only: the term with calls for its means and variances, and the names of those."""
+        taken = {part.args[0].partition("_")[0] for part in term.parts() if part.op == "call"}
+        if taken & {"E", "Var"}:
+            return term, set()
+        # Each part as it is written outside a mean, and inside one, where X stands for X(w).
+        outside: dict[Term, Term] = {}
+        inside: dict[Term, Term] = {}
+        names = set()
+        for part in term.parts():
+            outside[part], inside[part] = (
+                Term(part.op, *(done.get(x, x) for x in part.args)) for done in (outside, inside)
+            )
+            if part.op == "call" and part is self.at(part.args[0]):
+                inside[part] = variable(part.args[0])
+            elif part.binds and part.args[0] is self.outcome:
+                if moment := self._moment(part):
+                    names.add(moment[0])
+                    outside[part] = Term("call", moment[0], inside[moment[1]])
+                inside[part] = outside[part]
+        return outside[term], names
+
+    def _moment(self, term: Term) -> tuple[str, Term] | None:
+        body = term.args[1].args[1] if term.args[1].op == "mul" else None
+        for law in self.laws:
+            if body and term is self.mean(law, body):
+                suffix = f"_{law}" * (len(self.laws) > 1)
+                centre = body.args[0].args[0] if body.op == "pow" and body.args[0].op == "add" else None
+                return (
+                    (f"Var{suffix}", centre)
+                    if centre and term is self.variance(law, centre)
+                    else (f"E{suffix}", body)
+                )
+        return None
+
+    def notes(self, statement: Term) -> list[str]:
+        law, suffix = self.laws[0], f"_{self.laws[0]}" * (len(self.laws) > 1)
+        name = (self.randoms or ["X"])[0]
+        meaning = f"E{suffix}[{name}] is {text(self.mean(law, self.at(name)))}."
+        finite = "KL is taken to be finite: the hypothesis on relent says so."
+        return [meaning] * bool(self.abbreviated(statement)[1]) + [finite] * bool(self.finite)
