@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rsverify.provers.decision import Decision
 
 MAX_SECONDS = 3600
+_SECONDS, _SECONDS_FOR_A_BRACKET = 8, 20
 _SECONDS_TO_CHECK = 5
 """Beyond the provers' time, for the kernel."""
 
@@ -29,17 +30,22 @@ def prove(
     integers: str | Sequence[str] = (),
     let: str | Sequence[str] = (),
     strengthen: str | None = None,
-    seconds: Exact = 8,
+    least: str | None = None,
+    seconds: Exact | None = None,
     seed: int = 0,
 ) -> Result:
     """Decide a statement such as "log(1+x) >= x/2" at every point where the hypotheses `given` hold.
 
     Variables are real, except those named in `integers` or declared by a hypothesis such as "n integer",
     and those that end a range. `let` holds definitions such as "alpha(t) = (H+1)/(H+t)". `strengthen` is a
-    statement that an induction may prove on the way; it is never assumed.
-    After `seconds` of processor time the verdict is undecided. Raises UndefinedError, naming a point, if
-    the statement has no value somewhere on its domain. The result's `certificate` is data for `recheck`.
+    statement that an induction may prove on the way; it is never assumed. `least` names a constant whose
+    least value is bracketed in the result's `constant`. Any text may be LaTeX.
+
+    After `seconds` of processor time (8, or 20 with `least`) the verdict is undecided. Raises UndefinedError,
+    naming a point, if the statement has no value somewhere on its domain. The result's `certificate` is data
+    for `recheck`.
     """
+    from rsverify.claims.least_constant import bracket
     from rsverify.provers.decision import decide
 
     (conclusion,), premises = _texts([text], "the statement"), _texts(given, "a hypothesis")
@@ -54,17 +60,28 @@ def prove(
         _texts(strengthen, "the stronger statement"),
     )
     statement, notes = reading.statement, reading.notes
+    constant = next((name.removeprefix("\\") for name in _texts(least, "the constant's name")), None)
+    if constant and reading.stronger and constant in reading.stronger.variables:
+        raise InputError(f"the stronger statement uses {constant}, which is to be made least; leave it out")
+    if seconds is None:
+        seconds = _SECONDS if constant is None else _SECONDS_FOR_A_BRACKET
     allowance, seed = _allowance(seconds), whole_number(seed, "seed", at_least=0)
     domain = ", ".join([*filter(None, premises), *(f"{name} integer" for name in listed)])
     evidence = Evidence(
         method="none", summary="", domain=domain, seed=seed, read_as=reading.text(statement), notes=notes
     )
     undecided = Result(id="statement", statement=conclusion, verdict=Verdict.UNDECIDED, evidence=evidence)
-    search = partial(decide, statement, seconds=allowance, seed=seed)
-    if reading.stronger:
-        search = partial(search, stronger=reading.stronger)
+    search = partial(decide, stronger=reading.stronger) if reading.stronger else decide
+
+    def settled() -> Result:
+        if constant is None:
+            return _judged(undecided, reading, search(statement, seconds=allowance, seed=seed))
+        found = bracket(statement, constant, seconds=allowance, seed=seed, decide=search)
+        result = found.noted(_judged(undecided, reading._replace(statement=found.statement), found.decision))
+        return replace(result, evidence=replace(result.evidence, read_as=reading.text(found.statement)))
+
     try:
-        return workers.within(allowance + _SECONDS_TO_CHECK, lambda: _judged(undecided, reading, search()))
+        return workers.within(allowance + _SECONDS_TO_CHECK, settled)
     except UndecidedError as error:
         return _unsettled(undecided, str(error))
 

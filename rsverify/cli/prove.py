@@ -27,7 +27,8 @@ class _Command(click.Command):
 )
 @click.option("--let", multiple=True, metavar="TEXT", help='Definitions, such as "alpha(t) = (H+1)/(H+t)".')
 @click.option("--strengthen", metavar="TEXT", help="A stronger statement for an induction to prove.")
-@click.option("--seconds", default="8", show_default=True, metavar="N", help="Processor time to allow.")
+@click.option("--least", metavar="NAME", help="Bracket the least value of this constant.")
+@click.option("--seconds", metavar="N", help="Processor time to allow.  [default: 8, or 20 with --least]")
 @click.option("--seed", type=int, default=0, show_default=True, help="Seed of the last round of the search.")
 @click.option(
     "--certificate",
@@ -41,7 +42,8 @@ def command(
     integers: tuple[str, ...],
     let: tuple[str, ...],
     strengthen: str | None,
-    seconds: str,
+    least: str | None,
+    seconds: str | None,
     seed: int,
     certificate: Path | None,
     as_json: bool,
@@ -54,7 +56,7 @@ def command(
     rsverify prove "Var[X] <= 1/4" --given "X random, 0 <= X <= 1"
 
     A statement compares expressions in + - * / ^, exp, log, sqrt, abs, min, max, floor, ceil, e and pi,
-    with sums, products, sequences, means and variances.
+    with sums, products, sequences, means and variances, in plain text or LaTeX.
     Exit code: 0 proved, 1 refuted, 2 bad input or undefined somewhere, 3 undecided.
     """
     from rsverify.claims import prove
@@ -62,7 +64,14 @@ def command(
     from rsverify.rechecking import save_certificate
 
     result = prove(
-        statement, given=given, integers=integers, let=let, strengthen=strengthen, seconds=seconds, seed=seed
+        statement,
+        given=given,
+        integers=integers,
+        let=let,
+        strengthen=strengthen,
+        least=least,
+        seconds=seconds,
+        seed=seed,
     )
     if certificate and result.certificate:
         save_certificate(result.certificate, certificate)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from rsverify.terms.building import conjunction, substituted
-from rsverify.terms.expressions import INFINITIES, MOMENTS, Expressions, is_reserved
-from rsverify.terms.names import subscripted
+from rsverify.terms.expressions import INFINITIES, Expressions
+from rsverify.terms.names import MOMENTS, is_reserved, subscripted
 from rsverify.terms.term import Term, number, variable
 from rsverify.terms.tokens import Token
 from rsverify.terms.vocabulary import Definition

@@ -10,7 +10,7 @@ from rsverify.arithmetic import Ball, precision, rational
 from rsverify.errors import LimitError, UndecidedError, UndefinedError
 from rsverify.terms.building import joined
 from rsverify.terms.evaluation import compute
-from rsverify.terms.names import subscripted
+from rsverify.terms.names import MOMENTS, is_reserved, subscripted
 from rsverify.terms.spaces import Space
 from rsverify.terms.term import Term, number, variable
 from rsverify.terms.tokens import Cursor, Token
@@ -19,7 +19,7 @@ from rsverify.terms.vocabulary import Vocabulary
 MAX_NESTING = 40
 MAX_VARIABLES = 26
 MAX_CONSTANT_DIGITS = 10_000
-MAX_PARTS = 10_000
+MAX_PARTS = 2000
 
 CONSTANTS = {"e": Term("exp", number(1)), "pi": Term("pi")}
 INFINITIES = ("inf", "infinity", "oo")
@@ -48,17 +48,6 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
     "log10": lambda x: _logarithm(x, number(10)),
 }
 _ARGUMENT_COUNTS = {"log": (1, 2), "min": (2, 16), "max": (2, 16), "kl": (2, 2), "relent": (2, 2)}
-MOMENTS = ("E", "Var", "Cov")
-# Taken for arbitrary sequences, these would have true statements refuted.
-_UNSUPPORTED = (
-    *("sin", "cos", "tan", "asin", "acos", "atan", "arcsin", "arccos", "arctan", "erf", "factorial"),
-    *("binom", "binomial", "choose", "comb", "pow", "round", "mod", "lg", "cbrt", "sgn"),
-)
-
-
-def is_reserved(name: str) -> bool:
-    """Whether a call of this name has a meaning of its own."""
-    return name.lower() in (*FUNCTIONS, *_UNSUPPORTED, "sum", "prod") or name in CONSTANTS
 
 
 class Expressions(Cursor):

@@ -1,10 +1,9 @@
 """Terms as LaTeX for mathematics mode. What was read from text reads back as the same term."""
 
 import re
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 
-from rsverify.arithmetic.exact import exact_text
 from rsverify.terms.names import GREEK
 from rsverify.terms.printing import MAX_CHARACTERS
 from rsverify.terms.term import Term, number
@@ -108,9 +107,14 @@ def _proposition(term: Term, done: dict[Term, Written]) -> Written:
 
 
 def _literal(value: Fraction) -> Written:
-    top, _, bottom = exact_text(abs(value)).partition("/")
-    words = rf"\frac{{{top}}}{{{bottom}}}" if bottom else f"{Decimal(top):f}"
-    return (f"-{words}", _SIGNED) if value < 0 else (words, _POWER if bottom else _ATOM)
+    """A decimal where there is one, since a fraction would read back as a division."""
+    top, bottom = Decimal(abs(value.numerator)), Decimal(value.denominator)
+    places = value.denominator.bit_length()
+    if pow(10, places, value.denominator) == 0:
+        words, binding = f"{Context(prec=top.adjusted() + places + 1).divide(top, bottom):f}", _ATOM
+    else:
+        words, binding = rf"\frac{{{top}}}{{{bottom}}}", _POWER
+    return (f"-{words}", _SIGNED) if value < 0 else (words, binding)
 
 
 def _letter(name: str) -> str:

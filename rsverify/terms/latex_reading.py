@@ -1,8 +1,11 @@
 """Read a real term from LaTeX. Where a reader of the paper could take it two ways, it is refused."""
 
+from itertools import dropwhile
+
 from rsverify.terms.building import joined
 from rsverify.terms.expressions import CONSTANTS, FUNCTIONS, Expressions
 from rsverify.terms.latex_tokens import latex_tokens
+from rsverify.terms.names import MOMENTS
 from rsverify.terms.term import Term, number
 from rsverify.terms.tokens import Token
 from rsverify.terms.vocabulary import Vocabulary
@@ -27,13 +30,16 @@ class LatexExpressions(Expressions):
         found = super().index_names()
         for place, token in enumerate(self.tokens):
             if token.text in (*_LARGE, "for"):
-                found.update([x.text for x in self.tokens[place + 1 : place + 6] if x.kind == "name"][:1])
+                later = self.tokens[place + 1 :]
+                below = dropwhile(lambda x: x.text != "_", later) if token.text in _LARGE else later
+                found.update([x.text for x in below if x.kind == "name"][:1])
         return found
 
     def indexed_names(self) -> set[str]:
         """Those with a subscript such as t+1, which no name could hold."""
-        pairs = zip(self.tokens, self.tokens[1:], self.tokens[2:], strict=False)
-        return {a.text for a, b, c in pairs if a.kind == "name" and (b.text, c.text) == ("_", "{")}
+        texts = ["", *(token.text for token in self.tokens)]
+        names = ((k, token.text) for k, token in enumerate(self.tokens) if token.kind == "name")
+        return {name for k, name in names if texts[k] != "^" and texts[k + 2 : k + 4] == ["_", "{"]}
 
     def is_called(self, place: int) -> bool:
         """q(1 + x) is a product, but d(i) is not."""
@@ -159,7 +165,7 @@ class LatexExpressions(Expressions):
             return self.distance(token)
         if name in FUNCTIONS or name == "KL":
             return self.function(token)
-        if name.partition("_")[0] in ("E", "Var", "Cov") and not known.has(name) and self.is_mean(token):
+        if name.partition("_")[0] in MOMENTS and not known.has(name) and self.is_mean(token):
             return self.moment(token)
         if self.take("_"):
             return self.named(token, self.subscript())

@@ -1,10 +1,10 @@
-"""LaTeX as the tokens of plain text, as far as the two agree. Spacing and the sizes of brackets are dropped."""
+"""LaTeX as the tokens of plain text, as far as the two agree, without spacing or the sizes of brackets."""
 
 import re
 from collections.abc import Iterator
 
-from rsverify.terms.expressions import FUNCTIONS, is_reserved
-from rsverify.terms.names import GREEK
+from rsverify.terms.expressions import FUNCTIONS
+from rsverify.terms.names import GREEK, is_reserved
 from rsverify.terms.tokens import SPELLINGS, Cursor, Token
 
 _SIZE = r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])"
@@ -91,9 +91,9 @@ def _command(source: Cursor, token: Token) -> Token:
     name = token.text[1:]
     if token.text in _MARKS:
         return token._replace(text=_MARKS[token.text])
-    if name.removeprefix("var") in GREEK or name in _OPERATORS or name == "E":
-        return Token("name", name.removeprefix("var"), token.place)
-    source.fail(f"{token.text} is not supported", token)
+    if name.removeprefix("var") not in GREEK and name not in (*_OPERATORS, "E"):
+        source.fail(f"{token.text} is not supported", token)
+    return Token("name", name.removeprefix("var"), token.place)
 
 
 def _styled(source: Cursor, style: str, letter: str, token: Token) -> Token:
@@ -169,7 +169,7 @@ def _with_subscripts(tokens: list[Token]) -> list[Token]:
         if texts[-6:-4] == ["_", "{"] and texts[-3] == r"\sim" and token.text == "}":
             del done[-4:-2], texts[-4:-2]
         size = 5 if texts[-4:-2] == ["_", "{"] and token.text == "}" else 3 * (texts[-2:-1] == ["_"])
-        if not size or len(done) < size:
+        if not size or len(done) < size or texts[-size - 1 : -size] == ["^"]:
             continue
         base, below = done[-size], done[-2 if size == 5 else -1]
         is_simple = below.kind in ("name", "label") or below.text.isdigit()

@@ -1,4 +1,4 @@
-"""Names that LaTeX writes with a command or a subscript."""
+"""Names that have a meaning of their own, and those that LaTeX writes with a command or a subscript."""
 
 GREEK = frozenset(
     {
@@ -20,6 +20,35 @@ GREEK = frozenset(
         *("Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega"),
     }
 )
+MOMENTS = ("E", "Var", "Cov")
+_CALLED = frozenset(
+    {
+        *(
+            "exp",
+            "expm1",
+            "log",
+            "log1p",
+            "ln",
+            "log2",
+            "log10",
+            "sqrt",
+            "cosh",
+            "sinh",
+            "tanh",
+            "abs",
+            "sign",
+        ),
+        *("floor", "ceil", "min", "max", "sum", "prod", "kl", "relent"),
+        # These are not supported. Taken for arbitrary sequences, they would have true statements refuted.
+        *("sin", "cos", "tan", "asin", "acos", "atan", "arcsin", "arccos", "arctan", "erf", "factorial"),
+        *("binom", "binomial", "choose", "comb", "pow", "round", "mod", "lg", "cbrt", "sgn"),
+    }
+)
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a call of this name has a meaning of its own."""
+    return name.lower() in _CALLED or name in ("e", "pi")
 
 
 def is_letter(name: str) -> bool:

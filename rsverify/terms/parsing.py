@@ -6,9 +6,9 @@ from typing import NamedTuple
 from rsverify.errors import InputError
 from rsverify.terms.building import conjunction, unused
 from rsverify.terms.conditions import comparisons, declarations, define, sequences_in
-from rsverify.terms.expressions import Expressions, is_reserved
+from rsverify.terms.expressions import Expressions
 from rsverify.terms.latex_reading import LatexExpressions
-from rsverify.terms.names import subscripted
+from rsverify.terms.names import is_reserved, subscripted
 from rsverify.terms.notes import notes_on
 from rsverify.terms.printing import text as written
 from rsverify.terms.spaces import Space
@@ -58,14 +58,15 @@ def parse_statement(
     _define(known, defining, supposed, readers)
     conclusions = comparisons(claim, may_declare=False)
     premises = [comparisons(reader, may_declare=True) for reader in supposed]
-    stronger = [link for reader in helping for link in comparisons(reader, may_declare=False)]
     hypotheses = [*(known.space.hypotheses() if known.space else ()), *(x for part in premises for x in part)]
     statement = _implication(hypotheses, conclusions, declared)
+    notes = (*notes_on(conclusions, premises), *(known.space.notes(statement) if known.space else ()))
+    # Read last, so that a KL in it adds no hypothesis.
+    stronger = [link for reader in helping for link in comparisons(reader, may_declare=False)]
     if strangers := sorted(conjunction(stronger).variables - statement.variables):
         raise InputError(f"the stronger statement uses {strangers[0]}, which the statement does not")
     if early := sorted(statement.variables & known.definitions.keys()):
         raise InputError(f"{early[0]} is used before it is defined; put its definition first")
-    notes = (*notes_on(conclusions, premises), *(known.space.notes(statement) if known.space else ()))
     return Reading(statement, notes, conjunction(stronger) if stronger else None, known.space)
 
 

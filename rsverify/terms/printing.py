@@ -1,15 +1,20 @@
 """Terms as text. The text of a real term reads back as a term with the same value everywhere."""
 
+import re
 from collections.abc import Collection, Iterator
 from fractions import Fraction
 
 from rsverify.arithmetic.exact import exact_text
-from rsverify.terms.term import Term, number
+from rsverify.terms.names import MOMENTS, is_reserved
+from rsverify.terms.term import REALS, Term, number
 
 MAX_CHARACTERS = 200_000
 """A few shared subterms can stand for a text of any length, so a longer one is cut."""
 OPERATORS = {"le": "<=", "lt": "<", "eq": "==", "ne": "!="}
 _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)
+# ASCII and Greek, without pi and the Greek letters that look just like Latin ones.
+_LETTERS = "A-Za-z_\u03b1-\u03be\u03c1-\u03c9\u03d5\u03f5ΓΔΘΛΞΠΣΦΨΩ"
+_PLAIN = re.compile(f"[{_LETTERS}][{_LETTERS}0-9]*'*")
 
 
 def text(term: Term, means: Collection[str] = ()) -> str:
@@ -56,7 +61,7 @@ def _written(term: Term, done: dict[Term, tuple[str, int]]) -> tuple[str, int]:
     if op in ("sum", "prod"):
         return f"{op}({inner(args[1])}, {inner(args[0])}={inner(args[2])}..{inner(args[3])})", _ATOM
     if op == "call":
-        return f"{_name(args[0])}({', '.join(map(inner, args[1:]))})", _ATOM
+        return f"{_function(args[0])}({', '.join(map(inner, args[1:]))})", _ATOM
     if proposition := _proposition(term, done):
         return proposition
     return f"{op}({', '.join(map(inner, args))})", _ATOM
@@ -114,5 +119,11 @@ def _literal(value: Fraction) -> tuple[str, int]:
 
 def _name(name: str) -> str:
     """A name that could pass for something else, such as a constant or a formula, is quoted."""
-    is_plain = name.rstrip("'").isidentifier() and name.isprintable() and name not in ("e", "pi")
+    is_plain = _PLAIN.fullmatch(name) and name not in ("e", "pi")
     return name if is_plain else ascii(name)
+
+
+def _function(name: str) -> str:
+    """So is an arbitrary function that is named like a known one."""
+    is_known = is_reserved(name) or name in (*REALS, "TV") or name.partition("_")[0] in MOMENTS
+    return ascii(name) if is_known else _name(name)
