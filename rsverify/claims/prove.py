@@ -71,7 +71,8 @@ def prove(
         method="none", summary="", domain=domain, seed=seed, read_as=reading.text(statement), notes=notes
     )
     undecided = Result(id="statement", statement=conclusion, verdict=Verdict.UNDECIDED, evidence=evidence)
-    search = partial(decide, stronger=reading.stronger) if reading.stronger else decide
+    help_given: dict[str, Any] = {"stronger": reading.stronger} if reading.stronger else {}
+    search = partial(decide, **help_given)
 
     def settled() -> Result:
         if constant is None:

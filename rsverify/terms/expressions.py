@@ -348,7 +348,7 @@ class Expressions(Cursor):
 
 def _divided(operator: str, top: Term, bottom: Term) -> Term:
     quotient = Term("div", top, bottom) if operator == "/" else Term("floor", Term("div", top, bottom))
-    return Term("add", top, Term("neg", Term("mul", bottom, quotient))) if operator == "%" else quotient
+    return joined("add", top, Term("neg", joined("mul", bottom, quotient))) if operator == "%" else quotient
 
 
 def _is_monstrous(constant: Term) -> bool:

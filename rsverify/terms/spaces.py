@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from rsverify.terms.building import conjunction
+from rsverify.terms.building import conjunction, joined
 from rsverify.terms.printing import text
 from rsverify.terms.term import Term, number, variable
 
@@ -35,7 +35,7 @@ class Space:
         return self.mean(law, Term("mul", self._centred(law, first), self._centred(law, second)))
 
     def _centred(self, law: str, body: Term) -> Term:
-        return Term("add", body, Term("neg", self.mean(law, body)))
+        return joined("add", body, Term("neg", self.mean(law, body)))
 
     def total_variation(self, first: str, second: str) -> Term:
         distance = Term("abs", Term("add", self.at(first), Term("neg", self.at(second))))
@@ -77,16 +77,22 @@ class Space:
             elif part.binds and part.args[0] is self.outcome:
                 if moment := self._moment(part):
                     names.add(moment[0])
-                    outside[part] = Term("call", moment[0], inside[moment[1]])
+                    outside[part] = Term("call", moment[0], self._inside(moment[1], inside))
                 inside[part] = outside[part]
         return outside[term], names
+
+    @staticmethod
+    def _inside(body: Term, inside: dict[Term, Term]) -> Term:
+        """The body of a variance may be the first terms of a longer sum, and so no part of its own."""
+        return inside.get(body) or Term("add", *(inside[x] for x in body.args))
 
     def _moment(self, term: Term) -> tuple[str, Term] | None:
         body = term.args[1].args[1] if term.args[1].op == "mul" else None
         for law in self.laws:
             if body and term is self.mean(law, body):
                 suffix = f"_{law}" * (len(self.laws) > 1)
-                centre = body.args[0].args[0] if body.op == "pow" and body.args[0].op == "add" else None
+                is_square = body.op == "pow" and body.args[0].op == "add"
+                centre = joined("add", *body.args[0].args[:-1]) if is_square else None
                 return (
                     (f"Var{suffix}", centre)
                     if centre and term is self.variance(law, centre)

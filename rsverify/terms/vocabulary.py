@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rsverify.terms.building import substituted
+from rsverify.terms.building import joined, substituted
 from rsverify.terms.spaces import Space
 from rsverify.terms.term import Term, variable
 
@@ -35,9 +35,8 @@ class Vocabulary:
         held = {self.space.outcome.args[0]: _HELD} if self.space else {}
         values = (substituted(argument, held) for argument in arguments)
         term = substituted(body, dict(zip(parameters, values, strict=True)))
-        if self.space is None or not _HELD.variables <= term.variables:
-            return term
-        done = {_HELD: self.space.outcome}
+        done = {_HELD: self.space.outcome} if self.space else {}
         for part in term.parts():
-            done.setdefault(part, Term(part.op, *(done.get(x, x) for x in part.args)))
+            build = joined if part.op in ("add", "mul") else Term
+            done.setdefault(part, build(part.op, *(done.get(x, x) for x in part.args)))
         return done[term]

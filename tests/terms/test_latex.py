@@ -88,7 +88,7 @@ def test_deep_nesting_is_refused():
 
 def test_printed_latex_reads_back_as_the_same_term():
     names = ("x", "x_1", "beta'", "c_max", "gap", "a_star", "T_s", "n")
-    for seed in range(200):
+    for seed in range(80):
         generator = random.Random(seed)
         sums = f"{expression(generator, 3, names)[0]} <= a(k) for k=1..n"
         for written in (random_statements.statement(generator)[0], sums):

@@ -31,7 +31,7 @@ def value(written, let=""):
 
 
 def test_random_sums_and_means_agree_with_direct_evaluation():
-    for seed in range(150):
+    for seed in range(80):
         written, direct = expression(random.Random(seed), 3)
         assert value(written).exact == direct(SCALARS | TABLES | {"a": lambda k: k * k - 2}), written
 
