@@ -19,12 +19,14 @@ from rsverify import (
     stages,
     tends_to,
 )
-from rsverify.claims.proving import attempt_proof
 from rsverify.claims.reading import read
 from rsverify.claims.symbols import UntraceableError
 from rsverify.planning import entropic_value
+from tests.provers.counting import outcome
 
 UNIT = reals(at_least=0, at_most=1)
+STEPS = 500
+"""The false statements get as many steps as prove the true ones."""
 
 
 def is_proved(function, **domains):
@@ -32,9 +34,7 @@ def is_proved(function, **domains):
         reading = read(claim(**domains)(function))
     except UntraceableError:
         return False
-    proof, decision = attempt_proof(reading, constant=Fraction(1), effort="quick", seed=0)
-    assert "seconds" not in decision.reason, "it only ran out of time"
-    return proof is not None
+    return outcome(reading.statement(), STEPS, lemmas=reading.lemmas, search=False) == "proved"
 
 
 def mean(law):

@@ -181,10 +181,9 @@ def points(generator, names, integers, count):
 
 def contradiction(decision, text, given, names, integers, generator):
     """What independent evaluation has against the decision, if anything."""
-    witness = decision.counterexample if decision.undefined_at is None else decision.undefined_at
-    if witness is not None:
-        point = dict.fromkeys(names, Fraction(1)) | witness
-        expected = False if decision.undefined_at is None else "undefined"
+    if decision.outcome in ("refuted", "undefined"):
+        point = dict.fromkeys(names, Fraction(1)) | (decision.point or {})
+        expected = False if decision.outcome == "refuted" else "undefined"
         is_inside = all(truth(item, point) in (True, None) for item in given)
         is_inside &= all(point[name].denominator == 1 for name in integers)
         return None if is_inside and truth(text, point) in (expected, None) else f"no witness at {point}"
