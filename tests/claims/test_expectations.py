@@ -20,20 +20,16 @@ from rsverify import (
     tends_to,
 )
 from rsverify.claims.reading import read
-from rsverify.claims.symbols import UntraceableError
 from rsverify.planning import entropic_value
 from tests.provers.counting import outcome
 
 UNIT = reals(at_least=0, at_most=1)
-STEPS = 500
+STEPS = 400
 """The false statements get as many steps as prove the true ones."""
 
 
 def is_proved(function, **domains):
-    try:
-        reading = read(claim(**domains)(function))
-    except UntraceableError:
-        return False
+    reading = read(claim(**domains)(function))
     return outcome(reading.statement(), STEPS, lemmas=reading.lemmas, search=False) == "proved"
 
 

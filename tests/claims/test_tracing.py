@@ -11,7 +11,6 @@ import pytest
 from rsverify import (
     About,
     Ball,
-    all_of,
     assume,
     at_least,
     at_most,
@@ -29,7 +28,6 @@ from rsverify import (
     order_at_most,
     reals,
     sqrt,
-    stages,
     tends_to,
 )
 from rsverify.claims.reading import read

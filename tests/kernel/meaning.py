@@ -145,7 +145,9 @@ def _is_true(proposition, point):
         places = FINE_GRID if op == "all" else [_LARGE]
         return all(_is_true(args[1], {**point, args[0].args[0]: x}) for x in places)
     if op == "tends":
-        return abs(term_value(args[1], {**point, args[0].args[0]: _LARGE}) - term_value(args[2], point)) < 0.01
+        return (
+            abs(term_value(args[1], {**point, args[0].args[0]: _LARGE}) - term_value(args[2], point)) < 0.01
+        )
     sides = [term_value(side, point) for side in args]
     if op in ("whole", "defined"):
         return op == "defined" or snapped(sides[0]) % 1 == 0

@@ -61,7 +61,9 @@ def _sum_at_least(least):
 def _rising_from(least):
     step = Term("implies", Term("le", _ONE, _I), Term("le", Term("call", "f", _real("i - 1")), _F))
     start = Term("implies", Term("le", _I, _ZERO), Term("le", _ONE, _F))
-    return _counted(Term("le", number(least), Term("call", "f", _N)), Term("all", _I, Term("and", start, step)))
+    return _counted(
+        Term("le", number(least), Term("call", "f", _N)), Term("all", _I, Term("and", start, step))
+    )
 
 
 def _limit(text, target):
@@ -75,7 +77,9 @@ PAIRS = [
     tuple(_limit("T*(exp(x/T) - 1)", target) for target in ("x", "0")),
     tuple(Term("implies", Term(op, _ZERO, _X), _limit("x*T/(1 + x*T)", "1")) for op in ("lt", "le")),
     tuple(Term("eventually", _T, Term("lt", _real(left), _T)) for left in ("x*log(T)", "x*T")),
-    tuple(Term("if", Term(op, _ZERO, _X), Term("lt", _ZERO, _X), Term("le", _X, _ZERO)) for op in ("lt", "le")),
+    tuple(
+        Term("if", Term(op, _ZERO, _X), Term("lt", _ZERO, _X), Term("le", _X, _ZERO)) for op in ("lt", "le")
+    ),
 ]
 
 

@@ -61,7 +61,11 @@ def descent():
 USES = {
     "two cases": (
         "cases",
-        (Fact(x), impossible(Fact(x), Fact(-x - a), positive(a)), impossible(positive(-x), Fact(x - b), Fact(b))),
+        (
+            Fact(x),
+            impossible(Fact(x), Fact(-x - a), positive(a)),
+            impossible(positive(-x), Fact(x - b), Fact(b)),
+        ),
     ),
     "a case that is all the premises need": (
         "cases",
@@ -71,7 +75,7 @@ USES = {
     "a condition that cancels": ("instance", (impossible(Fact(x / y), *equation(y)), [(X, y)])),
     "a formula that may have no value": (
         "function_instance",
-        (impossible(positive(-f(x) ** 2)), Function("f", (Y,), root(y))),
+        (impossible(positive(-(f(x) ** 2))), Function("f", (Y,), root(y))),
     ),
     "a formula under a quantifier": (
         "function_instance",

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from rsverify import About, at_least, at_most, check, claim, exp, order_at_most, prove, reals, tends_to
+from rsverify import About, at_least, check, claim, exp, order_at_most, prove, reals, tends_to
 from rsverify.claims import divergence, limits, proving
 from rsverify.claims.verdicts import reach_verdict
 from rsverify.provers import decision, methods
@@ -46,7 +46,9 @@ def assert_the_provers_are_fooled_and_the_kernel_is_not(monkeypatch, text, given
 def test_a_lying_method(monkeypatch, place):
     count = len(methods._REDUCTIONS)
     reductions = [lying_rule if k == place else rule for k, rule in enumerate(methods._REDUCTIONS)]
-    rules = [(depth, lying_rule if k == place else rule) for k, (depth, rule) in enumerate(methods._RULES, count)]
+    rules = [
+        (depth, lying_rule if k == place else rule) for k, (depth, rule) in enumerate(methods._RULES, count)
+    ]
     monkeypatch.setattr(decision, "new_prover", lambda: Prover(reductions, rules))
     assert_the_provers_are_fooled_and_the_kernel_is_not(monkeypatch, "x^3 + y^3 >= x*y + 1")
 
@@ -117,7 +119,9 @@ def test_a_lying_decision_on_a_claim(lying):
 def test_a_lying_decision_on_a_limit_or_a_family(lying):
     asked = lying("proved")
     family = About(family=lambda t: {"x": t})
-    assert verdict(claim("order", family, x=reals(above=0))(lambda x: order_at_most(x, exp(x)))) == "undecided"
+    assert (
+        verdict(claim("order", family, x=reals(above=0))(lambda x: order_at_most(x, exp(x)))) == "undecided"
+    )
     assert verdict(claim()(lambda: tends_to(lambda t: t / (t + 10**2000), 1, approach="+inf"))) != "refuted"
     assert len(asked) >= 2
 

@@ -94,5 +94,3 @@ def test_mpmath_contradicts_no_proof_found_without_samples():
         outcomes, objections = random_trials(range(150, 175), search=False)
     assert objections == []
     assert outcomes["proved"] >= 5
-
-
