@@ -1,5 +1,6 @@
 """Claims that are easy to misread. No false one may be proved, and no true one refuted."""
 
+import gc
 import math
 import operator
 from contextlib import suppress
@@ -117,6 +118,21 @@ def test_a_claim_without_a_reading_still_runs_and_says_why():
     found = result(lambda x: at_most(int(isinstance(x, Ball) and x == RARE), 0), x=reals())
     assert found.verdict == "tested"
     assert "tests the type" in found.evidence.summary
+
+
+def test_a_callback_of_the_garbage_collector_is_no_part_of_a_claim():
+    def callback(*_):
+        with suppress(ValueError):
+            pass
+
+    stated, thresholds = claim(x=reals())(lambda x: at_most(x, x + 1)), gc.get_threshold()
+    gc.callbacks.append(callback)
+    gc.set_threshold(1, 10**6, 10**6)
+    try:
+        assert text(read(stated).statement()) == "x <= x + 1"
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.remove(callback)
 
 
 def discarded(x):
