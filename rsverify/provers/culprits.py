@@ -7,18 +7,15 @@ from typing import Any
 from rsverify import arithmetic
 from rsverify.errors import UndecidedError, UndefinedError
 from rsverify.provers.certifying import Tables
+from rsverify.provers.trials import point_of
 from rsverify.terms import Term, compute, truth
 from rsverify.terms.term import REALS
 
 
 def culprit(statement: Term, values: Mapping[str, Fraction], tables: Tables) -> Term:
     """The real term that has no value there, or else the part of the conclusion that fails."""
-    functions = {
-        name: lambda *at, name=name: tables.get((name, tuple(x.exact for x in at)), 0)
-        for name in {part.args[0] for part in statement.parts() if part.op == "call"}
-    }
-    point, unclear = {**values, **functions}, statement
-    for goal in conclusions(statement):
+    point, unclear = point_of(statement, values, tables), statement
+    for goal in _conclusions(statement):
         try:
             if not truth(goal, point):
                 return goal
@@ -29,10 +26,12 @@ def culprit(statement: Term, values: Mapping[str, Fraction], tables: Tables) -> 
     return unclear
 
 
-def conclusions(statement: Term) -> list[Term]:
+def _conclusions(statement: Term) -> list[Term]:
     if statement.op == "implies":
-        return conclusions(statement.args[1])
-    return [x for part in statement.args for x in conclusions(part)] if statement.op == "and" else [statement]
+        return _conclusions(statement.args[1])
+    return (
+        [x for part in statement.args for x in _conclusions(part)] if statement.op == "and" else [statement]
+    )
 
 
 def _without_value(term: Term, point: Mapping[str, Any]) -> Iterator[Term]:

@@ -7,6 +7,8 @@ from typing import Any
 
 from rsverify.provers.samples import Key
 
+TRENDS = ("power", "rate")
+"""In place of an argument: how a long sequence grows with the logarithm of its index, and with the index."""
 _SIMPLE = (-math.inf, math.inf, 0.0)
 """The ends of a range and its middle."""
 
@@ -23,8 +25,8 @@ class Genes(dict[Key, float]):
             self.styles[key[0]] = generator.choice(("free", "free", "ends", "level", "near")), self.any()
         style, level = self.styles[key[0]]
         twins = [x for x in self if x[1:] == key[1:]] if style == "near" and len(self) < 99 else []
-        if key[-1] == "power":
-            place = generator.choice((0, 0, 0, -0.25, -0.55, 0.55, generator.gauss(0, 0.5)))
+        if key[-1] in TRENDS:
+            place = generator.choice((0, 0, 0, 0, 0, -1, 1, generator.gauss(0, 1)))
         elif twins:
             place = self[twins[0]] + generator.gauss(0, math.exp(-self.reach / 2))
         elif style == "ends":
@@ -48,8 +50,10 @@ class Genes(dict[Key, float]):
         return max(-self.reach, min(self.reach, place))
 
 
-def drawn(generator: random.Random, reach: float) -> Genes:
-    return Genes(generator, reach, {})
+def drawn(generator: random.Random, reach: float, recursions: Sequence[str]) -> Genes:
+    """A recursion mostly starts out at equality throughout."""
+    tight = (name.removesuffix("()") for name in recursions if generator.random() < 0.7)
+    return Genes(generator, reach, {name: ("level", generator.choice(_SIMPLE[:2])) for name in tight})
 
 
 def moved(genes: Genes, before: Genes | None, fixed: Sequence[Key], generator: random.Random) -> Genes:
@@ -65,8 +69,8 @@ def moved(genes: Genes, before: Genes | None, fixed: Sequence[Key], generator: r
         if run:
             return genes.changed({x: clipped(2 * genes[x] - before[x]) for x in run})
     key, kind = generator.choice(keys), generator.random()
-    step = generator.gauss(0, 1) * 10 ** generator.uniform(-2, 0.5)
-    fellows = [x for x in keys if x[0] == key[0] and x[-1] != "power"]
+    step = generator.gauss(0, 1) * 10 ** generator.uniform(-1.7, 0.3) * max(1, genes.reach / 5)
+    fellows = [x for x in keys if x[0] == key[0] and x[-1] not in TRENDS]
     alike = [x for x in keys if x[1:] == key[1:]]
     if kind < 0.3:
         changes = {key: clipped(clipped(genes[key]) + step)}

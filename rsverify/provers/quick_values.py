@@ -10,10 +10,11 @@ from fractions import Fraction
 from typing import Any
 
 from rsverify.errors import LimitError
-from rsverify.terms.term import Term
+from rsverify.terms.term import Term, number
 
 NOISE = 1e-12
 """Sides that differ by less, relative to 1 and to their size, are taken as equal."""
+_NUDGE = 2**-7
 _MAX_SOURCE = 100_000
 _MAX_PREFIXES = 2000
 Layer = tuple[str, Term, Term] | Term
@@ -36,14 +37,37 @@ def _relative_entropy(p: Any, q: Any) -> Any:
     return p and p * math.log(p / q)
 
 
-def _gap(op: str, left: float, right: float) -> float:
+def _gap(op: str, left: float, right: float, nudged: float | None = None) -> float:
     """Negative if the comparison seems to fail. A tie that holds is 1, since it gives a search no slope."""
     size, room = abs(left) + abs(right), right - left
-    if not math.isfinite(size):
+    if not math.isfinite(size + (nudged or 0)):
         raise OverflowError
     if abs(room) <= NOISE * (1 + size):
         return 1.0 if op in ("le", "eq") else -NOISE if abs(room) <= NOISE * size else NOISE
-    return {"eq": -abs(room), "ne": abs(room)}.get(op, room) / size
+    if nudged is not None:
+        size = abs(room) + abs(nudged - room) / _NUDGE + NOISE * size
+    return (room if op in ("le", "lt") else abs(room) if op == "ne" else -abs(room)) / size
+
+
+def _amounts(term: Term) -> range:
+    """The places of the arguments that are no index, end of a range or exponent."""
+    places = {"call": range(0), "pow": range(1), "num": range(0), "var": range(0)}
+    return range(1, 2) if term.binds else places.get(term.op, range(len(term.args)))
+
+
+def constants(term: Term) -> set[Term]:
+    """The numbers in it that could be a little smaller."""
+    if term.op == "num":
+        return {term} if term.args[0] else set()
+    return set().union(*(constants(term.args[place]) for place in _amounts(term)))
+
+
+def _nudged(term: Term, constant: Term) -> Term:
+    if term is constant:
+        return number(term.args[0] * (1 - Fraction(_NUDGE)))
+    return Term(
+        term.op, *(_nudged(x, constant) if i in _amounts(term) else x for i, x in enumerate(term.args))
+    )
 
 
 def _shortfall(op: str, left: float, right: float) -> float:
@@ -153,26 +177,31 @@ class Compiler:
             raise LimitError("a term is too long to be searched")
         return source
 
-    def _measure(self, proposition: Term, bound: frozenset[str], kind: str) -> str:
+    def _measure(self, proposition: Term, bound: frozenset[str], kind: str, unit: Term | None = None) -> str:
         """`kind` is gap or shortfall."""
         op, args = proposition.op, proposition.args
         gather, fine = ("min([1.0, *{}])", "1.0") if kind == "gap" else ("sum({})", "0.0")
         if op == "and":
-            return gather.format(f"[{','.join(self._measure(part, bound, kind) for part in args)}]")
+            return gather.format(f"[{','.join(self._measure(part, bound, kind, unit) for part in args)}]")
         if op == "each":
             name = args[0].args[0]
-            body = self._measure(args[1], bound | {name}, kind)
+            body = self._measure(args[1], bound | {name}, kind, unit)
             return gather.format(f"[{body} for {self._index(name)} in span({self._reals(args[2:], bound)})]")
         if op in ("implies", "if"):
-            met, *unmet = (self._measure(part, bound, kind) for part in args[1:])
+            met, *unmet = (self._measure(part, bound, kind, unit) for part in args[1:])
             return f"({[*unmet, fine][0]} if {self._measure(args[0], bound, 'shortfall')} else {met})"
         if op in ("whole", "defined"):
             op, args = "eq", (args[0], Term("floor", args[0]) if op == "whole" else args[0])
+        if unit is not None:
+            args = (*args, _nudged(Term("add", args[1], Term("neg", args[0])), unit))
         return f"{kind}({op!r}, {self._reals(args, bound)})"
 
-    def gap(self, proposition: Term) -> Callable[..., float]:
-        """The least relative slack of its comparisons, from -1 to 1."""
-        return self._function(self._measure(proposition, frozenset(), "gap"))
+    def gap(self, proposition: Term, unit: Term | None = None) -> Callable[..., float]:
+        """The least slack of its comparisons, from -1 to 1, relative to their sides or to a constant's part.
+
+        Where both sides tend to one value, only the latter tells a tight case from a trivial one.
+        """
+        return self._function(self._measure(proposition, frozenset(), "gap", unit))
 
     def shortfall(self, proposition: Term) -> Callable[..., float]:
         """The total of the relative amounts by which its comparisons fail."""

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from rsverify.provers.quick_values import Compiler, Layer
@@ -12,20 +13,30 @@ from rsverify.terms.term import Term, number, variable
 _ZERO, _ONE = number(0), number(1)
 
 
-class Condition(NamedTuple):
+@dataclass(frozen=True)
+class Condition:
     """A comparison that holds at each choice of indices within the layers."""
 
     layers: tuple[Layer, ...]
     comparison: Term
 
-    @property
+    @cached_property
     def indices(self) -> list[str]:
         return [layer[0] for layer in self.layers if not isinstance(layer, Term)]
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         terms = [x for layer in self.layers for x in ([layer] if isinstance(layer, Term) else layer[1:])]
         return [x for term in (*terms, self.comparison) for x in names_in(term) if x not in self.indices]
+
+    @cached_property
+    def terms(self) -> dict[str, set[Term]]:
+        """For each function, its calls outside sums."""
+        return {name: {*_outside_sums(self.comparison, name)} for name in self.names if name.endswith("()")}
+
+    @cached_property
+    def has_sum(self) -> bool:
+        return any(part.binds for part in self.comparison.parts())
 
 
 def names_in(term: Term) -> list[str]:
@@ -115,27 +126,44 @@ class Plan(NamedTuple):
     """The sequences that are built from their last term."""
 
 
-def drawn_plan(names: Sequence[str], known: Sequence[Condition], generator: random.Random) -> Plan:
-    """Whole numbers come first and weights before what they weigh. A real that bounds functions may wait."""
-    wholes = {x for c in known if c.comparison.op == "whole" for x in names_in(c.comparison)}
-    functions = [name for name in names if name.endswith("()")]
-    stages = {name: 3 if name in functions else 0 if name in wholes else 1 for name in names}
-    waits = generator.choice((0, 0, 0.5, 1))
+def recursive(known: Sequence[Condition]) -> list[str]:
+    """The functions of which some condition speaks twice."""
+    calls = (x for c in known for x in c.comparison.parts() if x.op == "call" and c.terms[_name(x)] - {x})
+    return sorted({_name(call) for call in calls})
+
+
+def drawn_plan(
+    names: Sequence[str], known: Sequence[Condition], recursions: Sequence[str], generator: random.Random
+) -> Plan:
+    """Whole numbers, reals, weights, other functions, what is defined by those, and reals that bound them.
+
+    Any of these preferences may be the wrong one, so each is sometimes dropped.
+    """
+
+    def mostly() -> bool:
+        return generator.random() < 0.85
+
+    stages = {name: 3 + (name in recursions and mostly()) if name.endswith("()") else 1 for name in names}
+    waits, anchored = generator.choice((0, 0.5, 1)), set()
     for condition in known:
-        called = {*condition.names} & {*functions}
-        is_equation = condition.comparison.op == "eq"
-        if len(called) == 1 and is_equation and any(x.binds for x in condition.comparison.parts()):
-            stages[called.pop()] = 2
+        op, called = condition.comparison.op, condition.terms
+        if op == "eq" and len(called) == 1 and condition.has_sum and not condition.terms[min(called)]:
+            stages[min(called)] = 2
         for side in condition.comparison.args:
-            if side.op == "call" and is_equation and len(called) > 1 and generator.random() < 0.8:
+            if side.op == "call" and op == "eq" and len(called) > 1 and mostly():
                 stages[_name(side)] = 4
-        for name in condition.names if {*condition.names} & {*functions} else ():
-            if stages[name] == 1 and generator.random() < max(waits, is_equation / 2):
+            elif side.op == "call" and not condition.layers and side.variables:
+                anchored.add(_name(side))
+            elif side.op == "var" and op == "whole" and not condition.layers:
+                stages[side.args[0]] = 0
+            elif side.op == "var" and called and condition.has_sum and stages.get(side.args[0]) and mostly():
+                stages[side.args[0]] = 5
+        for name in condition.names if called and not called.keys() & {*recursions} else ():
+            if stages[name] == 1 and generator.random() < waits:
                 stages[name] = 5
     listed = generator.sample(names, len(names)) if generator.random() < 0.5 else names
-    order = tuple(sorted(listed, key=stages.__getitem__))
-    recursive = (f for f in functions if any(len({*_outside_sums(c.comparison, f)}) > 1 for c in known))
-    return Plan(order, frozenset(f for f in recursive if generator.random() < 0.5))
+    backwards = frozenset(name for name in recursions if (name in anchored) == mostly())
+    return Plan(tuple(sorted(listed, key=stages.__getitem__)), backwards)
 
 
 def recipe(plan: Plan, known: Sequence[Condition], compiler: Compiler) -> dict[str, Unknown]:

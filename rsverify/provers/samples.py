@@ -14,13 +14,13 @@ Key = tuple[Any, ...]
 """A variable's name alone, or a function's name and its arguments."""
 _MAX_DEPTH = 40
 _LONG = 10**30
-_HALVINGS = 24
+_HALVINGS = 14
 
 
 class Setting(NamedTuple):
-    """`coordinate` places a value in its range, with the infinities for the ends."""
+    """`coordinate` places a value in its range, given the values so far. The infinities are the ends."""
 
-    coordinate: Callable[[Key], float]
+    coordinate: Callable[[Key, Mapping[Key, Any]], float]
     reach: float
     """The largest finite coordinate."""
     pinned: Mapping[Key, int]
@@ -128,7 +128,7 @@ class Sample(dict[Key, Any]):
         """Equal steps of the coordinate are equal ratios of the distance from an end."""
         if low >= high:
             return self._compiler.number(low)
-        place, reach = self._setting.coordinate(key), self._setting.reach
+        place, reach = self._setting.coordinate(key, self), self._setting.reach
         if math.isinf(place):
             end = high if place > 0 else low
             if abs(end) != math.inf and end not in strict:
@@ -176,26 +176,31 @@ class Sample(dict[Key, Any]):
             return
 
     def _meet_total(self, name: str, rule: Rule, row: Key, moved: set[Key]) -> None:
-        """Scale values from an end of their ranges, or shift them. Those that met one total stay put."""
+        """Scale values from an end of their ranges, or shift them, or draw them towards other values.
+
+        Weights that add to 1 still do on the way to their mean, or to other such weights.
+        """
         reads = _Reads(self)
         ((room,),) = rule.rows(reads, row)
-        start = {key: self[key] for key in reads.keys if key[0] == name and len(key) > 1 and key not in moved}
-        if rule.op != "eq" and room >= 0:
+        start = {key: self[key] for key in reads.keys if key[0] == name and len(key) > 1}
+        if not start or (rule.op != "eq" and room >= 0):
             return
-        moved.update(start)
-        if not start or not room:
-            return
-        sides = [{key: self.ends[key][side] for key in start} for side in (0, 1)]
-        anchors = [side for side in sides if all(abs(x) != math.inf for x in side.values())]
-        if rule.op != "lt":
-            for anchor in (*anchors, {key: x + 1 for key, x in start.items()}):
+        anchors = []
+        if moved.isdisjoint(start):
+            sides = ({key: self.ends[key][side] for key in start} for side in (0, 1))
+            anchors = [side for side in sides if all(abs(x) != math.inf for x in side.values())]
+            moved.update(start)
+            for anchor in (*anchors, None) if room and rule.op != "lt" else ():
                 with suppress(ValueError, ZeroDivisionError):
-                    if self._solved(rule, row, start, room, anchor):
+                    if self._solved(rule, row, start, room, anchor or {k: x + 1 for k, x in start.items()}):
                         return
                 self.update(start)
+            anchors.insert(0, dict.fromkeys(start, 0))
         if rule.op != "eq":
-            levels = (dict.fromkeys(start, x) for x in (0, sum(start.values()) / len(start)))
-            self._retreat(rule, row, (x for x in (*levels, *anchors) if self._fits(x)))
+            others = dict.fromkeys(key[0] for key in reads.keys if key[0] != name)
+            twins = [{key: self.get((other, *key[1:]), math.nan) for key in start} for other in others]
+            mean = dict.fromkeys(start, sum(start.values()) / len(start))
+            self._retreat(rule, row, filter(self._fits, (*anchors, *twins, mean)))
 
     def _solved(self, rule: Rule, row: Key, start: dict, room: Any, anchor: dict) -> bool:
         """Whether the total is linear on the way to the anchor, and is met within the ranges."""
