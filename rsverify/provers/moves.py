@@ -50,9 +50,9 @@ class Genes(dict[Key, float]):
         return max(-self.reach, min(self.reach, place))
 
 
-def drawn(generator: random.Random, reach: float, recursions: Sequence[str]) -> Genes:
-    """A recursion mostly starts out at equality throughout."""
-    tight = (name.removesuffix("()") for name in recursions if generator.random() < 0.7)
+def drawn(generator: random.Random, reach: float, bounded: Sequence[str]) -> Genes:
+    """The recursions and the bounds that are named mostly start out at equality throughout."""
+    tight = (name.removesuffix("()") for name in bounded if generator.random() < 0.75)
     return Genes(generator, reach, {name: ("level", generator.choice(_SIMPLE[:2])) for name in tight})
 
 

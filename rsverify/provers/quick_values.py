@@ -45,7 +45,7 @@ def _gap(op: str, left: float, right: float, nudged: float | None = None) -> flo
     if abs(room) <= NOISE * (1 + size):
         return 1.0 if op in ("le", "eq") else -NOISE if abs(room) <= NOISE * size else NOISE
     if nudged is not None:
-        size = abs(room) + abs(nudged - room) / _NUDGE + NOISE * size
+        size = min(size, abs(room) + abs(nudged - room) / _NUDGE + NOISE * size)
     return (room if op in ("le", "lt") else abs(room) if op == "ne" else -abs(room)) / size
 
 

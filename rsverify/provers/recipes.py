@@ -1,5 +1,6 @@
 """Read hypotheses as a recipe: an order of the unknowns, and what bounds each given those before it."""
 
+import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -124,6 +125,12 @@ class Plan(NamedTuple):
     order: tuple[str, ...]
     backwards: frozenset[str]
     """The sequences that are built from their last term."""
+
+    @property
+    def bounds(self) -> list[str]:
+        """The variables that are chosen after a function."""
+        later = itertools.dropwhile(lambda name: not name.endswith("()"), self.order)
+        return [name for name in later if not name.endswith("()")]
 
 
 def recursive(known: Sequence[Condition]) -> list[str]:

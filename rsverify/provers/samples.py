@@ -13,7 +13,8 @@ from rsverify.provers.recipes import Rule, Unknown
 Key = tuple[Any, ...]
 """A variable's name alone, or a function's name and its arguments."""
 _MAX_DEPTH = 40
-_LONG = 10**30
+_LONG, _SHORT = 10**15, 2**10
+_MAX_BITS = 12_000
 _HALVINGS = 14
 
 
@@ -130,6 +131,14 @@ class Sample(dict[Key, Any]):
             return self._compiler.number(low)
         place, reach = self._setting.coordinate(key, self), self._setting.reach
         if math.isinf(place):
+            # A range with one end has it for both infinities.
+            place = (
+                -1
+                if low > -math.inf and high == math.inf
+                else 1
+                if low == -math.inf and high < math.inf
+                else place
+            )
             end = high if place > 0 else low
             if abs(end) != math.inf and end not in strict:
                 return self._compiler.number(end)
@@ -218,8 +227,14 @@ class Sample(dict[Key, Any]):
 
 def _rational(value: Any, side: int) -> Fraction:
     """A short number for an end that is inexact or long: just above it, just below, or (0) about there."""
-    if isinstance(value, Fraction) and (not side or value.denominator < _LONG):
-        return value
     centre = Fraction(value)
-    error = abs(centre) / 10**13
-    return simplest_between(centre + error * (2 * side - 1), centre + error * (2 * side + 1))
+    if not side and max(abs(centre.numerator), centre.denominator).bit_length() > _MAX_BITS:
+        # An equation such as x(i + 1) == x(i) - x(i)^2 doubles the digits at each step.
+        raise OverflowError
+    if centre.denominator < _SHORT or (
+        isinstance(value, Fraction) and (not side or value.denominator < _LONG)
+    ):
+        return centre
+    if side:
+        return Fraction(f"{value + side * abs(value) * 2e-13:.13e}")
+    return simplest_between(centre - abs(centre) / 10**13, centre + abs(centre) / 10**13)

@@ -66,11 +66,11 @@ def _start(judge: Judge, size: int, reach: float, generator: random.Random) -> t
     unit = generator.choices(units, weights)[0] if units and generator.random() < 0.6 else None
     gap, best = judge.floats.gap(goal, unit), None
     for _ in range(20):
-        genes = drawn(generator, reach, recursions)
+        plan = drawn_plan(judge.names, judge.known, recursions, generator)
+        genes = drawn(generator, reach, [*recursions, *plan.bounds])
         for key in judge.sizes:
             extra = size if generator.random() < 0.8 or len(judge.sizes) == 1 else generator.randint(0, size)
             genes[key] = math.log(extra) if extra else -math.inf
-        plan = drawn_plan(judge.names, judge.known, recursions, generator)
         trial = Trial(plan, gap, genes, judge.sizes if size == _LONG else [])
         bar = best[0] if best else math.inf
         if (score := judge.score(trial, bar)) < bar:

@@ -10,7 +10,7 @@ from rsverify.provers.samples import Key
 from rsverify.provers.trials import FINEST, HOPELESS, Judge, Trial, Witness
 
 _TOLERANCES = (0.5, 0.2, 0.03, 3e-3, 1e-4, 1e-6, 1e-9, FINEST)
-_PLACES = (0.0, -math.inf, math.inf, math.asinh(1), -math.asinh(1))
+_PLACES = (0.0, -math.inf, math.inf, math.asinh(1), -math.asinh(1), math.log(2), -math.log(2))
 _WORK = 150_000
 
 
@@ -20,10 +20,14 @@ def improvements(judge: Judge, trial: Trial, generator: random.Random) -> Iterat
     if judge.is_small() and (first := judge.witness(trial, _within(FINEST, {}))):
         yield first
     shorter = trial
-    for key in judge.sizes * min(2, len(judge.sizes)):
-        shorter = _shortened(judge, shorter, key, generator)
+    for _ in range(2):
+        for key in judge.sizes:
+            shorter = _shortened(judge, shorter, key, generator)
+        shorter = _plain(judge, shorter)
+        if not judge.is_small() or all(judge.last.get(key, 0) <= 1 for key in judge.sizes):
+            break
     for start in (shorter, trial):
-        rounded = _rounded(judge, _plain(judge, start))
+        rounded = _rounded(judge, start)
         if first := next(rounded, None):
             yield first
             yield from rounded
@@ -31,30 +35,35 @@ def improvements(judge: Judge, trial: Trial, generator: random.Random) -> Iterat
 
 
 def _shortened(judge: Judge, trial: Trial, key: Key, generator: random.Random) -> Trial:
-    """The least value of a size that is found to fail: by halving, and then by counting up."""
+    """The least value of a size that is found to fail: by narrowing a bracket, and then by counting up."""
 
-    def failing(size: int, work: int) -> Trial | None:
+    def at(size: int, work: int) -> tuple[float, Trial]:
         other = trial._replace(pinned={**trial.pinned, key: size})
         limit, score = judge.spent + work, judge.score(other)
         while 0 <= score < HOPELESS and judge.spent < limit:
             nearby = other._replace(genes=moved(other.genes, None, judge.sizes, generator))
             if (found := judge.score(nearby, score)) <= score:
                 other, score = nearby, found
-        return other if score < 0 else None
+        return score, other
 
-    judge.estimate(trial)
+    failure = judge.estimate(trial)
     high = math.ceil(judge.last[key])
-    least = low = min(0, high)
-    limit = judge.spent + 4 * _WORK
-    while low < high and judge.spent < limit:
-        middle = (low + high) // 2
-        if other := failing(middle, _WORK // 25 * (len(trial.genes) > len(judge.sizes))):
-            trial, high = other, middle
+    least = min(0, high)
+    low, slack, limit = least - 1, HOPELESS, judge.spent + 4 * _WORK
+    for step in itertools.count():
+        if high - low <= 1 or judge.spent > limit:
+            break
+        share = slack / (slack - failure) if slack < 1 and step % 3 else 0.5
+        middle = max(low + 1, min(high - 1, round(low + (high - low) * share)))
+        score, other = at(middle, _WORK // 25 * (len(trial.genes) > len(judge.sizes)))
+        if score < 0:
+            trial, high, failure = other, middle, score
         else:
-            low = middle + 1
-    limit = judge.spent + _WORK
+            low, slack = middle, score
+    # A sum without sequences goes on from term to term, so this reaches far. Otherwise it tries small sizes.
+    limit = judge.spent + (_WORK // 5 if len(judge.last) > 100 else 2 * _WORK)
     sizes = itertools.takewhile(lambda _: judge.spent < limit, range(least, high))
-    return next(filter(None, (failing(size, 0) for size in sizes)), trial)
+    return next((other for score, other in (at(size, 0) for size in sizes) if score < 0), trial)
 
 
 def _plain(judge: Judge, trial: Trial) -> Trial:
@@ -66,7 +75,7 @@ def _plain(judge: Judge, trial: Trial) -> Trial:
     keys = [key for key in trial.genes if key not in judge.sizes]
     names = dict.fromkeys(key[0] for key in keys if len(key) > 1)
     groups = [*([key for key in keys if key[0] == name] for name in names), *([key] for key in keys)]
-    limit = judge.spent + _WORK
+    limit = judge.spent + _WORK // 3
     for group in itertools.takewhile(lambda _: judge.spent < limit, groups):
         judge.estimate(trial)
         if all(math.isinf(trial.genes[key]) and is_at_end(key) for key in group):
@@ -77,6 +86,7 @@ def _plain(judge: Judge, trial: Trial) -> Trial:
             if is_plain and judge.score(other) < 0:
                 trial = other
                 break
+    judge.estimate(trial)
     return trial
 
 

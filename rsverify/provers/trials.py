@@ -54,7 +54,11 @@ class _Rounded:
         self.sample = sample
 
     def __getitem__(self, key: Key) -> float:
-        return float(self.sample[key[0], *(Fraction(x).limit_denominator() for x in key[1:])])
+        return float(
+            self.sample[
+                key[0], *(int(x) if x == int(x) else Fraction(x).limit_denominator() for x in key[1:])
+            ]
+        )
 
 
 class Judge:
