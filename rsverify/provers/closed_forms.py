@@ -1,4 +1,4 @@
-"""Guess a sum's value by telescoping, or bounds for it by an integral. Induction then proves the guess."""
+"""Guess a sum or a product by telescoping, or bounds for it by an integral. Induction then proves the guess."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -6,8 +6,21 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from rsverify.kernel.facts import Fact
-from rsverify.kernel.forms import ONE, ZERO, Atom, Form, is_zero, linear, log, power, term, total
-from rsverify.provers.factoring import cancelled
+from rsverify.kernel.forms import (
+    ONE,
+    ZERO,
+    Atom,
+    Form,
+    is_zero,
+    linear,
+    log,
+    power,
+    product,
+    replace,
+    term,
+    total,
+)
+from rsverify.provers.factoring import cancelled, factors
 from rsverify.provers.goals import attempt
 from rsverify.provers.induction import as_hints
 from rsverify.provers.ranges import Range
@@ -64,6 +77,28 @@ def _solved(columns: list[Form], i: Atom) -> list[Form] | None:
     if not all(is_zero(row[-1]) for row in rows):
         return None
     return [pivots[k][-1] if k in pivots else ZERO for k in range(len(columns) - 1)]
+
+
+def cancelling(scope: "Sequences", part: Atom, _: Fact) -> Iterator[Hints]:
+    """A product of linear factors, above and below the line, which cancel a few places apart."""
+    span = Range.of(scope, part)
+    i, body = span.variable, span.body(part)
+    lines = [(linear(piece, i), n) for piece, n in factors(body)[1] if i in piece.variables]
+    roots = [(line[1] / line[0], n) for line, n in lines if line]
+    if len(roots) < len(lines) or sum(n for _, n in roots) or unknowns(body) or not is_regular(scope, span):
+        return
+    m, closed = scope.new_variable(i.form, part.form), ONE
+    for root, n in roots:
+        gaps = ((root - other).rational for other, _ in roots)
+        gap = min(int(max(x for x in gaps if x is not None and x.q == 1)), _MOST_DEGREE)
+        closed *= product((m.form + root - k) ** n for k in range(gap))
+    for start, first in ((span.low, span.at(body, span.low)), (span.low - 1, ONE)):
+        if scope.holds(Fact(span.high - start)):
+            excess = span._replace(high=m.form).product(body) - closed * ratio(
+                first, replace(closed, {m: start})
+            )
+            yield as_hints(up_to(scope, [Fact(excess), Fact(-excess)], m, start, span.high, 1))
+            return
 
 
 def integrated(scope: "Sequences", part: Atom, _: Fact) -> Iterator[Hints]:

@@ -31,7 +31,7 @@ class Elimination:
         self.scope, self.depth = scope, depth
         self._goals_left = _MOST_GOALS * (1 + scope.patience)
         self._others = [part for fact in scope.ground for part in unknowns(fact.form)]
-        self._derived = Known()
+        self._derived, self._estimates = Known(), Known()
         self._may_stray = self._was_held_back = False
 
     def proof(self, goal: Fact, may_stray: bool = True) -> Theorem | None:
@@ -136,6 +136,8 @@ class Elimination:
                 parts = list(dict.fromkeys([*parts, *linked]))
             for part in parts:
                 known = known | self._facts(part, parts) | self.scope.signs(part)
+                if reach and line_in(goal.form, part) is None:
+                    known |= {f: p for f, p in self._estimates.items() if part in unknowns(f.form)}
             facts = [fact for fact in known if set(unknowns(fact.form)) <= set(parts)]
             if facts != tried and (theorem := self.scope.by_numbers(goal, facts)):
                 return self._finished(theorem, goal, known)
@@ -157,8 +159,9 @@ class Elimination:
             yield from attempt(list, self._termwise(goal, part)) or ()
         if self.depth:
             for found in side_lemmas.estimates(scope, part, goal):
+                self._estimates |= found
                 yield from using(found)
-        if line and part.kind != "power":
+        if line:
             yield from using({f: p for f, p in scope.signs(part).items() if f not in known})
 
     def _move(self, goal: Fact, part: Atom, fact: Fact, known: Known) -> Move | None:

@@ -22,6 +22,8 @@ def count(span: Range, above: bool) -> Theorem:
 def counted(span: Range, fact: Fact, proof: Callable[[], Theorem]) -> tuple[Fact, Callable[[], Theorem]]:
     """The fact with the number of terms for the sum of ones, and its proof."""
     (ones,) = span.sum(ONE).atoms
+    if ones not in fact.form.all_atoms:
+        return fact, proof
     equation = Equation(ones, span.length, partial(count, span))
     return equation.applied(fact), lambda: split(fact, equation.carrying(fact), proof())
 
@@ -36,6 +38,28 @@ def shifted(kind: str, span: Range, body: Form, offset: Form, above: bool) -> Th
     late = folded(kind, _RANGE.at(_F, _INDEX.form + _X.form), *_RANGE)
     moved = folded(kind, _F, _INDEX, _LOW.form + _X.form, _HIGH.form + _X.form)
     return _applied(_equal(late, moved, above, whole(_X.form)), span, body, x=offset)
+
+
+def reflected(kind: str, span: Range, body: Form, centre: Form, above: bool) -> Theorem:
+    """The terms at centre - i are those of the mirrored range."""
+    backwards = folded(kind, _RANGE.at(_F, _X.form - _INDEX.form), *_RANGE)
+    mirrored = folded(kind, _F, _INDEX, _X.form - _HIGH.form, _X.form - _LOW.form)
+    return _applied(_equal(backwards, mirrored, above, whole(_X.form)), span, body, x=centre)
+
+
+def of_power(
+    base: Form, exponent: Form, bound: Callable[[Form, Form], Fact], *needs: Callable[[Form], Fact]
+) -> Theorem:
+    """A bound for a power with a whole exponent that is not negative, where its base meets the needs."""
+    goal = bound(_X.form, _RANGE.length)
+    theorem = _law((goal,), tuple(need(_X.form) for need in needs))[goal]
+    return _applied(theorem, Range(_INDEX, ONE, exponent), x=base)
+
+
+def below_exponential(span: Range, body: Form) -> Theorem:
+    """Each factor f that is not negative is at most exp(f - 1)."""
+    goal = Fact(exp(_RANGE.sum(_F) - _RANGE.length) - _RANGE.product(_F))
+    return _applied(_law((goal,), (_each(Fact(_F)),))[goal], span, body)
 
 
 def logarithm(span: Range, body: Form, above: bool) -> Theorem:

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any, Self
 
 from rsverify.kernel.facts import FALSE, Fact, Literal, Never, normal, whole
-from rsverify.kernel.forms import Atom, Form, fresh, linear
+from rsverify.kernel.forms import Atom, Form, constant, fresh, linear
 from rsverify.kernel.rules import LAWS
 from rsverify.provers.eliminating import Elimination
 from rsverify.provers.factoring import factors
@@ -17,7 +17,17 @@ from rsverify.provers.regions import Region, by_name, is_whole, region
 from rsverify.provers.scopes import Hints, Scope, is_unwieldy, size_in
 from rsverify.provers.side_lemmas import cauchy_schwarz, signs
 from rsverify.provers.stepping import Proofs, by_steps
-from rsverify.provers.theorems import NotShownError, Theorem, X, Y, combine, equal_to_floor, law, weight
+from rsverify.provers.theorems import (
+    NotShownError,
+    Theorem,
+    X,
+    Y,
+    combine,
+    equal_to_floor,
+    law,
+    split,
+    weight,
+)
 from rsverify.provers.unfolding import unknowns
 
 _PATIENCE = ((3, 400), (5, 2500), (9, 15000))
@@ -170,34 +180,40 @@ class Sequences(Scope):
         return next(filter(None, later), {})
 
     def by_numbers(self, goal: Fact, facts: Sequence[Fact]) -> Theorem | None:
-        """An unfinished proof that takes each call and sum as a number."""
-        if theorem := self._by_factors(goal, facts):
-            return theorem
+        """An unfinished proof that takes each call and sum as a number. Plain factors are set aside."""
+        signed, rest = self._signed_factors(goal, facts)
+        if rest.truth is not None:
+            return (
+                combine([goal.negated()], [weight(rest.form), *signed]) if rest.form and rest.truth else None
+            )
+        dropped = set(unknowns(goal.form)).difference(unknowns(rest.form))
+        facts = [fact for fact in facts if dropped.isdisjoint(unknowns(fact.form))]
         depth, ticks = _PATIENCE[self.patience]
-        where = projected(self.where, goal.variables.union(*(fact.variables for fact in facts))).given(*facts)
-        search, key = partial(self.prover.theorem, goal, where, depth), ("by numbers", goal, where, depth)
+        where = projected(self.where, rest.variables.union(*(fact.variables for fact in facts))).given(*facts)
+        search, key = partial(self.prover.theorem, rest, where, depth), ("by numbers", rest, where, depth)
         if key not in self.prover.memory:
             self.prover.memory[key] = self.prover.briefly(ticks, search)
-        return self.prover.memory[key]
+        theorem = self.prover.memory[key]
+        return (
+            split(rest, combine([goal.negated()], [rest, *signed]), theorem)
+            if theorem and signed
+            else theorem
+        )
 
-    def _by_factors(self, goal: Fact, facts: Sequence[Fact]) -> Theorem | None:
-        """Each factor has a sign that is plain to see."""
+    def _signed_factors(self, goal: Fact, facts: Sequence[Fact]) -> tuple[list[tuple[Fact, int]], Fact]:
+        """The factors whose sign is plain to see, with their exponents, and the goal without them."""
         scale, pieces = factors(goal.form)
-        signed: list[tuple[Fact, int]] = []
-        for piece, n in pieces:
+        signed, rest, known = list[tuple[Fact, int]](), constant(scale), [*self.where.facts, *facts]
+        for piece, n in pieces if len(pieces) > 1 or any(n != 1 for _, n in pieces) else ():
             options = [Fact(piece * side, goal.strict or n < 0) for side in (1, -1)]
-            known = [*self.where.facts, *facts]
             is_seen = (
-                contradiction([option.negated(), *known]) or (not outermost(piece) and self.holds(option))
+                (not outermost(piece) and self.holds(option)) or contradiction([option.negated(), *known])
                 for option in options
             )
             fact = next(compress(options, is_seen), options[0] if n % 2 == 0 and not goal.strict else None)
-            if fact is None:
-                return None
-            scale *= 1 if fact.form == piece or n % 2 == 0 else -1
-            signed.append((fact, n))
-        is_new = len(signed) > 1 or any(n != 1 for _, n in signed)
-        return combine([goal.negated()], [weight(scale), *signed]) if scale > 0 and is_new else None
+            signed += [(fact, n)] if fact else []
+            rest *= piece**n if fact is None else 1 if fact.form == piece or n % 2 == 0 else -1
+        return (signed, Fact(rest, goal.strict)) if signed else ([], goal)
 
     # Side conditions
 

@@ -1,16 +1,17 @@
 """Lemmas about one sum, product or sequence, proved on the way: signs, bounds and Cauchy-Schwarz."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from typing import TYPE_CHECKING
 
-from rsverify.kernel.facts import Fact, normal
-from rsverify.kernel.forms import ONE, Atom, Form, exp, log
+from rsverify.kernel.facts import Fact, normal, whole
+from rsverify.kernel.forms import ONE, Atom, Form, exp, log, power, replace, total
 from rsverify.provers import closed_forms, fold_laws, unrolling
 from rsverify.provers.goals import attempt
 from rsverify.provers.induction import as_hints
 from rsverify.provers.ranges import Range
+from rsverify.provers.rewriting import evident_sign, simplified
 from rsverify.provers.scopes import Hints
 from rsverify.provers.stepping import counters, stepwise
 from rsverify.provers.theorems import Theorem, combine, split, weight
@@ -20,12 +21,26 @@ if TYPE_CHECKING:
     from rsverify.provers.sequences import Sequences
 
 
+_PowerBound = tuple[Callable[[Form, Form], Fact], Callable[[Form], Fact]]
+"""A fact about x^n, and what it needs of x besides that x is not negative."""
+_POWER_SIGNS: list[_PowerBound] = [
+    (lambda x, n: Fact(power(x, n), True), lambda x: Fact(x, True)),
+    (lambda x, n: Fact(power(x, n)), Fact),
+    (lambda x, n: Fact(1 - power(x, n)), lambda x: Fact(1 - x)),
+    (lambda x, n: Fact(power(x, n) - 1), lambda x: Fact(x - 1)),
+]
+_POWER_ESTIMATES: list[_PowerBound] = [
+    (lambda x, n: Fact(exp(n * (x - 1)) - power(x, n)), Fact),
+    (lambda x, n: Fact(power(x, n) - 1 - n * (x - 1)), Fact),
+]
+
+
 def signs(scope: "Sequences", part: Atom) -> Hints:
     """Its sign and, for a product or a recursive sequence, its side of 1."""
     if part.kind == "call":
         return _invariants(scope, part)
     if part.kind == "power":
-        return {}
+        return _power_bounds(scope, part, _POWER_SIGNS)
     span = Range.of(scope, part)
     body, inner = span.body(part), span.inside(scope)
     if part.kind == "sum":
@@ -44,6 +59,21 @@ def signs(scope: "Sequences", part: Atom) -> Hints:
                     fold_laws.beside_one, span, body, larger is body
                 )
     return found
+
+
+def _power_bounds(scope: "Sequences", part: Atom, bounds: list[_PowerBound]) -> Hints:
+    x, n = part.arguments
+    if not scope.uses_laws or not all(map(scope.holds, (whole(n), Fact(n)))) or not scope.glanced(Fact(x)):
+        return {}
+    return {
+        normal(bound(x, n)): partial(fold_laws.of_power, x, n, bound, Fact, need)  # type: ignore[misc]
+        for bound, need in bounds
+        if scope.glanced(need(x))
+    }
+
+
+def _estimated_power(scope: "Sequences", part: Atom, _: Fact) -> Iterator[Hints]:
+    yield _power_bounds(scope, part, _POWER_ESTIMATES)
 
 
 def _signed_sum(scope: "Sequences", span: Range, body: Form, proof: Theorem) -> Hints:
@@ -77,8 +107,15 @@ def _invariants(scope: "Sequences", call: Atom) -> Hints:
 def estimates(scope: "Sequences", part: Atom, goal: Fact) -> Iterator[Hints]:
     """Groups of facts that bound the part, the cheapest first."""
     ways = {
-        "sum": (_summed_hypotheses, closed_forms.telescoped, closed_forms.integrated, _single_terms),
-        "prod": (_compared_products, _logarithm),
+        "power": (_estimated_power,),
+        "sum": (
+            _simpler_terms,
+            _summed_hypotheses,
+            closed_forms.telescoped,
+            closed_forms.integrated,
+            _single_terms,
+        ),
+        "prod": (closed_forms.cancelling, _compared_products, _logarithm),
         "call": (unrolling.unrolled,),
     }
     for way in ways.get(part.kind, ()):
@@ -87,26 +124,45 @@ def estimates(scope: "Sequences", part: Atom, goal: Fact) -> Iterator[Hints]:
             yield {normal(fact): proof for fact, proof in group.items()}  # type: ignore[misc]
 
 
-def _summed_hypotheses(scope: "Sequences", part: Atom, _: Fact) -> Iterator[Hints]:
-    """What is known of a factor of each term, times the other factors, and added up."""
+def _simpler_terms(scope: "Sequences", part: Atom, _: Fact) -> Iterator[Hints]:
+    """Sizes resolved, and roots and logarithms split, so that what does not vary comes out of the sum."""
     span = Range.of(scope, part)
     body, inner = span.body(part), span.inside(scope)
-    for factor in unknowns(body):
-        found = Hints()
-        for fact in inner.facts_about(factor):
-            ours, theirs = line_in(body, factor), line_in(fact.form, factor)
-            multiples = [ONE] if body.terms.keys() <= fact.form.terms.keys() else []
-            if ours and theirs and not multiples:
-                multiples = [ratio(ours[0], theirs[0]) * side for side in (1, -1)]
-            for multiple in multiples:
-                if inner.glanced(Fact(multiple)):
-                    each = multiple * fact.form
-                    proof = partial(combine, [Fact(-each, True)], [Fact(multiple), Fact(fact.form)])
-                    found[Fact(span.sum(each))] = partial(
-                        lambda u, p: span.summed(scope, u, p()), each, proof
+    sizes = [x for x in body.all_atoms if x.kind == "abs" and all(y.kind != "bound" for y in x.variables)]
+    new = replace(
+        body, {x: x.argument * k for x in sizes for k in (1, -1) if inner.holds(Fact(x.argument * k))}
+    )
+    if not unknowns(new):
+        new = simplified(Fact(new), evident_sign(scope.prover, inner.where), {}).form
+    proofs = {u: inner.shown(Fact(u)) for u in (new - body, body - new) if u}
+    yield {Fact(span.sum(u)): partial(span.summed, scope, u, proof) for u, proof in proofs.items() if proof}
+
+
+def _summed_hypotheses(scope: "Sequences", part: Atom, goal: Fact) -> Iterator[Hints]:
+    """What is known of a factor of each term, times its coefficient, and added up.
+
+    The coefficient is that in all the goal's sums over this range, or else that in the one sum.
+    """
+    span = Range(scope.new_variable(goal.form), *part.arguments[1:])
+    inner, groups = span.inside(scope), goal.form.grouped(span.is_that_of)
+    together = total(c * span.body(m[0][0]) for m, c in groups.items() if len(m) == 1 and m[0][1] == 1)
+    for body in [together] * (len(groups.keys() - {()}) > 1) + [span.body(part)]:
+        for factor in unknowns(span.body(part)):
+            found, ours = Hints(), line_in(body, factor)
+            for fact in inner.facts_about(factor):
+                multiples = [ONE] if body.terms.keys() <= fact.form.terms.keys() else []
+                if ours and (theirs := line_in(fact.form, factor)) and not multiples:
+                    multiples = [ratio(ours[0], theirs[0]) * side for side in (1, -1)]
+                if multiple := next((u for u in multiples if inner.glanced(Fact(u))), None):
+                    found[Fact(span.sum(multiple * fact.form))] = partial(
+                        _weighted, scope, span, multiple, fact
                     )
-                    break
-        yield found
+            yield found
+
+
+def _weighted(scope: "Sequences", span: Range, multiple: Form, fact: Fact) -> Theorem:
+    each = multiple * fact.form
+    return span.summed(scope, each, combine([Fact(-each, True)], [Fact(multiple), Fact(fact.form)]))
 
 
 def _single_terms(scope: "Sequences", part: Atom, goal: Fact) -> Iterator[Hints]:
@@ -138,9 +194,12 @@ def _compared_products(scope: "Sequences", part: Atom, goal: Fact) -> Iterator[H
 
 
 def _logarithm(scope: "Sequences", part: Atom, _: Fact) -> Iterator[Hints]:
-    """A product of positive factors is the exponential of a sum."""
+    """A product of positive factors is the exponential of a sum, and below that of a simpler one."""
     span = Range.of(scope, part)
     body = span.body(part)
+    if is_regular(scope, span) and span.inside(scope).glanced(Fact(body)):
+        fact = Fact(exp(span.sum(body) - span.length) - part.form)
+        yield dict([fold_laws.counted(span, fact, partial(fold_laws.below_exponential, span, body))])
     if is_regular(scope, span) and span.inside(scope).glanced(Fact(body, True)):
         excess = part.form - exp(span.sum(log(body)))
         yield {Fact(excess * side): partial(fold_laws.logarithm, span, body, side < 0) for side in (1, -1)}
@@ -150,15 +209,14 @@ def cauchy_schwarz(scope: "Sequences", goal: Fact) -> Hints:
     """(sum w)^2 <= (sum u)(sum v), for sums in sight whose terms have w^2 = u v. One may be a count."""
     found = Hints()
     parts = [x for fact in (goal, *scope.ground) for x in unknowns(fact.form) if x.kind == "sum"]
-    for part in dict.fromkeys(parts):
-        span = Range(scope.new_variable(goal.form), *part.arguments[1:])
-        w, inner = span.body(part), span.inside(scope)
-        bodies = dict.fromkeys([*(span.body(x) for x in parts if span.is_that_of(x) and x is not part), ONE])
-        for u, v in combinations(bodies, 2):
-            if w * w == u * v and inner.glanced(Fact(u)) and inner.glanced(Fact(v)):
-                fact = Fact(span.sum(u) * span.sum(v) - part.form**2)
-                proof = partial(_cauchy_schwarz, scope, span, u, v, w)
-                if v == ONE and is_regular(scope, span):
+    for ends in dict.fromkeys(part.arguments[1:] for part in parts):
+        span = Range(scope.new_variable(goal.form), *ends)
+        bodies = dict.fromkeys([*(span.body(x) for x in parts if span.is_that_of(x)), ONE])
+        for (u, v), w in product(combinations(bodies, 2), bodies):
+            if w * w == u * v and all(span.inside(scope).glanced(Fact(x)) for x in (u, v)):
+                fact = Fact(span.sum(u) * span.sum(v) - span.sum(w) ** 2)
+                proof: Callable[[], Theorem] = partial(_cauchy_schwarz, scope, span, u, v, w)
+                if is_regular(scope, span):
                     fact, proof = fold_laws.counted(span, fact, proof)
                 found[normal(fact)] = proof  # type: ignore[index]
     return found

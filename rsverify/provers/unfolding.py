@@ -10,7 +10,7 @@ from rsverify.provers import fold_laws
 from rsverify.provers.factoring import factors
 from rsverify.provers.goals import attempt
 from rsverify.provers.ranges import Equation, Range
-from rsverify.provers.theorems import Theorem, definition
+from rsverify.provers.theorems import Theorem, combine, definition, split
 
 if TYPE_CHECKING:
     from rsverify.provers.sequences import Sequences
@@ -80,6 +80,13 @@ def _by_itself(scope: "Sequences", part: Atom, _: Sequence[Atom]) -> Iterator[Eq
         else:
             base = span.body(part)
             yield Equation(part, power(base, span.length), partial(fold_laws.repeated, span, base))
+    elif scope.uses_laws and (moving := span.high.variables - span.low.variables) & part.argument.variables:
+        # Counting from the other end may free the terms of the upper end.
+        centre = span.low + span.high
+        body = span.at(span.body(part), centre - span.variable.form)
+        if moving.isdisjoint(body.variables) and is_regular(scope, span):
+            proof = partial(fold_laws.reflected, part.kind, span, body, centre)
+            yield Equation(part, folded(part.kind, body, *span), proof)
 
 
 def is_regular(scope: "Sequences", span: Range) -> bool:
@@ -102,6 +109,8 @@ def _by_steps(scope: "Sequences", part: Atom, pool: Sequence[Atom]) -> Iterator[
                 yield from _peeled(scope, part, True)
             if (below or 0) < 0:
                 yield from _peeled(scope, part, False)
+            if part.kind == "sum" and (below, above) == (1, 1):
+                yield from _slid(scope, part)
 
 
 def _peeled(scope: "Sequences", part: Atom, last: bool) -> Iterator[Equation]:
@@ -114,24 +123,51 @@ def _peeled(scope: "Sequences", part: Atom, last: bool) -> Iterator[Equation]:
         yield Equation(part, value, partial(Theorem, "peel", part.kind, body, *span, last))
 
 
+def _slid(scope: "Sequences", part: Atom) -> Iterator[Equation]:
+    """A sum that may be empty has no term to peel, but the sum with one more at its start has two."""
+    span = Range.of(scope, part)
+    body, longer = span.body(part), span._replace(low=span.low - 1)
+    if is_regular(scope, span):
+        value = (
+            longer._replace(high=span.high - 1).sum(body)
+            + span.at(body, span.high)
+            - span.at(body, longer.low)
+        )
+
+        def proof(above: bool) -> Theorem:
+            side = 1 if above else -1
+            first = Fact((longer.sum(body) - part.form - span.at(body, longer.low)) * side)
+            last = Fact((value + span.at(body, longer.low) - longer.sum(body)) * side)
+            theorem = combine([Fact((part.form - value) * side, True)], [first], [last])
+            theorem = split(first, theorem, Theorem("peel", "sum", body, *longer, False, not above))
+            return split(last, theorem, Theorem("peel", "sum", body, *longer, True, above))
+
+        yield Equation(part, value, proof)
+
+
 def _by_shifting(scope: "Sequences", part: Atom, pool: Sequence[Atom]) -> Iterator[Equation]:
-    """Sums whose terms are the same, but some places later."""
+    """Where another sum has the same terms, or calls, some places earlier."""
     if part.kind == "power" or not scope.uses_laws:
         return
     span = Range.of(scope, part)
     (index, low, high), body = span, span.body(part)
+    calls = {x for x in unknowns(body) if x.kind == "call"}
     for other in (other for other in pool if other.kind == part.kind and other.argument != part.argument):
-        wanted = span.body(other)
-        if (
-            len(wanted.all_atoms) > len(body.all_atoms)
-            or (_steps(high - low - Range.of(scope, other).length)) is None
-        ):
+        if _steps(span.length - Range.of(scope, other).length) is None:
             continue
-        for offset in (ONE, ONE * 2, low - other.arguments[1]):
-            is_later = offset.rational is None or offset.rational > 0
-            if is_later and attempt(span.at, wanted, index.form + offset) == body and is_regular(scope, span):
-                value = folded(part.kind, wanted, index, low + offset, high + offset)
-                yield Equation(part, value, partial(fold_laws.shifted, part.kind, span, wanted, offset))
+        for offset in (ONE, ONE * 2, other.arguments[1] - low):
+            if offset.rational is not None and offset.rational <= 0:
+                continue
+            moved, wanted = attempt(span.at, body, index.form - offset), span.body(other)
+            is_alike = (
+                moved
+                and calls
+                and calls.isdisjoint(unknowns(wanted))
+                and {*unknowns(moved)} == {*unknowns(wanted)}
+            )
+            if moved and (moved == wanted or is_alike) and is_regular(scope, span):
+                value = folded(part.kind, moved, index, low + offset, high + offset)
+                yield Equation(part, value, partial(fold_laws.shifted, part.kind, span, moved, offset))
 
 
 def _inside(scope: "Sequences", part: Atom, pool: Sequence[Atom]) -> Iterator[Equation]:
