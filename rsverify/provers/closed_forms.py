@@ -1,4 +1,4 @@
-"""Guess a sum or a product by telescoping, or bounds for it by an integral. Induction then proves the guess."""
+"""Guess a sum or a product by telescoping, or a bound by an integral. Induction then proves the guess."""
 
 from collections.abc import Iterator
 from fractions import Fraction

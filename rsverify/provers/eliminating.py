@@ -27,35 +27,39 @@ _MOST_GOALS, _MOST_STRAYS, _MOST_TAKEN, _MOST_UNFOLDINGS = 40, 12, 9, 40
 class Elimination:
     """One search. With `depth`, it may also prove estimates for a sum, and compare sums term by term."""
 
-    def __init__(self, scope: "Sequences", depth: int) -> None:
-        self.scope, self.depth = scope, depth
+    def __init__(self, scope: "Sequences", depth: int, *, is_guess: bool = False) -> None:
+        self.scope, self.depth, self.is_guess = scope, depth, is_guess
         self._goals_left = _MOST_GOALS * (1 + scope.patience)
         self._others = [part for fact in scope.ground for part in unknowns(fact.form)]
         self._derived, self._estimates = Known(), Known()
         self._may_stray = self._was_held_back = False
 
-    def proof(self, goal: Fact, may_stray: bool = True) -> Theorem | None:
+    def proof(self, goal: Fact) -> Theorem | None:
         """A finished proof."""
         if unknowns(goal.form):
-            for fact in self.scope.ground:
-                attempt(self._align, fact, goal)
+            self._derived = self._aligned(
+                {fact: self.scope.hints.get(fact) for fact in self.scope.ground}, goal
+            )
             if self.depth:
                 self._derived |= attempt(side_lemmas.cauchy_schwarz, self.scope, goal) or {}
         theorem = self._proof(goal, frozenset(), frozenset())
-        if theorem is None and self._was_held_back and may_stray:
+        if theorem is None and self._was_held_back and not self.is_guess:
             self._may_stray, self._goals_left = True, _MOST_STRAYS * (1 + self.scope.patience)
             theorem = self._proof(goal, frozenset(), frozenset())
         return theorem
 
-    def _align(self, fact: Fact, goal: Fact) -> None:
-        """Keep the fact also in the form that speaks of the goal's parts."""
-        proof, others = self.scope.hints.get(fact), [*unknowns(goal.form), *self._others]
-        for _ in range(_MOST_UNFOLDINGS):
-            if (equation := unfolding(self.scope, fact.form, others)) is None:
-                return
-            proof = partial(lambda e, f, p: _cut(e.carrying(f), {f: p}), equation, fact, proof)
-            fact = normal(equation.applied(fact))  # type: ignore[assignment]
-            self._derived[fact] = proof
+    def _aligned(self, facts: Known, goal: Fact) -> Known:
+        """The facts in the form that speaks of the goal's parts."""
+        found, others = Known(), [*unknowns(goal.form), *self._others]
+        for given, reason in facts.items():
+            fact, proof = given, reason
+            for _ in range(_MOST_UNFOLDINGS):
+                equation = unfolding(self.scope, fact.form, others)
+                if equation is None or (new := attempt(equation.applied, fact)) is None:
+                    break
+                fact, proof = new, partial(_after, partial(equation.carrying, fact), {fact: proof})
+            found[Fact(fact.form.primitive, fact.strict)] = proof
+        return found
 
     def _proof(self, goal: Fact, gone: frozenset[Atom], kept: frozenset[Atom]) -> Theorem | None:
         """The parts that are `gone` may not come back, and those that are `kept` stay to the end."""
@@ -139,7 +143,7 @@ class Elimination:
                 if reach and line_in(goal.form, part) is None:
                     known |= {f: p for f, p in self._estimates.items() if part in unknowns(f.form)}
             facts = [fact for fact in known if set(unknowns(fact.form)) <= set(parts)]
-            if facts != tried and (theorem := self.scope.by_numbers(goal, facts)):
+            if facts != tried and (theorem := self.scope.by_numbers(goal, facts, self.is_guess)):
                 return self._finished(theorem, goal, known)
             tried = facts
         return None
@@ -157,11 +161,14 @@ class Elimination:
         yield from using({f: p for f, p in known.items() if not self._is_held_back(f, part, goal)})
         if self.depth and part.kind == "sum" and line:
             yield from attempt(list, self._termwise(goal, part)) or ()
-        if self.depth:
+        if line and part.kind == "power":
+            yield from using(scope.signs(part))
+        if self.depth or (part.kind == "power" and not self.is_guess):
             for found in side_lemmas.estimates(scope, part, goal):
                 self._estimates |= found
-                yield from using(found)
-        if line:
+                aligned = self._aligned(found, goal)
+                yield from using(aligned if all(part in unknowns(f.form) for f in aligned) else found)
+        if line and part.kind != "power":
             yield from using({f: p for f, p in scope.signs(part).items() if f not in known})
 
     def _move(self, goal: Fact, part: Atom, fact: Fact, known: Known) -> Move | None:
@@ -215,7 +222,11 @@ class Elimination:
                 new = Fact(goal.form - summed.form, goal.strict)
                 link = partial(combine, [goal.negated()], [new], [summed])
                 each = partial(span.summed, scope, body + share, proof)
-                yield new, partial(lambda u, known: _cut(u(), known), link, {summed: each})
+                yield new, partial(_after, link, {summed: each})
+
+
+def _after(build: Callable[[], Theorem], known: Known) -> Theorem:
+    return _cut(build(), known)
 
 
 def _cut(theorem: Theorem, known: Known) -> Theorem:

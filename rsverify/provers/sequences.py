@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any, Self
 
 from rsverify.kernel.facts import FALSE, Fact, Literal, Never, normal, whole
-from rsverify.kernel.forms import Atom, Form, constant, fresh, linear
+from rsverify.kernel.forms import Atom, Form, constant, fresh, linear, variable
 from rsverify.kernel.rules import LAWS
 from rsverify.provers.eliminating import Elimination
 from rsverify.provers.factoring import factors
@@ -24,6 +24,7 @@ from rsverify.provers.theorems import (
     Y,
     combine,
     equal_to_floor,
+    instance,
     law,
     split,
     weight,
@@ -32,6 +33,9 @@ from rsverify.provers.unfolding import unknowns
 
 _PATIENCE = ((3, 400), (5, 2500), (9, 15000))
 """The depth and the steps allowed for one goal about plain numbers, in each round."""
+
+
+_GLANCE = (1, 80)
 
 
 class Sequences(Scope):
@@ -164,7 +168,7 @@ class Sequences(Scope):
             return None if depth > 0 else self.support(goal, (0, 1))
         if depth > 0:
             return self.together([goal], depth).get(goal)
-        return Elimination(self, 0).proof(goal, may_stray=depth == 0)
+        return Elimination(self, 0, is_guess=depth < 0).proof(goal)
 
     def glanced(self, goal: Fact) -> Theorem | None:
         """A finished proof of a guess, such as a sign, which is often wrong and so gets little effort."""
@@ -179,7 +183,7 @@ class Sequences(Scope):
         later = (by_steps(self, goals, 0, bases) for bases in range(1, 2 + min(depth + self.patience, 4)))
         return next(filter(None, later), {})
 
-    def by_numbers(self, goal: Fact, facts: Sequence[Fact]) -> Theorem | None:
+    def by_numbers(self, goal: Fact, facts: Sequence[Fact], is_guess: bool) -> Theorem | None:
         """An unfinished proof that takes each call and sum as a number. Plain factors are set aside."""
         signed, rest = self._signed_factors(goal, facts)
         if rest.truth is not None:
@@ -188,9 +192,9 @@ class Sequences(Scope):
             )
         dropped = set(unknowns(goal.form)).difference(unknowns(rest.form))
         facts = [fact for fact in facts if dropped.isdisjoint(unknowns(fact.form))]
-        depth, ticks = _PATIENCE[self.patience]
+        depth, ticks = _GLANCE if is_guess and not self.patience else _PATIENCE[self.patience - is_guess]
         where = projected(self.where, rest.variables.union(*(fact.variables for fact in facts))).given(*facts)
-        search, key = partial(self.prover.theorem, rest, where, depth), ("by numbers", rest, where, depth)
+        search, key = partial(self._scalar, rest, where, depth), ("by numbers", rest, where, depth)
         if key not in self.prover.memory:
             self.prover.memory[key] = self.prover.briefly(ticks, search)
         theorem = self.prover.memory[key]
@@ -199,6 +203,15 @@ class Sequences(Scope):
             if theorem and signed
             else theorem
         )
+
+    def _scalar(self, goal: Fact, where: Region, depth: int) -> Theorem | None:
+        """Looking inside a power is slow, so at first one with a whole exponent is only a number."""
+        powers = [x for x in unknowns(goal.form) if x.kind == "power" and self.holds(whole(x.arguments[1]))]
+        names = {x: variable(f"[power {k}]") for k, x in enumerate(powers)}
+        values = {x: name.form for x, name in names.items()}
+        if theorem := self.prover.theorem(goal.replaced(values), where.replaced(values), depth):
+            return instance(theorem, {name: x.form for x, name in names.items()})
+        return self.prover.theorem(goal, where, depth) if self.patience else None
 
     def _signed_factors(self, goal: Fact, facts: Sequence[Fact]) -> tuple[list[tuple[Fact, int]], Fact]:
         """The factors whose sign is plain to see, with their exponents, and the goal without them."""

@@ -1,6 +1,7 @@
 """Lemmas about one sum, product or sequence, proved on the way: signs, bounds and Cauchy-Schwarz."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import partial
 from itertools import combinations, product
 from typing import TYPE_CHECKING
@@ -14,7 +15,7 @@ from rsverify.provers.ranges import Range
 from rsverify.provers.rewriting import evident_sign, simplified
 from rsverify.provers.scopes import Hints
 from rsverify.provers.stepping import counters, stepwise
-from rsverify.provers.theorems import Theorem, combine, split, weight
+from rsverify.provers.theorems import Theorem, combine, from_powers, split, weight
 from rsverify.provers.unfolding import is_regular, line_in, ratio, unknowns
 
 if TYPE_CHECKING:
@@ -219,7 +220,15 @@ def cauchy_schwarz(scope: "Sequences", goal: Fact) -> Hints:
                 if is_regular(scope, span):
                     fact, proof = fold_laws.counted(span, fact, proof)
                 found[normal(fact)] = proof  # type: ignore[index]
+                if w != ONE:
+                    root = (fact.form + span.sum(w) ** 2) ** Fraction(1, 2)
+                    rooted = partial(from_powers, root, span.sum(w), 2, False)
+                    found[Fact((root - span.sum(w)).primitive)] = partial(_resting, fact, rooted, proof)
     return found
+
+
+def _resting(fact: Fact, user: Callable[[], Theorem], proof: Callable[[], Theorem]) -> Theorem:
+    return split(fact, user(), proof())
 
 
 def _cauchy_schwarz(scope: "Sequences", span: Range, u: Form, v: Form, w: Form) -> Theorem:

@@ -149,7 +149,9 @@ class _Induction(NamedTuple):
         for goal in alive:
             fact = self.general[goal]
             hypothesis = smaller_cases([self.m], self.measure, [*self.guards, fact.negated()])
-            for back in range(1, self.bases + 1):
+            # Earlier cases than the last only help a recursion that reaches back to them.
+            reaches = any(x.kind == "call" and self.m in x.variables for x in unknowns(fact.form))
+            for back in range(1, 1 + (self.bases if reaches else 1)):
                 earlier = self.m.form - back * self.step
                 hints[fact.replaced({self.m: earlier})] = partial(used, hypothesis, [earlier])
         scope, proved = scope.given(Fact(self.measure - self.bases), hints=hints), Proofs()

@@ -53,7 +53,7 @@ def unfolding(scope: "Sequences", form: Form, others: Sequence[Atom]) -> Equatio
     """An equation for a part of the form that brings it nearer to its other parts, or to `others`."""
     own = [part for part in unknowns(form) if part.kind != "call"]
     pool = [part for part in dict.fromkeys([*own, *others]) if part.kind != "call"]
-    for equations in (_by_itself, _by_steps, _by_shifting, _inside):
+    for equations in (_by_itself, _by_steps, _inside, _by_shifting):
         for part in own:
             if equation := attempt(next, equations(scope, part, pool), None):
                 return equation
