@@ -42,9 +42,9 @@ _SEARCH_ROUNDS = 4
 _VACUITY_TICKS = 1000
 _ROUNDS = ((0, 0), (1, 0), (2, 0), (2, 1), (3, 1), (3, 2))
 """For sums and sequences: how many inductions may be stacked, and the patience with plain numbers."""
-_SECOND_SHARE = 0.3
+_SECOND_SHARE = 0.2
 """Of a turn, for the method that is less likely to suit the goal."""
-_SEARCH_SHARE = 0.6
+_SEARCH_SHARE = 0.5
 _ORDERS = (2, 3, 4, 6, 9)
 Point = dict[str, Fraction]
 
