@@ -44,6 +44,12 @@ def _low_rewards(random: np.random.Generator, shape: Shape) -> Arrays:
     return transitions, 0.03 * random.random(shape)
 
 
+def _last_state(random: np.random.Generator, shape: Shape) -> Arrays:
+    """Every action leads to the last state, and any other that is read in its place is still at the clip."""
+    transitions, rewards = _low_rewards(random, shape)
+    return transitions[..., ::-1].copy(), rewards
+
+
 def _side_state(random: np.random.Generator, shape: Shape) -> Arrays:
     """The second state stays at the clip while the first is learnt, and staying in the first pays nothing."""
     transitions, rewards = _low_rewards(random, shape)
@@ -103,6 +109,10 @@ def _plans(replans: bool) -> list[_Plan]:
         _Plan(Design("patient-side-state", _side_state, 2, 2, 2, 200, 1, 0.3, delta=1, start=0)),
         _Plan(
             Design("patient-labels", _low_rewards, states, 11, 1, 100, 1, 0.3, delta=1, start=states - 1),
+            takes_each_sign=False,
+        ),
+        _Plan(
+            Design("patient-last-state", _last_state, 5, 1, 2, 100, 1, 0.3, delta=1, start=3),
             takes_each_sign=False,
         ),
         _Plan(Design("patient-chain", _chain, 2, 1, 3, 1100, 1, 0.3, delta=1, start=0)),

@@ -35,3 +35,9 @@ def test_past_the_limit_on_steps_nothing_conforms():
     result = conform_agent(changed(RSVI2, size=lambda self: 7), "rsvi2", bonus_constant=1e6, only="positive")
     assert result.verdict == "inconclusive"
     assert "too large" in " ".join(result.notes)
+
+
+def test_merged_next_states_are_caught_at_a_declared_constant():
+    agent = changed(RSVI2, observe=lambda self, h, s, a, r, to: RSVI2.observe(self, h, s, a, r, min(to, 2)))
+    [check] = (check for check in agent_checks("rsvi2", bonus_constant=0.5) if "last-state" in str(check))
+    assert check(agent).deviation.kind == "value"
