@@ -34,3 +34,10 @@ def test_lose_optimism(tmp_path):
 
 def test_check_my_lemma(tmp_path):
     assert re.findall(r"draft: (\w+)", output("check_my_lemma.py", tmp_path)) == ["refuted", "proved"]
+
+
+def test_check_an_appendix(tmp_path):
+    printed = output("check_an_appendix.py", tmp_path)
+    assert re.findall(r"^lemma\w+: (\w+)", printed, re.M) == ["proved"] * 2 + ["refuted"] + ["proved"] * 2
+    assert "It fails at line 3, by lemma_2" in printed
+    assert re.findall(r"The proof uses (.*)\.", printed) == ["lemma_1, lemma_2", "lemma_3"]

@@ -1,6 +1,7 @@
 """State a claim, and get a verdict with the evidence for it."""
 
 from rsverify.claims.arguments import Argument, Observation
+from rsverify.claims.chains import chain
 from rsverify.claims.checking import check, check_all
 from rsverify.claims.collection import load_claims
 from rsverify.claims.context import afford, assume, by_effort, measured
@@ -23,7 +24,9 @@ from rsverify.claims.relations import (
     with_probability,
 )
 from rsverify.claims.result import About, Evidence, Fault, Result, Verdict
+from rsverify.claims.sequences import sequences
 from rsverify.claims.stages import Stage, stages
+from rsverify.claims.sums import for_each, product_over, strengthen, sum_over
 
 __all__ = [
     "About",
@@ -44,11 +47,13 @@ __all__ = [
     "at_most",
     "between",
     "by_effort",
+    "chain",
     "check",
     "check_all",
     "claim",
     "distributions",
     "equal",
+    "for_each",
     "greater_than",
     "integers",
     "less_than",
@@ -56,10 +61,14 @@ __all__ = [
     "measured",
     "one_of",
     "order_at_most",
+    "product_over",
     "prove",
     "reals",
     "samples",
+    "sequences",
     "stages",
+    "strengthen",
+    "sum_over",
     "tends_to",
     "vacuous",
     "with_probability",

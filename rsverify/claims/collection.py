@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from rsverify.claims.definition import Claim
+from rsverify.claims.definition import Claim, linked
 from rsverify.claims.result import Result
 from rsverify.errors import InputError
 from rsverify.workers import exits_raised
@@ -37,7 +37,7 @@ def load_claims(path: str | os.PathLike[str]) -> list[Claim]:
         sys.path.insert(0, folder)
     try:
         with exits_raised():
-            claims = claims_in(runpy.run_path(str(path), run_name=path.stem))
+            claims = linked(claims_in(runpy.run_path(str(path), run_name=path.stem)))
     except KeyboardInterrupt:
         raise
     except BaseException as error:

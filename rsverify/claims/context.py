@@ -12,7 +12,7 @@ from flint import arb
 
 from rsverify.arithmetic import Ball
 from rsverify.arithmetic.ball import on_hashing_an_enclosure
-from rsverify.claims.relations import Compared, Relation, leaves
+from rsverify.claims.relations import Compared, Relation, Throughout, leaves
 from rsverify.errors import InputError, UndecidedError
 
 EFFORTS = ("quick", "standard", "deep")
@@ -36,8 +36,11 @@ class Evaluation:
     depends_on_effort: bool = False
     """Whether `by_effort` or `afford` was called, so that another effort may check another statement."""
     hashes_enclosures: bool = False
+    terms: int = 0
+    """How many indices its sums and other ranges have run over."""
 
-    def assume(self, condition: Compared) -> None:
+    def assume(self, condition: Compared | Throughout) -> None:
+        assert isinstance(condition, Compared)
         sign = (Ball(condition.right) - Ball(condition.left)).sign()
         if not {"<=": sign >= 0, "<": sign > 0, "==": sign == 0}[condition.operator]:
             raise OutsideHypothesesError
@@ -69,7 +72,7 @@ def assume(*hypotheses: Relation | bool) -> None:
                 raise OutsideHypothesesError
             continue
         for condition in leaves(hypothesis):
-            if not isinstance(condition, Compared):
+            if not isinstance(condition, Compared | Throughout):
                 raise InputError("assume takes comparisons such as at_most(a, b), or bools")
             current().assume(condition)
 

@@ -1,8 +1,9 @@
 """The @claim decorator."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
@@ -26,6 +27,14 @@ class Claim:
     function: Callable[..., Relation]
     certificate: Path | None = None
     """A file that may hold its proof. It counts only if the kernel accepts it for the claim as it is now."""
+    neighbours: Mapping[str, "Claim"] = field(default_factory=dict)
+    """By id, the claims that its `uses` may name."""
+
+    def at(self, **values: Any) -> "Instance":
+        """The claim at these values, as the reason for a line of a `chain`. A sequence takes a function."""
+        if unknown := sorted(values.keys() - self.domains.keys()):
+            raise InputError(f"{self.id} has no variable {unknown[0]}; it has {', '.join(self.domains)}")
+        return Instance(self, values)
 
     def __call__(self, *arguments: Any, **inputs: Any) -> Relation:
         # On plain numbers, 1 / n and x ** 0.5 would round to floats.
@@ -33,6 +42,20 @@ class Claim:
 
     def __repr__(self) -> str:
         return f"Claim({self.id})"
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    claim: Claim
+    values: Mapping[str, Any]
+
+
+def linked(claims: Iterable[Claim]) -> list[Claim]:
+    """Copies of the claims of one file or paper, which can find one another by id."""
+    by_id: dict[str, Claim] = {}
+    for each in claims:
+        by_id[each.id] = replace(each, neighbours=ChainMap(by_id, dict(each.neighbours)))
+    return list(by_id.values())
 
 
 def claim(
@@ -58,7 +81,13 @@ def claim(
                     f"the domain of {variable} in {name} is {domain!r}; pass one such as reals()"
                 )
         statement = " ".join((function.__doc__ or name.replace("_", " ")).split())
-        return Claim(name, statement, about or About(), domains, function)
+        given = about or About()
+        uses = tuple(used.id if isinstance(used, Claim) else used for used in _listed(given.uses))
+        if not all(isinstance(used, str) for used in uses):
+            raise InputError(f"{name} uses {given.uses!r}; pass claims or their ids")
+        lemmas = {used.id: used for used in _listed(given.uses) if isinstance(used, Claim)}
+        given = given if given.uses == uses else replace(given, uses=uses)
+        return Claim(name, statement, given, domains, function, neighbours=lemmas)
 
     return decorate
 
@@ -90,6 +119,10 @@ def stored_inputs(claim: Claim) -> dict[str, Any] | None:
         if isinstance(domain, Domain | Listed) and inputs[name] not in domain:
             raise InputError(f"the counterexample of {claim.id} has {name} = {inputs[name]}, not {domain}")
     return inputs
+
+
+def _listed(uses: Any) -> Iterable[Any]:
+    return uses if isinstance(uses, tuple | list | set | frozenset) else [uses]
 
 
 def _described(domain: Any) -> str:

@@ -7,7 +7,7 @@ from rsverify.claims.acceptance import accepted
 from rsverify.claims.definition import Claim
 from rsverify.claims.domains import Interval, Listed
 from rsverify.claims.reading import folded
-from rsverify.claims.relations import Compared, Order, leaves
+from rsverify.claims.relations import Compared, Order, Throughout, leaves
 from rsverify.claims.stand_ins import membership
 from rsverify.claims.symbols import Symbolic, UntraceableError, refuse
 from rsverify.claims.tracing import Event, Trace
@@ -29,7 +29,7 @@ class Divergence(NamedTuple):
 
 
 class _FamilyTrace(Trace):
-    def assume(self, condition: Compared) -> None:
+    def assume(self, condition: Compared | Throughout) -> None:
         """A member of the family must meet the hypotheses."""
         self.events.append(Event("asserts", self.comparison(condition)))
 

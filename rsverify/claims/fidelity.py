@@ -1,10 +1,10 @@
 """Compare the statement that was traced with the Python function, on inputs that a search has drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rsverify.arithmetic import Ball, compare, precision
-from rsverify.claims.context import Evaluation, OutsideHypothesesError, evaluating
+from rsverify.arithmetic import Ball, ceil, compare, floor, precision
+from rsverify.claims.context import Evaluation, OutsideHypothesesError, TooCostlyError, evaluating
 from rsverify.claims.definition import Claim
 from rsverify.claims.domains import Interval
 from rsverify.claims.reading import CONSTANT, Path, Reading
@@ -27,7 +27,7 @@ def agrees(claim: Claim, reading: Reading, inputs: Mapping[str, Any]) -> bool | 
                     values = _values(claim, path, inputs)
                     if (is_supposed := _is_supposed(path, values)) is not None:
                         return _same(claim, inputs, path.conclusions if is_supposed else None, values)
-    except (UndecidedError, UndefinedError, LimitError):
+    except (UndecidedError, UndefinedError, LimitError, TooCostlyError):
         return None
     return False
 
@@ -51,7 +51,7 @@ def _is_supposed(path: Path, values: Mapping[str, Any]) -> bool | None:
             return None
         if (
             kind == "supposes"
-            and term.op in _COMPARISONS
+            and (term.op in _COMPARISONS or term in path.trace.assumed)
             and enclosed.isdisjoint(term.args)
             and not truth(term, values)
         ):
@@ -66,20 +66,33 @@ def _same(
         relations: list[Any] = leaves(claim(**inputs))
     except OutsideHypothesesError:
         return conclusions is None
-    if conclusions is None or len(relations) != len(conclusions):
+    opened = [pair for term in conclusions or () for pair in _opened(term, values)]
+    if conclusions is None or len(relations) != len(opened):
         return False
-    for relation, term in zip(relations, conclusions, strict=True):
+    for relation, (term, at) in zip(relations, opened, strict=True):
         if isinstance(relation, Limit) != (term.op == "tends"):
             return False
         if isinstance(relation, Limit):
-            near = {**values, term.args[0].args[0]: _LARGE}
+            near = {**at, term.args[0].args[0]: _LARGE}
             sides = relation.function(APPROACHES[relation.approach](Ball(_LARGE))), relation.target
-            traced = compute(term.args[1], near), compute(term.args[2], values)
+            traced = compute(term.args[1], near), compute(term.args[2], at)
         else:
             sides, traced = (
                 (relation.left, relation.right),
-                tuple(compute(side, values) for side in term.args),
+                tuple(compute(side, at) for side in term.args),
             )
         if any(compare(*pair) for pair in zip(sides, traced, strict=True)):
             return False
     return True
+
+
+def _opened(term: Term, values: Mapping[str, Any]) -> Iterator[tuple[Term, Mapping[str, Any]]]:
+    """Each comparison over a range, with the values that it is made at."""
+    if term.op == "each":
+        index, body, low, high = term.args
+        for i in range(int(ceil(compute(low, values))), int(floor(compute(high, values))) + 1):
+            yield from _opened(body, {**values, index.args[0]: i})
+    elif term.op == "and":
+        yield from (pair for part in term.args for pair in _opened(part, values))
+    else:
+        yield term, values

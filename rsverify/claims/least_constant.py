@@ -88,7 +88,11 @@ class Bracketing:
             gaps = [(unsettled[-1], high), (low, unsettled[0])] if unsettled else [(low, high)]
             inner = [x for gap in gaps if (x := _inside(*gap)) is not None]
             reach = None if not low else low + abs(low) * Bracket.WIDTH * Fraction(99, 100)
-            if reach and turn % 2 == bool(self.proved_at is None) and _is_inside(reach, *gaps[0]):
+            is_its_turn = turn % 2 == (high is None or bool(unsettled))
+            if unsettled:
+                # A constant that is only approached is often round, and those just below it are hard.
+                reach = unsettled[-1] + abs(unsettled[-1]) / 4
+            if reach and is_its_turn and _is_inside(reach, *gaps[0]):
                 yield _roundest(gaps[0][0], reach)  # type: ignore[arg-type]
             elif inner:
                 yield inner[turn % len(inner)]

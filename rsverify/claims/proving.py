@@ -4,8 +4,9 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from rsverify.arithmetic import Ball
@@ -16,12 +17,15 @@ from rsverify.claims.fidelity import agrees
 from rsverify.claims.least_constant import Bracketing, rounded_down
 from rsverify.claims.reading import CONSTANT, Reading
 from rsverify.claims.result import Bracket
+from rsverify.claims.sequences import Periodic
+from rsverify.claims.sums import short_ranges
 from rsverify.claims.symbols import UntraceableError
 from rsverify.errors import RsverifyError
 from rsverify.kernel.certificates import Checked
 from rsverify.provers.certifying import witness_certificate
 from rsverify.provers.decision import Decision, decide
-from rsverify.terms import Term, number
+from rsverify.provers.lemmas import Use, helped
+from rsverify.terms import Term, number, truth
 
 SECONDS = {"quick": 20.0, "standard": 20.0, "deep": 120.0}
 """Processor time for the provers. No less at quick effort, or a slow machine would lose proofs."""
@@ -32,6 +36,8 @@ _COMPARED_CASES = 12
 class Proof:
     certificate: dict[str, Any]
     checked: Checked
+    uses: Sequence[Use] = ()
+    """The lemmas that were on offer."""
 
     def bracket(self, reading: Reading, ratio: Ball | None) -> Bracket:
         """`ratio` is that of the sides in a certified case. The certificate may carry a witness as well."""
@@ -56,15 +62,27 @@ def stored_proof(claim: Claim, reading: Reading) -> Proof | None:
 
 
 def attempt_proof(
-    reading: Reading, *, constant: Fraction, effort: str, seed: int
+    reading: Reading, *, constant: Fraction, seconds: float, seed: int, uses: Sequence[Use] = ()
 ) -> tuple[Proof | None, Decision]:
     statement = reading.statement(number(constant))
-    decision = decide(statement, seconds=SECONDS[effort], seed=seed, lemmas=reading.lemmas)
+    decision = _decided(reading, uses, seed, statement, seconds)
     labelled = {
         **(decision.certificate or {}),
         **({"constant": str(constant)} if reading.has_constant else {}),
     }
-    return _proof(labelled, statement), decision
+    proof = _proof(labelled, statement)
+    return proof and replace(proof, uses=uses), decision
+
+
+def _decided(reading: Reading, uses: Sequence[Use], seed: int, statement: Term, seconds: float) -> Decision:
+    return decide(
+        statement,
+        seconds=seconds,
+        seed=seed,
+        lemmas=reading.lemmas,
+        stronger=reading.stronger,
+        helped=partial(helped, uses) if uses else None,
+    )
 
 
 def tightened(
@@ -76,10 +94,7 @@ def tightened(
     """
     roomy, short = Fraction(proof.certificate["constant"]), _refuted_by(ratio)
     found = Bracketing(reading.general, CONSTANT, Fraction(0), short, roomy)
-    found.narrow(
-        lambda term, seconds: decide(term, seconds=seconds, seed=seed, lemmas=reading.lemmas),
-        SECONDS[effort] / 2,
-    )
+    found.narrow(partial(_decided, reading, proof.uses, seed), SECONDS[effort] / 2)
     known = {x: decision.certificate for x, decision in found.decisions.items()} | {roomy: proof.certificate}
     if short and (witnessed := refutation(reading, worst, short)):
         known[short] = witnessed.certificate
@@ -116,11 +131,21 @@ def enumeration_proof(claim: Claim, effort: str) -> Proof | None:
 
 
 def refutation(reading: Reading, inputs: Mapping[str, Any], constant: Fraction | None = None) -> Proof | None:
-    """The kernel's own check of a counterexample, where the statement is about plain numbers."""
+    """The kernel's own check of a counterexample, where the statement is about numbers and sequences."""
     statement = reading.general if constant is None else reading.statement(number(constant))
     if not all(isinstance(inputs.get(name), Fraction) for name in statement.variables):
         return None
-    certificate = witness_certificate(statement, {name: inputs[name] for name in sorted(statement.variables)})
+    point, tables = {name: inputs[name] for name in sorted(statement.variables)}, dict[Any, Any]()
+
+    def entry(name: str, index: Ball) -> Ball:
+        value = inputs[name](index)
+        tables[name, (Fraction(int(index)),)] = value.exact
+        return value
+
+    if sequences := {name: partial(entry, name) for name, x in inputs.items() if isinstance(x, Periodic)}:
+        with suppress(RsverifyError, KeyError):
+            truth(statement, point | sequences)
+    certificate = witness_certificate(statement, point, tables)
     checked = accepted(certificate, statement, "refuted")
     return checked and Proof(certificate, checked)
 
@@ -130,7 +155,8 @@ def disagreement(
 ) -> Mapping[str, Any] | None:
     """A case, of some spread over the search, at which the trace does not say what the function does."""
     spread = cases[:: max(1, len(cases) // _COMPARED_CASES)]
-    return next((inputs for inputs in spread if agrees(claim, reading, inputs) is False), None)
+    with short_ranges("quick"):
+        return next((inputs for inputs in spread if agrees(claim, reading, inputs) is False), None)
 
 
 def _proof(certificate: Any, statement: Term) -> Proof | None:

@@ -6,17 +6,20 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
+from rsverify.claims.chains import Line
 from rsverify.claims.context import OutsideHypothesesError
 from rsverify.claims.definition import Claim, drawn_domains, listed_inputs
 from rsverify.claims.distributions import Distributions
 from rsverify.claims.domains import Interval
-from rsverify.claims.relations import Compared, Limit, Order, leaves
+from rsverify.claims.relations import Compared, Limit, Order, Throughout, leaves
+from rsverify.claims.sequences import AnySequence, Sequences
 from rsverify.claims.stages import Stages
 from rsverify.claims.stand_ins import AnyDistribution, AnyMDP, membership
 from rsverify.claims.symbols import Symbolic, UntraceableError, refuse
-from rsverify.claims.tracing import Event, Trace
+from rsverify.claims.tracing import Event, Trace, is_partial
+from rsverify.provers.patterns import Formula
 from rsverify.terms import Term, number, variable
-from rsverify.terms.building import TRUE, conjunction, substituted
+from rsverify.terms.building import TRUE, conjunction, substituted, unused
 
 CONSTANT = "constant of the order"
 """The name under which an order claim's hidden constant is traced. No Python argument can have it."""
@@ -53,11 +56,30 @@ class Reading:
     def lemmas(self) -> list[tuple[Term, Term]]:
         return list(dict.fromkeys(lemma for path in self.paths for lemma in path.trace.lemmas))
 
+    @property
+    def citations(self) -> list[tuple[Claim, Term, dict[str, Any]]]:
+        cited = (item for path in self.paths for item in path.trace.citations)
+        return list(
+            {
+                (claim, place, *values.items()): (claim, place, values) for claim, place, values in cited
+            }.values()
+        )
+
+    @property
+    def stronger(self) -> Term | None:
+        parts = [part for path in self.paths for part in path.trace.stronger]
+        return conjunction(parts) if parts else None
+
+    def label(self, comparison: Term | None) -> str:
+        return next(
+            (path.trace.labels[comparison] for path in self.paths if comparison in path.trace.labels), ""
+        )
+
 
 def is_symbolic_domain(claim: Claim) -> bool:
     domains = drawn_domains(claim).values()
     return (
-        all(isinstance(domain, Interval | Distributions | Stages) for domain in domains)
+        all(isinstance(domain, Interval | Distributions | Sequences | Stages) for domain in domains)
         and all(getattr(domain, "is_whole_domain", True) for domain in claim.domains.values())
         and sum(isinstance(domain, Stages) for domain in domains) <= 1
     )
@@ -94,16 +116,12 @@ def folded(
     for place, (kind, term, _) in reversed(list(enumerate(events))[start:]):
         if kind == "branches":
             claimed = Term("if", term, claimed, (otherwise or refuse)(place))  # type: ignore[arg-type]
-        elif kind == "supposes" and claimed is not TRUE:
+        elif kind in ("supposes", "knows") and claimed is not TRUE:
             later, body = claimed.args if claimed.op == "implies" else (TRUE, claimed)
             claimed = Term("implies", conjunction([term, later]), body)
-        elif kind == "asserts" or (kind == "computes" and term not in _valued(claimed) and _is_partial(term)):
+        elif kind == "asserts" or (kind == "computes" and term not in _valued(claimed) and is_partial(term)):
             claimed = conjunction([Term("defined", term) if kind == "computes" else term, claimed])
     return claimed
-
-
-def _is_partial(term: Term) -> bool:
-    return any(part.op in ("div", "pow", "log", "log1p", "sqrt") for part in term.parts())
 
 
 @cache
@@ -130,7 +148,25 @@ def _followed(claim: Claim, listed: Mapping[str, Any], choices: list[bool]) -> P
         raise UntraceableError(
             trace.flaw or f"on symbols it raises {type(error).__name__}: {error}"
         ) from error
+    trace.events[:] = _known_first(trace.events)
     return Path(trace, listed, stand_ins, conclusions)
+
+
+def _known_first(events: list[Event]) -> list[Event]:
+    """Each entry's bounds once, and before what needs them for a value.
+
+    A hypothesis that may itself lack a value stays behind what shows that it has one.
+    """
+    ordered: list[Event] = []
+    for event in events:
+        if event.kind != "knows":
+            ordered.append(event)
+        elif event not in ordered:
+            place = len(ordered)
+            while place and ordered[place - 1].kind in ("computes", "asserts") and not is_partial(event.term):
+                place -= 1
+            ordered.insert(place, event)
+    return ordered
 
 
 def _stand_ins(claim: Claim, trace: Trace) -> Iterator[tuple[str, Any]]:
@@ -138,6 +174,8 @@ def _stand_ins(claim: Claim, trace: Trace) -> Iterator[tuple[str, Any]]:
         if isinstance(domain, Interval):
             trace.events += [Event("supposes", x) for x in membership(variable(name), domain)]
             yield name, Symbolic(variable(name))
+        elif isinstance(domain, Sequences):
+            yield name, AnySequence(trace, name, domain)
         else:
             yield (
                 name,
@@ -146,8 +184,14 @@ def _stand_ins(claim: Claim, trace: Trace) -> Iterator[tuple[str, Any]]:
 
 
 def conclusion(trace: Trace, relation: Any) -> Term:
-    if isinstance(relation, Compared):
-        return trace.comparison(relation)
+    if isinstance(relation, Compared | Throughout):
+        claimed = trace.comparison(relation)
+        if isinstance(relation, Line):
+            trace.labels[claimed] = relation.label
+            for cited in relation.cites:
+                values = {name: _told(trace, value) for name, value in cited.values.items()}
+                trace.citations.append((cited.claim, claimed, values))
+        return claimed
     if isinstance(relation, Order):
         return Term(
             "le", trace.term(relation.left), Term("mul", variable(CONSTANT), trace.term(relation.right))
@@ -155,3 +199,13 @@ def conclusion(trace: Trace, relation: Any) -> Term:
     if not isinstance(relation, Limit):
         refuse("it rests on a simulation, or calls a case vacuous")
     return trace.limit(relation)
+
+
+def _told(trace: Trace, value: Any) -> Term | Formula:
+    """A value for a lemma changes nothing in the statement, so what it computes is forgotten."""
+    index, before = unused("index", trace.names), len(trace.events)
+    trace.bound.append(index)
+    told = Formula((index,), trace.term(value(Symbolic(index)))) if callable(value) else trace.term(value)
+    trace.bound.pop()
+    trace.events[before:] = [event for event in trace.events[before:] if event.kind == "branches"]
+    return told

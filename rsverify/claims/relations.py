@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rsverify.arithmetic import Exact, Number
 from rsverify.errors import InputError
+
+if TYPE_CHECKING:
+    from rsverify.terms import Term
 
 
 class Relation:
@@ -25,6 +29,13 @@ class Compared(Relation):
 @dataclass(frozen=True, eq=False)
 class Conjunction(Relation):
     parts: tuple[Relation, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Throughout(Relation):
+    """Comparisons over a range of symbolic length. On numbers they are a Conjunction."""
+
+    proposition: "Term"
 
 
 @dataclass(frozen=True, eq=False)

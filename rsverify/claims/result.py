@@ -38,14 +38,14 @@ class Fault(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class About:
-    """Where a claim comes from and what follows if it fails. None of this decides its verdict."""
+    """Where a claim comes from and what follows if it fails. None of this is taken on trust."""
 
     title: str = ""
     place: str = ""
     latex: str = ""
     reading: str = ""
-    uses: tuple[str, ...] = ()
-    """The claims that its proof in the source leans on."""
+    uses: tuple[Any, ...] = ()
+    """The claims that its proof leans on, or their ids, which `claim` keeps. Proved ones serve as lemmas."""
     part_of: str | None = None
     """The claim to list it under, if its id does not say."""
     counterexample: Mapping[str, Any] | None = None

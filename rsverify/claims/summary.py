@@ -10,6 +10,8 @@ from rsverify.claims.growth import Rise
 from rsverify.claims.result import Case, Evidence, describe, describe_inputs
 from rsverify.claims.tally import Inputs, Tally
 
+_LONGEST_SIDES = 120
+"""An exact sum of many terms can fill a page."""
 _COUNTED = {
     Status.OUT_OF_RANGE: "too large to evaluate",
     Status.TOO_COSTLY: "too costly at this effort",
@@ -58,6 +60,8 @@ def case_of(inputs: Inputs, finding: Finding) -> Case | None:
         return None
     with precision(256):
         left, right = str(sides.left), str(sides.right)
+        if len(left + right) > _LONGEST_SIDES and sides.left.decimal() != sides.right.decimal():
+            left, right = sides.left.decimal(), sides.right.decimal()
     return Case(inputs=inputs, left=left, operator=sides.operator, right=right, label=sides.label)
 
 

@@ -10,16 +10,19 @@ from functools import cache
 from itertools import pairwise
 from traceback import walk_stack
 from types import CodeType
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rsverify.arithmetic import Ball, precision
 from rsverify.arithmetic.functions import symbolically
 from rsverify.claims.context import Evaluation, evaluating
-from rsverify.claims.relations import Compared, Limit
+from rsverify.claims.relations import Compared, Limit, Relation, Throughout, leaves
 from rsverify.claims.symbols import Symbolic, active, applied, is_ours, refuse
 from rsverify.provers.glances import eventual_truth, plain_truth
 from rsverify.terms import Term, number
 from rsverify.terms.building import opposite, unused
+
+if TYPE_CHECKING:
+    from rsverify.claims.definition import Claim
 
 BITS = 256
 _MAX_BRANCHES = 8
@@ -32,9 +35,12 @@ APPROACHES: dict[str, Callable[[Any], Any]] = {
 
 
 class Event(NamedTuple):
-    kind: Literal["supposes", "asserts", "computes", "branches"]
+    kind: Literal["supposes", "knows", "asserts", "computes", "branches"]
     term: Term
-    """A proposition; or, for `computes`, a real term that may lack a value."""
+    """A proposition; or, for `computes`, a real term that may lack a value.
+
+    What it `knows` is a hypothesis that the domain makes true, so it may also be said of a whole range.
+    """
     choice: bool = True
 
 
@@ -52,6 +58,11 @@ class Trace(Evaluation):
     lemmas: list[tuple[Term, Term]] = field(default_factory=list)
     enclosed: dict[int, tuple[Ball, Term]] = field(default_factory=dict)
     flaw: str = ""
+    assumed: set[Term] = field(default_factory=set)
+    stronger: list[Term] = field(default_factory=list)
+    labels: dict[Term, str] = field(default_factory=dict)
+    citations: list[tuple["Claim", Term, dict[str, Any]]] = field(default_factory=list)
+    """Each claim given as a reason, the comparison that it is for, and the values that were told."""
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -108,7 +119,19 @@ class Trace(Evaluation):
             ]
         return self.enclosed[id(ball)][1]
 
-    def comparison(self, relation: Compared) -> Term:
+    def is_whole(self, term: Term) -> bool:
+        """Whether it is plainly a whole number."""
+        if term.op in ("add", "mul", "neg"):
+            return all(map(self.is_whole, term.args))
+        if term.op == "num":
+            return term.args[0].denominator == 1
+        return term in self.bound or Event("supposes", Term("whole", term)) in self.events
+
+    def comparison(self, relation: Relation) -> Term:
+        if isinstance(relation, Throughout):
+            return relation.proposition
+        if not isinstance(relation, Compared):
+            refuse("it states something other than a comparison over a range, or for an induction")
         return Term(OPERATORS[relation.operator], self.term(relation.left), self.term(relation.right))
 
     def operation(self, term: Term) -> Term:
@@ -124,15 +147,16 @@ class Trace(Evaluation):
             self.events.append(Event("computes", term))
         return term
 
-    def assume(self, condition: Compared) -> None:
+    def assume(self, condition: Compared | Throughout) -> None:
         hypothesis = self.comparison(condition)
         if self._is_inside_sum(hypothesis) or self._varies(hypothesis):
-            refuse("it assumes something inside a mean or a limit")
+            refuse("it assumes something inside a sum, a mean or a limit")
+        self.assumed.add(hypothesis)
         self.events.append(Event("supposes", hypothesis))
 
     def branch(self, comparison: Term) -> bool:
         if self._is_inside_sum(comparison):
-            refuse("it compares a random outcome with if")
+            refuse("it compares a random outcome, or a term of a sum, with if")
         known = self.known()
         if comparison in known or opposite(comparison) in known:
             return comparison in known
@@ -187,23 +211,43 @@ class Trace(Evaluation):
         names = frozenset().union(*(x.variables for x in variables))
         shown = {part for result in results for part in result.parts()}
         inner, self.events[start:] = self.events[start:], []
+        if any(event.kind == "knows" and is_partial(event.term) for event in inner):
+            # A hypothesis without a value would excuse the results from having one.
+            shown = set()
         for event in inner:
             if not event.term.variables & names:
                 self.events.append(event)
             elif event.kind in ("supposes", "branches"):
-                refuse("it assumes or compares something inside a mean or a limit")
+                refuse("it assumes or compares something inside a sum, a mean or a limit")
+            elif event.kind == "knows":
+                if self.large in variables:
+                    refuse("it takes a limit along a sequence")
+                self.events.append(Event("knows", wrap(event.term)))
             elif event.term not in shown:
                 claimed = Term("defined", event.term) if event.kind == "computes" else event.term
                 self.events.append(Event("asserts", wrap(claimed)))
 
-    def summed(self, stem: str, low: Term, high: Term, body: Callable[[Term], Any]) -> Symbolic:
+    def summed(
+        self, stem: str, low: Term, high: Term, body: Callable[[Term], Any], op: str = "sum"
+    ) -> Symbolic:
+        with self._ranging(stem, low, high) as (index, results):
+            results.append(self.term(body(index)))
+        self.events.append(Event("computes", total := Term(op, index, results[0], low, high)))
+        return Symbolic(total)
+
+    def throughout(self, stem: str, low: Term, high: Term, body: Callable[[Term], Relation]) -> Term:
+        # It may become a hypothesis, which would not show that its parts have values.
+        with self._ranging(stem, low, high) as (index, _):
+            parts = [self.comparison(part) for part in leaves(body(index))]
+        return Term("each", index, parts[0] if len(parts) == 1 else Term("and", *parts), low, high)
+
+    @contextmanager
+    def _ranging(self, stem: str, low: Term, high: Term) -> Iterator[tuple[Term, list[Term]]]:
         index = unused(stem, {*self.names, *(x.args[0] for x in self.bound)})
         self.bound.append(index)
         with self.under([index], lambda claimed: Term("each", index, claimed, low, high)) as results:
-            results.append(self.term(body(index)))
+            yield index, results
         self.bound.pop()
-        self.events.append(Event("computes", total := Term("sum", index, results[0], low, high)))
-        return Symbolic(total)
 
     @contextmanager
     def in_the_limit(self) -> Iterator[tuple[Term, list[Term]]]:
@@ -218,6 +262,10 @@ class Trace(Evaluation):
         with self.in_the_limit() as (large, results):
             results.append(self.term(relation.function(APPROACHES[relation.approach](Symbolic(large)))))
         return Term("tends", large, results[0], self.term(relation.target))
+
+
+def is_partial(term: Term) -> bool:
+    return any(part.op in ("div", "pow", "log", "log1p", "sqrt") for part in term.parts())
 
 
 def _imports_under_way(frame: Any) -> int:

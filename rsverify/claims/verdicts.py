@@ -1,17 +1,22 @@
 """From evidence to a verdict. This is the only place where a claim gets one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from rsverify.arithmetic.exact import exact_text
 from rsverify.claims.arguments import weigh_argument
-from rsverify.claims.definition import Claim, describe_domains, drawn_domains, stored_inputs
+from rsverify.claims.chains import LINE
+from rsverify.claims.citing import Support, support
+from rsverify.claims.definition import Claim, describe_domains, drawn_domains, listed_inputs, stored_inputs
 from rsverify.claims.divergence import Divergence, diverges, guessed_families
 from rsverify.claims.drawing import unconfirmed
 from rsverify.claims.finding import Finding, Status
 from rsverify.claims.judging import Judge
 from rsverify.claims.proving import (
+    SECONDS,
     Proof,
     attempt_proof,
     disagreement,
@@ -25,8 +30,10 @@ from rsverify.claims.reading import CONSTANT, Reading, is_symbolic_domain, read
 from rsverify.claims.result import Evidence, Result, Verdict, describe_inputs
 from rsverify.claims.search import glance, search
 from rsverify.claims.summary import case_of, search_evidence
+from rsverify.claims.sums import short_ranges
 from rsverify.claims.symbols import UntraceableError
 from rsverify.claims.tally import Tally
+from rsverify.provers.decision import Decision
 from rsverify.provers.narration import narrated
 from rsverify.terms import Term, text
 from rsverify.terms.building import unused
@@ -54,7 +61,8 @@ def reach_verdict(claim: Claim, *, effort: str, seed: int) -> Result:
     if stored is None and (rechecked := _rechecked(judge)):
         return rechecked
     cases = Cases()
-    tally = search(claim, effort=effort, seed=seed, observe=cases.append)
+    with short_ranges(effort):
+        tally = search(claim, effort=effort, seed=seed, observe=cases.append)
     if stored is not None:
         tally.add(stored, finding)
     if Status.VIOLATED in tally.latest:
@@ -74,7 +82,8 @@ def _rechecked(judge: Judge) -> Result | None:
     reading = _reading(claim) if claim.certificate else None
     if not isinstance(reading, Reading) or (proof := stored_proof(claim, reading)) is None:
         return None
-    tally = glance(claim, effort=judge.effort, seed=judge.seed, observe=cases.append)
+    with short_ranges("quick"):
+        tally = glance(claim, effort=judge.effort, seed=judge.seed, observe=cases.append)
     is_sound = Status.VIOLATED not in tally.latest and not tally.caveat and _is_provable(tally)
     if not is_sound or disagreement(claim, reading, cases):
         return None
@@ -113,15 +122,13 @@ def _with_provers(judge: Judge, tally: Tally, cases: Cases, searched: Result) ->
     ratio = tally.tightest[1].ratio if tally.tightest else None
     if searched.evidence.growth and (diverging := _guessed_divergence(judge, tally)):
         return diverging
-    proof, decision = attempt_proof(
-        reading, constant=roomy_constant(ratio, tally.shortfall), effort=judge.effort, seed=judge.seed
-    )
+    proof, decision, cited = _attempted(judge, reading, roomy_constant(ratio, tally.shortfall))
     if proof and _is_provable(tally):
         # Where the bound is negative somewhere, a smaller constant may be the easier one.
         if tally.tightest and ratio is not None and tally.shortfall is None:
             proof = tightened(proof, reading, tally.tightest[0], ratio, effort=judge.effort, seed=judge.seed)
-        return _bracketed(_proved(searched, proof), proof, reading, tally)
-    if decision.point is not None and (inputs := _completed(decision.point, tally)) is not None:
+        return cited.noted(_bracketed(_proved(searched, proof), proof, reading, tally), proof.checked)
+    for inputs in _completed(decision, reading, tally):
         tally.add(inputs, finding := judge(inputs))
         if finding.status is Status.VIOLATED:
             return _refuted(judge, inputs, finding, "A counterexample found by minimising the slack")
@@ -135,7 +142,25 @@ def _with_provers(judge: Judge, tally: Tally, cases: Cases, searched: Result) ->
             f"The provers doubt it at {describe_inputs(decision.point)}, but that could not be certified."
         )
         return replace(_noted(searched, summary=summary), verdict=Verdict.UNDECIDED)
-    return searched
+    if line := reading.label(decision.source):
+        searched = _noted(searched, summary=f"{searched.evidence.summary} No proof was found of {line}.")
+    return cited.noted(searched, None)
+
+
+def _attempted(judge: Judge, reading: Reading, constant: Fraction) -> tuple[Proof | None, Decision, Support]:
+    """Lemmas must be checked before they can serve, so they wait until they are told or seem to be needed."""
+    attempt = partial(attempt_proof, reading, constant=constant, seed=judge.seed)
+    seconds, cited = SECONDS[judge.effort], Support()
+    if judge.claim.about.uses and not reading.citations:
+        proof, decision = attempt(seconds=seconds / 10)
+        if proof or decision.point is not None:
+            return proof, decision, cited
+    cited = support(judge.claim, reading, partial(reach_verdict, effort=judge.effort, seed=judge.seed))
+    if cited.uses:
+        proof, decision = attempt(seconds=seconds / 2, uses=cited.uses)
+        if proof or decision.point is not None:
+            return proof, decision, cited
+    return (*attempt(seconds=seconds), cited)
 
 
 def _guessed_divergence(judge: Judge, tally: Tally) -> Result | None:
@@ -144,15 +169,19 @@ def _guessed_divergence(judge: Judge, tally: Tally) -> Result | None:
     return divergence and _diverging(judge, divergence)
 
 
-def _completed(point: Mapping[str, Any], tally: Tally) -> dict[str, Any] | None:
-    """The provers' point, with a value already drawn for each variable that they had no need of."""
+def _completed(decision: Decision, reading: Reading, tally: Tally) -> Iterator[dict[str, Any]]:
+    """The provers' witness as inputs, with a value already drawn for each variable that it does not give."""
+    if decision.point is None:
+        return
     domains, (drawn, _) = tally.claim.domains, next(iter(tally.latest.values()), ({}, None))
-    inputs = {name: point.get(name, drawn.get(name)) for name in domains}
-    return (
-        inputs
-        if all(inputs[name] is not None and inputs[name] in domains[name] for name in domains)
-        else None
-    )
+    given: dict[str, Any] = dict(decision.point)
+    for name, stand_in in reading.paths[0].stand_ins.items():
+        if hasattr(type(stand_in), "witnessed"):
+            given[name] = stand_in.witnessed(decision.point, decision.tables or {})
+    for listed in listed_inputs(tally.claim):
+        inputs = {name: (given | listed).get(name, drawn.get(name)) for name in domains}
+        if all(inputs[name] is not None and inputs[name] in domains[name] for name in domains):
+            yield inputs
 
 
 def _refuted(judge: Judge, inputs: Mapping[str, Any], finding: Finding, origin: str) -> Result:
@@ -164,6 +193,8 @@ def _refuted(judge: Judge, inputs: Mapping[str, Any], finding: Finding, origin: 
         summary = (
             f"{origin} is certified: {finding.note or f'{case.left} {case.operator} {case.right} is false'}."
         )
+    if case.label.startswith(f"{LINE} "):
+        summary = f"It fails at {case.label}. {summary}"
     reading = "" if finding.is_statistical else _reading(claim)
     evidence = Evidence(
         method="statistical" if finding.is_statistical else "counterexample",

@@ -19,6 +19,7 @@ from urllib.parse import quote
 from rsverify.bounds.catalogue import add_folder
 from rsverify.claims import Claim, Result, Verdict
 from rsverify.claims.collection import claims_in
+from rsverify.claims.definition import linked
 from rsverify.errors import InputError
 from rsverify.files import write_whole
 from rsverify.papers.errata import Erratum
@@ -75,7 +76,7 @@ class Paper:
         if not claims:
             raise InputError(f"{self.folder} defines no claim; decorate a function with @claim(...)")
         stored = {path.name: path for path in (self.folder / "certificates").glob("*.json")}
-        return [replace(claim, certificate=stored.get(_file_name(claim.id))) for claim in claims]
+        return linked(replace(claim, certificate=stored.get(_file_name(claim.id))) for claim in claims)
 
     @property
     def errata(self) -> list[Erratum]:
