@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from rsverify import workers
 from rsverify.arithmetic import Exact, rational
 from rsverify.arithmetic.exact import whole_number
-from rsverify.claims.result import Evidence, Result, Verdict, describe_inputs
+from rsverify.claims.result import Evidence, Result, Verdict
 from rsverify.claims.witness import Witness
 from rsverify.errors import InputError, LimitError, UndecidedError, UndefinedError
-from rsverify.terms import parse_statement, text as written
+from rsverify.terms import number, parse_statement, text as written
 from rsverify.terms.parsing import Reading
 
 if TYPE_CHECKING:
@@ -71,8 +71,7 @@ def prove(
         method="none", summary="", domain=domain, seed=seed, read_as=reading.text(statement), notes=notes
     )
     undecided = Result(id="statement", statement=conclusion, verdict=Verdict.UNDECIDED, evidence=evidence)
-    help_given: dict[str, Any] = {"stronger": reading.stronger} if reading.stronger else {}
-    search = partial(decide, **help_given)
+    search = partial(decide, stronger=reading.stronger)
 
     def settled() -> Result:
         if constant is None:
@@ -114,11 +113,12 @@ def _judged(result: Result, reading: Reading, decision: "Decision") -> Result:
 
     statement = reading.statement
     if decision.outcome == "undefined" and decision.source:
-        place = (
-            f" at {describe_inputs(decision.point)}; add a hypothesis that rules this out"
-            if decision.point
-            else ""
-        )
+        values = {name: number(value) for name, value in (decision.point or {}).items()}
+        tables = {
+            (name, tuple(map(number, at))): number(x) for (name, at), x in (decision.tables or {}).items()
+        }
+        place = Witness(reading, values, tables).place()
+        place += "; add a hypothesis that rules this out" * bool(place)
         raise UndefinedError(
             f"the statement is undefined on its domain: {written(decision.source)} has no real value{place}"
         )

@@ -47,13 +47,13 @@ class Witness:
     def _entry(self, name: str, *at: Any) -> Any:
         return compute(self._tables.get((name, tuple(Ball(x).exact for x in at)), number(0)), {})
 
-    def summary(self) -> str:
+    def place(self) -> str:
         named = describe_inputs(dict(islice(self.point.items(), _MOST_NAMED)))
-        place = f" at {named}{', ...' * (len(self.point) > _MOST_NAMED)}" if named else ""
-        return (
-            f"Certified false{place}."
-            + " Entries of sequences that are not listed are 0." * self._has_sequences
-        )
+        return f" at {named}{', ...' * (len(self.point) > _MOST_NAMED)}" if named else ""
+
+    def summary(self) -> str:
+        unlisted = " Entries of sequences that the counterexample leaves out are 0."
+        return f"Certified false{self.place()}." + unlisted * self._has_sequences
 
     def case(self, source: Term | None) -> Case | None:
         """Both sides of a comparison that fails, with enough digits to tell them apart if they differ."""

@@ -1,12 +1,15 @@
 """`rsverify prove`."""
 
 import re
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import click
 
 from rsverify.cli.output import json_option, note, print_json
 
+_MOST_SHOWN = 40
 _OPTION = re.compile(r"-h|--|--[a-z][a-z-]*(=[^=].*)?", re.DOTALL)
 
 
@@ -80,5 +83,8 @@ def command(
     if as_json:
         print_json(result.to_json())
     else:
-        print_result(result)
+        shown = dict(islice((result.counterexample or {}).items(), _MOST_SHOWN))
+        if more := len(result.counterexample or {}) - len(shown):
+            note(f"the counterexample has {more:,} more entries, which --json gives")
+        print_result(replace(result, counterexample=shown) if more else result)
     click.get_current_context().exit(exit_code([result]))

@@ -75,6 +75,8 @@ class LatexExpressions(Expressions):
         return joined("mul", *factors)
 
     def check_juxtaposition(self) -> None:
+        if self.token.text == "{" and self.ahead(-1).kind == "name":
+            self.fail(r'braces follow a name; if a backslash was lost in Python, write r"\frac{...}"')
         if self.ahead(-1).kind != "number" or (self.position > 1 and self.ahead(-2).text == "^"):
             return
         shape = ["0" if x.kind == "number" else x.text for x in map(self.ahead, range(7))]
@@ -153,7 +155,7 @@ class LatexExpressions(Expressions):
     def word(self, token: Token) -> Term:
         name, known = token.text, self.vocabulary
         if name in _LARGE:
-            return self.large(token)
+            return self.folded(name, token) if self.token.text == "(" else self.large(token)
         if name == "sqrt" and self.token.text != "(":
             degree = self.single("]") if self.take("[") else None
             return (

@@ -5,7 +5,7 @@ import pytest
 
 from rsverify.claims import prove
 from rsverify.claims.witness import Witness
-from rsverify.errors import InputError, LimitError
+from rsverify.errors import InputError, LimitError, UndefinedError
 from rsverify.terms import Term, compute, number, parse_statement, text, truth, variable
 from rsverify.terms.expressions import FUNCTIONS
 from tests.provers.textbook import lemmas
@@ -148,6 +148,15 @@ def test_a_witness_shows_its_tables_and_the_index_that_fails():
     assert witness.point == {"n": 2, "N": 2, "p": [0, 1], "X": [0, 3], "d(2)": 5}
     case = witness.case(None)
     assert (case.label, case.left, case.right) == ("d(2) <= E[X]", "5", "3")
+
+
+def test_where_a_mean_has_no_value_the_random_variable_is_given():
+    with pytest.raises(UndefinedError, match=r"X = \["):
+        prove("E[log(X)] <= E[X]", given="X random")
+
+
+def test_a_stronger_statement_is_not_assumed():
+    assert prove("sum(1/i, i=1..n) <= 2", given="n >= 1", strengthen="n <= 1").counterexample == {"n": 4}
 
 
 def test_the_least_constant_is_bracketed():
