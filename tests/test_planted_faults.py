@@ -35,8 +35,8 @@ FAULTS = {
     ),
     "bonus decays too fast": (
         "agents/rules.py",
-        "log_term / visits",
-        "log_term / visits**3",
+        "span)) * sqrt(size * log_term / visits",
+        "span)) * sqrt(size * log_term / visits**3",
         "tradeoff.lemma-9.reference",
     ),
     "bonus has the sign of beta": (

@@ -105,7 +105,10 @@ def read(claim: Claim) -> Reading:
 
         return folded(path.trace.events, conjunction(path.conclusions or ()), start, otherwise)
 
-    return Reading(conjunction(below(listed, [], 0) for listed in listed_inputs(claim)), paths)
+    general = conjunction(below(listed, [], 0) for listed in listed_inputs(claim))
+    if not general.variables <= {CONSTANT}.union(*(path.trace.names for path in paths)):
+        refuse("it keeps a number from inside a sum, a mean or a limit")
+    return Reading(general, paths)
 
 
 def folded(

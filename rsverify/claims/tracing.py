@@ -1,22 +1,18 @@
 """One run of a claim on symbols: what it supposes, which way each comparison goes, and what it computes."""
 
-import dis
 import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import pairwise
-from traceback import walk_stack
-from types import CodeType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rsverify.arithmetic import Ball, precision
 from rsverify.arithmetic.functions import symbolically
 from rsverify.claims.context import Evaluation, evaluating
+from rsverify.claims.hazards import hazard_in, imports_under_way
 from rsverify.claims.relations import Compared, Limit, Relation, Throughout, leaves
-from rsverify.claims.symbols import Symbolic, active, applied, is_ours, refuse
+from rsverify.claims.symbols import Symbolic, active, applied, refuse
 from rsverify.provers.glances import eventual_truth, plain_truth
 from rsverify.terms import Term, number
 from rsverify.terms.building import opposite, unused
@@ -26,8 +22,6 @@ if TYPE_CHECKING:
 
 BITS = 256
 _MAX_BRANCHES = 8
-_LIBRARIES = {*sys.stdlib_module_names, "sympy", "mpmath"}
-"""They test types for their own ends. A symbol that is handed to them notices, and refuses."""
 OPERATORS = {"<=": "le", "<": "lt", "==": "eq"}
 APPROACHES: dict[str, Callable[[Any], Any]] = {
     **{"0+": lambda t: 1 / t, "0-": lambda t: -1 / t, "+inf": lambda t: t, "-inf": lambda t: -t}
@@ -67,12 +61,11 @@ class Trace(Evaluation):
     @contextmanager
     def running(self) -> Iterator[None]:
         def on_call(frame: Any, *_: Any) -> None:
-            package = frame.f_globals.get("__name__", "").partition(".")[0]
-            is_theirs = not is_ours(frame) and package not in _LIBRARIES
-            if is_theirs and (hazard := _hazard(frame.f_code)) and _imports_under_way(frame) == imports:
+            hazard = hazard_in(frame, is_repeated=bool(self.bound))
+            if hazard and imports_under_way(frame) == imports:
                 self.flaw = self.flaw or hazard
 
-        imports = _imports_under_way(sys._getframe())
+        imports = imports_under_way(sys._getframe())
         token, watcher = active.set(self), sys.gettrace()
         with precision(BITS), evaluating(self), symbolically(applied):
             # A collection runs other people's callbacks, which would be taken for the claim's code.
@@ -266,23 +259,6 @@ class Trace(Evaluation):
 
 def is_partial(term: Term) -> bool:
     return any(part.op in ("div", "pow", "log", "log1p", "sqrt") for part in term.parts())
-
-
-def _imports_under_way(frame: Any) -> int:
-    """What runs while a module is imported has no symbol to treat differently."""
-    return sum(caller.f_code.co_name == "<module>" for caller, _ in walk_stack(frame))
-
-
-@cache
-def _hazard(code: CodeType) -> str:
-    """Why code may treat symbols and numbers differently without the symbols' knowing."""
-    if telltales := {"type", "id"} & set(code.co_names):
-        return f"{code.co_name} calls {min(telltales)}(), which tells symbols from numbers"
-    operations = pairwise(instruction.opname for instruction in dis.get_instructions(code))
-    catches = any(first == "PUSH_EXC_INFO" and then != "WITH_EXCEPT_START" for first, then in operations)
-    if catches or "suppress" in code.co_names:
-        return f"{code.co_name} catches errors, and symbols do not raise the ones that numbers do"
-    return ""
 
 
 def ends(ball: Ball) -> tuple[Term, Term]:

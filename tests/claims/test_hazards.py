@@ -1,0 +1,46 @@
+"""Claims that are false on numbers, and would be true on symbols."""
+
+from fractions import Fraction
+
+import pytest
+
+from rsverify import at_most, claim, distributions, reals, stages
+from rsverify.claims.reading import read
+from rsverify.claims.symbols import UntraceableError
+
+LAW = distributions(reals())
+
+
+def counts_outcomes(law):
+    seen = []
+    law.expect(lambda x: seen.append(x) or 0)
+    return at_most(len(seen), 500)
+
+
+def counts_stages(at):
+    count = 0
+
+    def counted(_):
+        nonlocal count
+        count += 1
+        return 0
+
+    at.expected_total(counted)
+    return at_most(count, 10**6)
+
+
+def asks_for_an_attribute(x):
+    return at_most(int(not hasattr(x, "free_symbols") and x == Fraction(3712, 9999)), 0)
+
+
+@pytest.mark.parametrize(
+    ("function", "domains", "reason"),
+    [
+        (counts_outcomes, {"law": LAW}, "changes something"),
+        (counts_stages, {"at": stages()}, "changes something"),
+        (asks_for_an_attribute, {"x": reals()}, "hasattr"),
+    ],
+)
+def test_it_is_not_traced(function, domains, reason):
+    with pytest.raises(UntraceableError, match=reason):
+        read(claim(**domains)(function))
