@@ -68,6 +68,8 @@ class Distributions(Domain):
                     size,
                     _normalised([(1, *first), (1, *outlier)]),
                 )
+                nearly_always = _normalised([(1, *first), (size - 1, *outlier)])
+                yield towards and f"nearly every outcome near {towards}", size, nearly_always
 
     def draw(self, choose: Choose) -> Distribution:
         atoms = range(choose((1, 2, 2, 3, 3, 4)))
