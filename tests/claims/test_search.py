@@ -126,6 +126,11 @@ def regret(power):
         (lambda H, b: order_at_most(b * H, 1 + b * H), {"H": N, "b": UNIT}, {}),
         (lambda at: order_at_most(at.policy_value(0), 1), {"at": stages()}, {"at": "1"}),
         (lambda law: order_at_most(law.expect(abs), 1), {"law": distributions(reals())}, {"law": "1"}),
+        (
+            lambda law: order_at_most(law.expect(lambda x: x * x), law.expect(abs) ** 2),
+            {"law": distributions(reals(above=0, at_most=1))},
+            {"law": "1"},
+        ),
         (regret(0), {"K": samples(100, 1000, 10000)}, {}),
         (lambda K: order_at_most(K**2, K), {"K": one_of(10, 100, 1000)}, {}),
         (lambda K: order_at_most(K**2, K), {"K": integers(at_least=1, at_most=10**7)}, {}),

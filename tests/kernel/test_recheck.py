@@ -24,7 +24,6 @@ from tests.provers.counting import statement
 
 TRUE, FALSE = PAIRS[0]
 X, NOUGHT = variable("x"), number(0)
-UNQUOTED = pytest.mark.xfail(reason="the printer does not quote this name", strict=False)
 
 
 @pytest.fixture
@@ -127,9 +126,9 @@ def test_a_witness_must_meet_the_hypotheses_and_give_a_false_value(claimed, valu
 @pytest.mark.parametrize(
     ("side", "name", "forgery"),
     [
-        pytest.param(Term("call", "exp", X), "x", "0 < exp(x)", marks=UNQUOTED),
+        (Term("call", "exp", X), "x", "0 < exp(x)"),
         (variable("pi"), "pi", "0 < pi"),
-        pytest.param(variable("\u0435"), "\u0435", "0 < \u0435", marks=UNQUOTED),
+        (variable("\u0435"), "\u0435", "0 < \u0435"),
         (variable("x^2 + 1"), "x^2 + 1", "0 < x^2 + 1"),
         (variable("x\n  Statement"), "x\n  Statement", "x\n  Statement"),
     ],
