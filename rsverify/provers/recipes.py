@@ -60,7 +60,7 @@ def conditions(proposition: Term, layers: tuple[Layer, ...] = ()) -> Iterator[Co
         # No name of a statement has a space, so this index hides no other name.
         index = f"index {len(layers)}"
         body = substituted(args[1], {args[0].args[0]: variable(index)})
-        yield from conditions(body, (*layers, (index, *args[2:])))
+        yield from conditions(body, (*layers, (index, args[2], args[3])))
     elif op == "implies":
         yield from conditions(args[1], (*layers, args[0]))
     elif op in ("le", "lt") and args[0].op in ("abs", "max"):

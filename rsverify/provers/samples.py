@@ -52,7 +52,7 @@ class Sample(dict[Key, Any]):
     def __init__(self, unknowns: Mapping[str, Unknown], compiler: Compiler, setting: Setting) -> None:
         self._unknowns, self._compiler, self._setting = unknowns, compiler, setting
         self._open: set[Key] = set()
-        self.ends: dict[Key, tuple[Any, Any, list[Any]]] = {}
+        self.ends: dict[Key, tuple[Any, ...]] = {}
         for name, unknown in unknowns.items():
             if not name.endswith("()"):
                 self[name,]

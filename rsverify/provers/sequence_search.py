@@ -34,7 +34,8 @@ def candidates(statement: Term, tick: Callable[[], None], seed: int = 0) -> Iter
     """
     if any(part.op in ("all", "tends", "eventually") for part in statement.parts()):
         return
-    with suppress(LimitError):
+    # A number of the statement may be too large for a float.
+    with suppress(LimitError, OverflowError):
         judge = Judge(statement, tick)
         for index in itertools.count():
             # Every other round is the same for all seeds.
