@@ -7,16 +7,18 @@ from itertools import combinations, islice
 from typing import TYPE_CHECKING
 
 from rsverify.kernel.facts import Fact, normal
-from rsverify.kernel.forms import ONE, Atom, Form, absolute
+from rsverify.kernel.forms import ONE, Atom, Form, total
 from rsverify.provers.averaging import in_logarithms
+from rsverify.provers.divergences import add_distances
 from rsverify.provers.estimates import estimates, plain_bounds
+from rsverify.provers.factoring import parts
 from rsverify.provers.goals import attempt, outermost
 from rsverify.provers.linear import contradiction
 from rsverify.provers.outcomes import Estimate, Names, Outcomes
 from rsverify.provers.points import Point
 from rsverify.provers.regions import Sample, region
 from rsverify.provers.scopes import Hints
-from rsverify.provers.theorems import Theorem, instance
+from rsverify.provers.theorems import Theorem, from_powers, instance, split
 
 if TYPE_CHECKING:
     from rsverify.provers.theories import Theory
@@ -53,9 +55,7 @@ class _Attempt:
         space = self.space
         if proof := self._linear():
             return self._finished(proof, {})
-        if any(part.kind == "log" for body in space.bodies.values() for part in body.atoms):
-            for p, q in combinations(space.weights, 2):
-                space.add(absolute(p - q))
+        add_distances(space)
         for versions in list(plain_bounds(space)):
             space.learn(next(filter(None, (self._hints([x], 1, 40) for x in versions)), {}))
         if proof := self._linear():
@@ -80,7 +80,18 @@ class _Attempt:
         return next(iter(found), fact)
 
     def _linear(self, *facts: Fact) -> Theorem | None:
-        return contradiction([self.goal.negated(), *self.space.facts, *facts])
+        """The goal as a sum of multiples of the facts, if need be after both of its sides are squared."""
+        known = [*self.space.facts, *facts]
+        proof = contradiction([self.goal.negated(), *known])
+        if proof or not any(n.denominator == 2 for monomial in self.goal.form.terms for _, n in monomial):
+            return proof
+        larger = total(part for part in parts(self.goal.form) if part.ordered[0][1] > 0)
+        smaller = larger - self.goal.form
+        squares = Fact(larger**2 - smaller**2, self.goal.strict)
+        if not all(n.denominator == 2 or a.kind == "exp" for m in larger.terms for a, n in m):
+            return None
+        proof = contradiction([squares.negated(), *known])
+        return proof and split(squares, from_powers(larger, smaller, 2, squares.strict), proof)
 
     def _finished(self, proof: Theorem, hints: Hints) -> Theorem:
         theory = self.space.theory.given(hints=hints).denying(self.stated)
@@ -107,7 +118,7 @@ class _Attempt:
         goal, *facts = (fact.replaced(centred) for fact in (self.goal, *facts))
         stated = (set(outermost(fact.replaced(centred).form)) for fact in self.space.stated)
         own = {part for fact in (goal, *facts) for part in outermost(fact.form)}
-        own = own.union(*(parts for parts in stated if parts & own))
+        own = own.union(*(found for found in stated if found & own))
         others = (fact.replaced(centred) for fact in self.space.facts)
         facts += [fact for fact in others if set(outermost(fact.form)) <= own]
         where = region(facts, self.space.theory.where.integers)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from rsverify.kernel.facts import Fact, conditions, in_range, normal
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
     from rsverify.provers.theories import Theory
 
 _HOLE = variable("[hole]")
+
+
+Guess = tuple[Form, Form]
+"""A weight, and a form that may be at least 0 at each outcome."""
 
 
 class Estimate(NamedTuple):
@@ -98,12 +103,8 @@ class Outcomes:
         self.known = [fact for fact in self._within.hints if self.index in fact.variables]
         """What is known at each outcome."""
         self.names = Names()
-        means = (
-            (f.atoms[0], self.total(w * f))
-            for w, f in map(self.weighted, self.bodies.values())
-            if w != ONE and f.atoms and f == f.atoms[0].form
-        )
-        self.centres = [(x, mean) for x, mean in means if mean and x.kind == "call"]
+        means = ((x, self.total(w * f)) for w, f in self.terms if w != ONE for x in f.atoms if x.form == f)
+        self.centres = [(x, mean) for x, mean in means if mean is not None and x.kind == "call"]
         """Random variables, each with a place from which a lemma may measure it."""
 
     def _is_own(self, part: Atom) -> bool:
@@ -186,6 +187,23 @@ class Outcomes:
                 return weight, rest
         return ONE, body
 
+    @property
+    def terms(self) -> list[Guess]:
+        """The weight and the rest of each body."""
+        return [(w, f) for w, f in map(self.weighted, self.bodies.values()) if f != ONE]
+
+    @property
+    def centred(self) -> list[Guess]:
+        means = ((w, f, self.total(w * f)) for w, f in self.terms if w != ONE)
+        return [(w, f - mean) for w, f, mean in means if mean is not None]
+
+    def corners(self, form: Form) -> list[Form]:
+        """Its values where each random variable is at a bound."""
+        calls = self.calls(form)[:3]
+        corners = (dict(zip(calls, ends, strict=True)) for ends in product(*map(self.range_of, calls)))
+        values = (attempt(replace, form, corner) for corner in corners)
+        return [value for value in values if value is not None and self.index not in value.variables]
+
     def calls(self, form: Form) -> list[Atom]:
         """The random variables in a form."""
         return [x for x in outermost(form) if self.index in x.variables and x.form not in self.weights]
@@ -203,7 +221,9 @@ class Outcomes:
         own = set(outermost(lemma.form))
         facts = [*self.known, *(fact for fact in self.facts if set(outermost(fact.form)) <= own)]
         back: dict[Atom, Form] = {}
-        for x, centre in self.centres:
+        for x, centre in dict.fromkeys(self.centres):
+            if x not in outermost(lemma.form):
+                continue
             (gap,) = self.inner.new_variables(1, lemma.form, *(x.form for x in back))
             moved = {x: centre + gap.form}
             if _size(shorter := attempt(lemma.replaced, moved) or lemma) < _size(lemma):
@@ -230,22 +250,26 @@ class Outcomes:
         """What the lemma says of the sums, if it passes for true and that is of use."""
         if lemma.form.rational is not None or not self.seems_true(lemma):
             return None
-        needs = (need for need in conditions(lemma.form) if self.index not in need.variables)
         if (form := self.total(weight * lemma.form)) is None or not any(map(self._is_own, form.all_atoms)):
             return None
-        if not all(self._is_evident(need) for need in needs if isinstance(need, Fact)):
+        if not self.has_value(lemma.form):
             return None
         return Estimate(Fact(form.primitive, lemma.strict), (lemma,), partial(self.summed, weight, lemma))
+
+    def has_value(self, form: Form) -> bool:
+        """Whether that is plain, as far as it does not depend on the outcome."""
+        needs = (need for need in conditions(form) if self.index not in need.variables)
+        return all(self._is_evident(need) for need in needs if isinstance(need, Fact))
 
     def _is_evident(self, need: Fact) -> bool:
         if any(need in weakenings(fact) for fact in self.facts) or need in self.theory.allowed:
             return True
         return self._sampled.box.enclose(self.names.of(need).form).exceeds_zero(need.strict)
 
-    def summed(self, weight: Form, lemma: Fact, proof: Theorem) -> Theorem:
+    def summed(self, weight: Form, lemma: Fact, proof: Theorem, *supposed: Fact) -> Theorem:
         mean = Mean(self.index, *self.ends, weight)  # type: ignore[call-arg]
         raw = Fact(mean.of(lemma.form), lemma.strict)
-        return self.rewritten(raw, summed(self.inner, mean, lemma, proof, raw), self.values)
+        return self.rewritten(raw, summed(self.inner.given(*supposed), mean, lemma, proof, raw), self.values)
 
     def restored(self, goal: Fact, proof: Theorem) -> Theorem:
         """From a proof of the goal with the values put in, one of the goal."""
