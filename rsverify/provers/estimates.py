@@ -72,7 +72,7 @@ def _comparisons(space: Outcomes) -> Iterator[Guess]:
 def _linearised(space: Outcomes) -> Iterator[Guess]:
     """The goal's tangent plane in the sums, read at one outcome.
 
-    It touches at the sums themselves; or where each random variable is constant, at its mean or at 0; or where
+    It touches at the sums themselves; where each random variable is constant, at its mean or at 0; or where
     one mean equals another.
     """
     for goal in opened(space.goal.form):

@@ -34,15 +34,11 @@ def by_estimates(theory: "Theory", goal: Fact) -> Theorem | None:
     sums = [part for part in outermost(goal.form) if part.kind == "sum" and outermost(part.argument)]
     if not sums or theory.index is not None:
         return None
-    key = ("estimates", goal, theory.supposed)
-    if key not in theory.prover.memory:
-        theory.prover.memory[key] = None
-        try:
-            theory.prover.memory[key] = attempt(lambda: _Attempt(theory, goal, sums[0]).theorem())
-        except BaseException:
-            del theory.prover.memory[key]
-            raise
-    found = theory.prover.memory[key]
+    # The search may be broken off at any step, so what it has done is kept.
+    key, memory = ("estimates", goal, theory.supposed), theory.prover.memory
+    if key not in memory:
+        memory[key] = attempt(_Attempt, theory, goal, sums[0])
+    found = memory[key] and memory[key].theorem()
     return found if found and found.clause <= theory.denying(goal).allowed else None
 
 
@@ -50,27 +46,42 @@ class _Attempt:
     def __init__(self, theory: "Theory", goal: Fact, model: Atom) -> None:
         self.space, self.stated, self.prover = Outcomes(theory, goal, model), goal, theory.prover
         self.goal = self.space.goal
+        self._trials: list[tuple[int, int, Sequence[Estimate]]] = []
+        self._result: Theorem | None = None
+        self._is_busy = False
+        self._lemmas: dict[Fact, Theorem] = {}
+        self._plan()
+
+    def _plan(self) -> None:
+        space, plans = self.space, list[Sequence[Estimate]]([()])
+        if not self._linear():
+            add_distances(space)
+            for versions in list(plain_bounds(space)):
+                space.learn(next(filter(None, (self._hints([x], 1, 40) for x in versions)), {}))
+        if not self._linear():
+            plans = list(islice(self._plans(estimates(space)), _MOST_PLANS))
+        self._trials = [(*turn, plan) for turn in (_TURNS if space.weights else _TURNS[:3]) for plan in plans]
 
     def theorem(self) -> Theorem | None:
-        space = self.space
-        if proof := self._linear():
-            return self._finished(proof, {})
-        add_distances(space)
-        for versions in list(plain_bounds(space)):
-            space.learn(next(filter(None, (self._hints([x], 1, 40) for x in versions)), {}))
-        if proof := self._linear():
-            return self._finished(proof, {})
-        plans = list(islice(self._plans(estimates(space)), _MOST_PLANS))
-        for depth, ticks in _TURNS if space.weights else _TURNS[:3]:
-            for plan in list(plans):
-                if (hints := self._hints(plan, depth, ticks)) is None:
-                    continue
-                facts = [self._in_logarithms(fact, hints) for fact in list(hints)]
-                if proof := self.prover.briefly(ticks, partial(self._from, facts, depth)):
-                    if theorem := attempt(self._finished, proof, hints):
-                        return theorem
-                    plans.remove(plan)
-        return None
+        """A side condition of the proof may lead back here."""
+        while self._trials and not self._result and not self._is_busy:
+            self._is_busy = True
+            try:
+                self._result = self._tried(*self._trials[0])
+            finally:
+                self._is_busy = False
+            del self._trials[0]
+        return self._result
+
+    def _tried(self, depth: int, ticks: int, plan: Sequence[Estimate]) -> Theorem | None:
+        if (hints := self._hints(plan, depth, ticks)) is None:
+            return None
+        facts = [self._in_logarithms(fact, hints) for fact in list(hints)]
+        if (proof := self.prover.briefly(ticks, partial(self._from, facts, depth))) is None:
+            return None
+        theorem = attempt(self._finished, proof, hints)
+        self._trials[1:] = [trial for trial in self._trials[1:] if trial[2] is not plan]
+        return theorem
 
     def _in_logarithms(self, fact: Fact, hints: Hints) -> Fact:
         """A goal about logarithms follows more easily from the logarithms of an estimate's sides."""
@@ -101,20 +112,19 @@ class _Attempt:
         """None unless every lemma is proved."""
         hints = Hints()
         for estimate in plan:
-            proofs = []
             for lemma in estimate.lemmas:
                 search = partial(self.space.proof_at_outcome, lemma, depth)
-                if (proof := self.prover.briefly(ticks, search)) is None:
+                if (proof := self._lemmas.get(lemma) or self.prover.briefly(ticks, search)) is None:
                     return None
-                proofs.append(proof)
-            hints[estimate.fact] = partial(estimate.proof, *proofs)
+                self._lemmas[lemma] = proof
+            hints[estimate.fact] = partial(estimate.proof, *map(self._lemmas.get, estimate.lemmas))
         return hints
 
     def _from(self, facts: list[Fact], depth: int) -> Theorem | None:
         """The goal from the estimates, with the sums taken as numbers."""
         if proof := self._linear(*facts):
             return proof
-        centred, back = self._central_moments()
+        centred, back = self._change_of_variables()
         goal, *facts = (fact.replaced(centred) for fact in (self.goal, *facts))
         stated = (set(outermost(fact.replaced(centred).form)) for fact in self.space.stated)
         own = {part for fact in (goal, *facts) for part in outermost(fact.form)}
@@ -125,8 +135,8 @@ class _Attempt:
         proof = self.prover.theorem(goal, where, depth)
         return proof and attempt(instance, proof, back)
 
-    def _central_moments(self) -> tuple[dict[Atom, Form], dict[Atom, Form]]:
-        """A variable for each covariance, in the place of a product's mean, if that shortens the goal."""
+    def _change_of_variables(self) -> tuple[dict[Atom, Form], dict[Atom, Form]]:
+        """A variable for each covariance and for a relative entropy, if that shortens the goal."""
         space, forth, back = self.space, dict[Atom, Form](), dict[Atom, Form]()
         terms = {
             part: space.weighted(space.bodies[part])
@@ -139,6 +149,11 @@ class _Attempt:
             if (product := next(products, None)) is not None:
                 (x,) = space.theory.new_variables(1, self.goal.form, *forth.values())
                 forth[part], back[x] = x.form + product, part.form - product
+        for part, other in space.halves:
+            if part not in forth and {part, *other.atoms} <= terms.keys() - forth.keys():
+                (x,) = space.theory.new_variables(1, self.goal.form, *forth.values())
+                forth[part], back[x] = x.form + other, part.form - other
+                break
         is_shorter = len(self.goal.replaced(forth).form.key) < len(self.goal.form.key)
         return (forth, back) if is_shorter else ({}, {})
 

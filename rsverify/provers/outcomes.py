@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from itertools import product
+from itertools import combinations, product
 from typing import TYPE_CHECKING, NamedTuple
 
 from rsverify.kernel.facts import Fact, conditions, in_range, normal
 from rsverify.kernel.forms import ONE, Atom, Form, derivative, folded, replace, variable
 from rsverify.provers.averaging import Mean, bounds_on, linked, summed
-from rsverify.provers.factoring import factors
+from rsverify.provers.fewer_variables import measured
 from rsverify.provers.goals import attempt, outermost
-from rsverify.provers.regions import Region, by_name, region
+from rsverify.provers.regions import Region, region
 from rsverify.provers.scopes import Hints, is_unwieldy
-from rsverify.provers.theorems import Theorem, instance, split, weakenings
+from rsverify.provers.theorems import Theorem, split, weakenings
 
 if TYPE_CHECKING:
     from rsverify.provers.theories import Theory
@@ -56,25 +56,6 @@ def opened(form: Form) -> list[Form]:
         return [form]
     ways = (attempt(replace, form, {size: size.argument * side}) for side in (1, -1))
     return [found for way in ways if way is not None for found in opened(way)][:8]
-
-
-def _size(fact: Fact) -> int:
-    return max((len(piece.key) for piece, _ in factors(fact.form)[1]), default=0)
-
-
-def _projected(facts: list[Fact], form: Form) -> list[Fact]:
-    """What the facts say once the sums that the form lacks are eliminated, as far as they are linear."""
-    unwanted = {x for fact in facts for x in outermost(fact.form) if x.kind == "sum"} - set(outermost(form))
-    for part in by_name(unwanted):
-        sides = [(fact, fact.form.terms.get(((part, 1),), 0)) for fact in facts]
-        sums = (
-            Fact(f.form * -d + g.form * c, f.strict or g.strict)
-            for f, c in sides
-            for g, d in sides
-            if c > 0 > d
-        )
-        facts = [fact for fact in (*facts, *sums) if part not in outermost(fact.form)]
-    return facts
 
 
 class Outcomes:
@@ -217,21 +198,16 @@ class Outcomes:
         return [bound for bound in self.bounds(call) if self.index not in bound.variables]
 
     def proof_at_outcome(self, lemma: Fact, depth: int) -> Theorem | None:
-        """A lemma about a tangent is shorter in the distance from the point of contact."""
         own = set(outermost(lemma.form))
         facts = [*self.known, *(fact for fact in self.facts if set(outermost(fact.form)) <= own)]
-        back: dict[Atom, Form] = {}
-        for x, centre in dict.fromkeys(self.centres):
-            if x not in outermost(lemma.form):
-                continue
-            (gap,) = self.inner.new_variables(1, lemma.form, *(x.form for x in back))
-            moved = {x: centre + gap.form}
-            if _size(shorter := attempt(lemma.replaced, moved) or lemma) < _size(lemma):
-                lemma, facts = shorter, [fact.replaced(moved) for fact in facts]
-                back[gap] = x.form - centre
-        where = region(_projected(facts, lemma.form), self.theory.where.integers - {self.index})
-        proof = self.theory.prover.theorem(lemma, where, depth)
-        return proof and attempt(instance, proof, back)
+        where = region(facts, self.theory.where.integers)
+        return measured(self.theory.prover, lemma, where, [*self.centres, *self.halves], depth)
+
+    @property
+    def halves(self) -> list[tuple[Atom, Form]]:
+        """The sums of p log(p) and p log(q), of which only the difference matters."""
+        logs = [part for part, body in self.bodies.items() if any(a.kind == "log" for a in body.atoms)]
+        return [(first, second.form) for first, second in combinations(logs, 2)]
 
     @cached_property
     def _sampled(self) -> Region:
@@ -250,7 +226,7 @@ class Outcomes:
         """What the lemma says of the sums, if it passes for true and that is of use."""
         if lemma.form.rational is not None or not self.seems_true(lemma):
             return None
-        if (form := self.total(weight * lemma.form)) is None or not any(map(self._is_own, form.all_atoms)):
+        if (form := self.total(weight * lemma.form)) is None or form.rational is not None:
             return None
         if not self.has_value(lemma.form):
             return None
