@@ -27,20 +27,19 @@ def measured(
         ):
             lemma, facts = shorter, [fact.replaced(moved) for fact in facts]
             back[gap] = x.form - centre
-    first, *others = (set(monomial) for monomial in lemma.form.terms or [()])
-    common = term(
-        tuple(
-            f
-            for f in next(iter(lemma.form.terms), ())
-            if f in first.intersection(*others) and f[0].is_positive
-        )
-    )
+    common = _positive_factor(lemma.form)
     rest = Fact(lemma.form / common, lemma.strict)
     where = region(_projected(facts, rest.form), where.integers)
     proof = _in_exponent(prover, rest, where, depth) or prover.theorem(rest, where, depth)
     if proof and rest != lemma:
         proof = split(rest, combine([lemma.negated()], [Fact(common, True), rest]), proof)
     return proof and attempt(instance, proof, back)
+
+
+def _positive_factor(form: Form) -> Form:
+    """The exponentials that every term has."""
+    first, *others = list(form.terms) or [()]
+    return term(tuple(f for f in first if f[0].is_positive and all(f in other for other in others)))
 
 
 def _size(fact: Fact) -> int:

@@ -59,8 +59,14 @@ class _Attempt:
             for versions in list(plain_bounds(space)):
                 space.learn(next(filter(None, (self._hints([x], 1, 40) for x in versions)), {}))
         if not self._linear():
-            plans = list(islice(self._plans(estimates(space)), _MOST_PLANS))
+            plans = sorted(islice(self._plans(estimates(space)), _MOST_PLANS), key=self._unknowns)
         self._trials = [(*turn, plan) for turn in (_TURNS if space.weights else _TURNS[:3]) for plan in plans]
+
+    def _unknowns(self, plan: Sequence[Estimate]) -> int:
+        """A lemma that holds several sums in exponents or logarithms is slow to prove."""
+        inside = (a for x in plan for lemma in x.lemmas for a in lemma.form.atoms if a.kind in ("exp", "log"))
+        sums = {part for a in inside for part in outermost(a.argument) if part.kind == "sum"}
+        return max(1, len(sums) - len(self.space.halves))
 
     def theorem(self) -> Theorem | None:
         """A side condition of the proof may lead back here."""
