@@ -103,7 +103,8 @@ def _plane(space: Outcomes, goal: Form, slopes: dict[Atom, Form], point: dict[At
     # Each law adds up to 1, so any of them can carry the constant, and their differences come free.
     forms = [body + rest * w for w in space.weights] or [body]
     for p, q in combinations(space.weights, 2):
-        kink = forms[0].grouped(absolute(p - q).atoms.__contains__).get(*absolute(p - q).terms, ZERO)
+        (size,) = absolute(p - q).atoms
+        kink = forms[0].grouped({size}.__contains__).get(((size, 1),), ZERO)
         for rate in attempt(_slopes_at_balance, space, forms[0], p) or ():
             forms += [forms[0] - (rate + kink * side) * (p - q) for side in (0, 1, -1)]
     guesses = [space.weighted(form) for form in forms]
