@@ -169,8 +169,9 @@ def _entry(table: list[Any], place: Any) -> Any:
 
 
 def _rational(text: Any) -> Fraction:
-    match = _RATIONAL.fullmatch(text) if isinstance(text, str) else None
-    _expect(match, f'{text!r} is not a rational such as "18/25"')
+    _expect(
+        isinstance(text, str) and _RATIONAL.fullmatch(text), f'{text!r} is not a rational such as "18/25"'
+    )
     if len(text) > MAX_DIGITS:
         raise LimitError(f"a number in the certificate is past the limit of {MAX_DIGITS:,} digits")
-    return Fraction(*(int(fmpz(part)) for part in match.groups("1")))  # type: ignore[union-attr]
+    return Fraction(*(int(fmpz(part)) for part in text.split("/")))

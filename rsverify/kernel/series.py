@@ -6,7 +6,7 @@ so on, listed by falling rank. The first exponent therefore says whether it grow
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cmp_to_key, reduce
+from functools import reduce
 from math import factorial, prod
 from typing import Any, NamedTuple
 
@@ -30,7 +30,8 @@ def compare(a: Scale, b: Scale = ()) -> Exponent:
 
 
 def _largest(scales: Iterable[Scale | None]) -> Scale | None:
-    return max((scale for scale in scales if scale is not None), key=cmp_to_key(compare), default=None)  # type: ignore[arg-type]
+    known = [scale for scale in scales if scale is not None]
+    return reduce(lambda a, b: a if compare(a, b) > 0 else b, known) if known else None
 
 
 class Series(NamedTuple):
@@ -47,7 +48,8 @@ class Series(NamedTuple):
     def leading(self) -> tuple[Scale, Form]:
         scale = _largest(self.terms)
         require(scale is not None, "an expansion has no term left above its error")
-        return scale, self.terms[scale]  # type: ignore[return-value,index]
+        assert scale is not None
+        return scale, self.terms[scale]
 
 
 def _sum(*parts: Series) -> Series:
@@ -78,7 +80,8 @@ class Expansion:
         """Add needs under which the literal holds for all large T."""
         if self.variable in literal.variables:
             require(isinstance(literal, Fact), "a quantified fact cannot be expanded")
-            literal = Fact(self.of(literal.form).leading[1], True)  # type: ignore[union-attr]
+            assert isinstance(literal, Fact)
+            literal = Fact(self.of(literal.form).leading[1], True)
         self.needs.append(literal)
 
     def of(self, form: Form) -> Series:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rsverify.errors import UndefinedError
 from rsverify.kernel import forms
@@ -25,6 +25,9 @@ from rsverify.kernel.facts import (
 from rsverify.kernel.forms import ZERO, Atom, Form, absolute, exp, log
 from rsverify.kernel.series import Expansion, compare
 from rsverify.terms.term import Term
+
+Values = Mapping[str | Atom, Form]
+"""The form for each name. A variable is also its own key, to stay taken where its name is bound again."""
 
 _COMPARISONS: dict[str, Callable[..., list[Fact]]] = {
     "le": lambda left, right: [Fact(right - left)],
@@ -73,7 +76,7 @@ class Reader:
     Each need is kept with the part that has it, and is defined where the earlier ones hold.
     """
 
-    def __init__(self, values: Mapping[str, Form]) -> None:
+    def __init__(self, values: Values) -> None:
         self.values, self.needs, self._done = values, dict[Literal, Term](), dict[Term, Form]()
 
     def facts(self, comparison: Term) -> list[Fact]:
@@ -114,8 +117,7 @@ class Reader:
         """A new variable for the one that the term binds, and a reader for its body."""
         name = term.args[0].args[0]
         index = forms.fresh((x for value in self.values.values() for x in value.variables), name)
-        # The second entry keeps the variable taken even where its name is bound again.
-        return index, Reader({**self.values, name: index.form, index: index.form})  # type: ignore[dict-item]
+        return index, Reader({**self.values, name: index.form, index: index.form})
 
 
 class Goal(NamedTuple):
@@ -140,7 +142,7 @@ def goals(statement: Term, order: int) -> list[Goal]:
 
 
 def _goals(
-    proposition: Term, values: Mapping[str, Form], known: tuple[Literal, ...], order: int, asserts: bool
+    proposition: Term, values: Values, known: tuple[Literal, ...], order: int, asserts: bool
 ) -> Iterator[Goal]:
     """Without `asserts`, only the goals for the proposition to have a value."""
     op, args, reader = proposition.op, proposition.args, Reader(values)
@@ -194,9 +196,7 @@ def _has_range(proposition: Term) -> bool:
     return any(part.op in forms.BINDERS for part in proposition.parts())
 
 
-def _supposed(
-    hypothesis: Term, values: Mapping[str, Form], bound: list[Atom], guards: list[Fact]
-) -> Iterator[Literal]:
+def _supposed(hypothesis: Term, values: Values, bound: list[Atom], guards: list[Fact]) -> Iterator[Literal]:
     """Literals that hold where the hypothesis does, for all values of `bound` that meet the guards."""
     op, args, reader = hypothesis.op, hypothesis.args, Reader(values)
     if op == "and":
@@ -213,7 +213,8 @@ def _supposed(
             for part in (args[0].args if args[0].op == "and" else args[:1])
             for fact in reader.facts(part)
         ]
-        yield from _supposed(args[1], values, bound, [*guards, *reader.needs, *facts])  # type: ignore[list-item]
+        needs = cast(list[Fact], list(reader.needs))  # Only a sum has a quantified need.
+        yield from _supposed(args[1], values, bound, [*guards, *needs, *facts])
     else:
         facts = reader.facts(hypothesis)
         for literal in (*reader.needs, *facts):

@@ -10,7 +10,7 @@ from rsverify.kernel.facts import Fact, Literal, RejectedError, require, whole
 from rsverify.kernel.forms import ONE, ZERO, Form, constant
 from rsverify.kernel.intervals import Box
 from rsverify.kernel.rules import BITS, MAX_BITS
-from rsverify.kernel.statements import Reader
+from rsverify.kernel.statements import Reader, Values
 from rsverify.terms.term import Term
 
 MAX_RANGE = 100_000
@@ -20,6 +20,8 @@ Tables = Mapping[tuple[str, tuple[Form, ...]], Form]
 
 
 def sign_of(number: Form) -> int:
+    if number.rational is not None:
+        return int(forms.sign(number).rational)
     for bits in (BITS, 1024, MAX_BITS):
         with ctx.workprec(bits):
             side = Box().enclose(number)
@@ -53,12 +55,13 @@ def _settled(number: Form) -> Form:
 class _Evaluator(Reader):
     """Reads closed terms, and raises UndefinedError at the first part that has no value."""
 
-    def __init__(self, values: Mapping[str, Form], tables: Tables) -> None:
+    def __init__(self, values: Values, tables: Tables) -> None:
         super().__init__(values)
         self.tables = tables
 
     def need(self, literal: Literal, part: Term) -> None:
-        if not self.holds(literal):  # type: ignore[arg-type]
+        assert isinstance(literal, Fact)
+        if not self.holds(literal):
             raise UndefinedError("a part has no value")
 
     def holds(self, fact: Fact) -> bool:
