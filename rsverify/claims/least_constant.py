@@ -9,14 +9,16 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from itertools import count
 
+from rsverify.arithmetic import Ball, rational
 from rsverify.claims.acceptance import accepted
 from rsverify.claims.result import Bracket, Result, Verdict
-from rsverify.errors import InputError
-from rsverify.provers.certifying import Document, witness_certificate
+from rsverify.errors import InputError, RsverifyError
+from rsverify.provers.certifying import witness_certificate
 from rsverify.provers.decision import Decision, decide
-from rsverify.terms import Term, compute, number, text
+from rsverify.terms import Term, number, text, truth
 from rsverify.terms.building import substituted
 
 _LARGEST = 10**30
@@ -74,12 +76,12 @@ class Bracketing:
                 self.proved_at = constant
             elif accepted(decision.certificate, self.at(constant), "refuted"):
                 self.refuted_at = constant
-                self._stretch(constant, deadline)
+                self._stretch(constant, min(deadline, time.process_time() + seconds / _SHARE))
             if time.process_time() > deadline:
                 return
 
     def _candidates(self) -> Iterator[Fraction]:
-        """By turns, what would close the bracket at once and what would halve a gap in it."""
+        """By turns, what would close the bracket at once, a round number, and what would halve a gap."""
         for turn in range(_MOST_TRIES):
             low, high = self.above if self.refuted_at is None else self.refuted_at, self.proved_at
             if Bracket(refuted_at=low, proved_at=high).is_tight:
@@ -87,38 +89,35 @@ class Bracketing:
             unsettled = sorted(x for x in self.decisions if _is_inside(x, low, high))
             gaps = [(unsettled[-1], high), (low, unsettled[0])] if unsettled else [(low, high)]
             inner = [x for gap in gaps if (x := _inside(*gap)) is not None]
-            reach = None if not low else low + abs(low) * Bracket.WIDTH * Fraction(99, 100)
-            is_its_turn = turn % 2 == (high is None or bool(unsettled))
-            if unsettled:
-                # A constant that is only approached is often round, and those just below it are hard.
-                reach = unsettled[-1] + abs(unsettled[-1]) / 4
-            if reach and is_its_turn and _is_inside(reach, *gaps[0]):
-                yield _roundest(gaps[0][0], reach)  # type: ignore[arg-type]
+            floor = gaps[0][0]
+            # A constant that is only approached is often round, and those just below it are hard to refute.
+            share = (Bracket.WIDTH * Fraction(99, 100) * (not unsettled), Fraction(1, 4), 0)[turn % 3]
+            if floor and _is_inside(reach := floor + abs(floor) * share, *gaps[0]):
+                yield _roundest(floor, reach)
             elif inner:
                 yield inner[turn % len(inner)]
             else:
                 return
 
     def _stretch(self, low: Fraction, deadline: float) -> None:
-        """A witness often refutes larger constants too, and checking it costs little."""
+        """A witness often refutes larger constants too. Arb finds how far, and the kernel checks the last."""
         decision, high = self.decisions[low], self.proved_at
-        checked = accepted(decision.certificate, self.at(low), "refuted")
-        assert checked is not None
-        point = {name: compute(x, {}).exact for name, x in (checked.values or {}).items()}
-        tables = {
-            (name, tuple(compute(x, {}).exact for x in arguments)): compute(value, {}).exact
-            for (name, arguments), value in (checked.tables or {}).items()
-        }
-        if None in (*point.values(), *tables.values()):
-            return
-        best: Document | None = decision.certificate
+        point, tables = decision.point or {}, decision.tables or {}
+
+        def entry(name: str, *arguments: Ball) -> Fraction:
+            return tables.get((name, tuple(map(rational, arguments))), Fraction(0))
+
+        names = (part.args[0] for part in self.general.parts() if part.op == "call")
+        values = {**point, **{name: partial(entry, name) for name in names}}
         while time.process_time() < deadline and (constant := _inside(low, high, 50)) is not None:
-            certificate = witness_certificate(self.at(constant), point, tables)
-            if accepted(certificate, self.at(constant), "refuted"):
-                low, best = constant, certificate
-            else:
-                high = constant
-        self.refuted_at, self.decisions[low] = low, replace(decision, certificate=best)
+            try:
+                fails = not truth(self.at(constant), values)
+            except RsverifyError:
+                fails = False
+            low, high = (constant, high) if fails else (low, constant)
+        certificate = witness_certificate(self.at(low), point, tables)
+        if low != self.refuted_at and accepted(certificate, self.at(low), "refuted"):
+            self.refuted_at, self.decisions[low] = low, replace(decision, certificate=certificate)
 
 
 def bracket(

@@ -137,7 +137,7 @@ def _with_provers(judge: Judge, tally: Tally, cases: Cases, searched: Result) ->
         return diverging
     searched = _noted(searched, read_as=_read_as(reading))
     is_literal = reading.is_exact and not reading.has_constant
-    if decision.point is not None and decision.outcome != "doubted" and is_literal:
+    if decision.point is not None and decision.outcome != "doubted" and is_literal and searched.verdict.holds:
         summary = (
             f"The provers doubt it at {describe_inputs(decision.point)}, but that could not be certified."
         )
