@@ -1,7 +1,8 @@
 """Prove a goal about means and divergences from the few classical estimates that it needs."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import partial
 from itertools import combinations, islice
 from typing import TYPE_CHECKING
@@ -16,7 +17,7 @@ from rsverify.provers.goals import attempt, outermost
 from rsverify.provers.linear import contradiction
 from rsverify.provers.outcomes import Estimate, Names, Outcomes
 from rsverify.provers.points import Point
-from rsverify.provers.regions import Sample, region
+from rsverify.provers.regions import Region, Sample, region
 from rsverify.provers.scopes import Hints
 from rsverify.provers.theorems import Theorem, from_powers, instance, split
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _TURNS = ((0, 100), (1, 150), (2, 300), (3, 600), (4, 1500), (6, 6000))
 """The depth and the steps that each turn allows a lemma, and the goal once it has its estimates."""
+_HALF = Fraction(1, 2)
 _DRAWS, _HALVINGS = 120, 9
 _MOST_ESTIMATES, _MOST_PLANS = 3, 5
 
@@ -97,18 +99,18 @@ class _Attempt:
         return next(iter(found), fact)
 
     def _linear(self, *facts: Fact) -> Theorem | None:
-        """The goal as a sum of multiples of the facts, if need be after both of its sides are squared."""
-        known = [*self.space.facts, *facts]
-        proof = contradiction([self.goal.negated(), *known])
-        if proof or not any(n.denominator == 2 for monomial in self.goal.form.terms for _, n in monomial):
-            return proof
-        larger = total(part for part in parts(self.goal.form) if part.ordered[0][1] > 0)
-        smaller = larger - self.goal.form
-        squares = Fact(larger**2 - smaller**2, self.goal.strict)
-        if not all(n.denominator == 2 or a.kind == "exp" for m in larger.terms for a, n in m):
-            return None
-        proof = contradiction([squares.negated(), *known])
-        return proof and split(squares, from_powers(larger, smaller, 2, squares.strict), proof)
+        return self._squared_or_not(lambda goal: contradiction([goal.negated(), *self.space.facts, *facts]))
+
+    def _squared_or_not(self, prove: Callable[[Fact], Theorem | None]) -> Theorem | None:
+        """A bound by square roots is often plainer once both sides are squared."""
+        form, strict = self.goal
+        roots = (
+            part for part in parts(form) if any(a.kind != "exp" and n == _HALF for a, n in part.ordered[0][0])
+        )
+        larger = total(part for part in roots if part.ordered[0][1] > 0)
+        if larger and (proof := prove(squares := Fact(larger**2 - (larger - form) ** 2, strict))):
+            return split(squares, from_powers(larger, larger - form, 2, strict), proof)
+        return prove(self.goal)
 
     def _finished(self, proof: Theorem, hints: Hints) -> Theorem:
         theory = self.space.theory.given(hints=hints).denying(self.stated)
@@ -128,10 +130,11 @@ class _Attempt:
 
     def _from(self, facts: list[Fact], depth: int) -> Theorem | None:
         """The goal from the estimates, with the sums taken as numbers."""
-        if proof := self._linear(*facts):
-            return proof
+        return self._linear(*facts) or self._squared_or_not(partial(self._as_numbers, facts, depth))
+
+    def _as_numbers(self, facts: list[Fact], depth: int, goal: Fact) -> Theorem | None:
         centred, back = self._change_of_variables()
-        goal, *facts = (fact.replaced(centred) for fact in (self.goal, *facts))
+        goal, *facts = (fact.replaced(centred) for fact in (goal, *facts))
         stated = (set(outermost(fact.replaced(centred).form)) for fact in self.space.stated)
         own = {part for fact in (goal, *facts) for part in outermost(fact.form)}
         own = own.union(*(found for found in stated if found & own))
@@ -169,7 +172,9 @@ class _Attempt:
         found = [x for x in found if x.fact not in known]
         names = Names()
         named = [names.of(estimate.fact) for estimate in found]
-        failures = self._failures(names)
+        goal, facts = names.of(self.goal), [names.of(fact) for fact in self.space.facts]
+        where = region((f for f in facts if Fact(-f.form) not in facts), self.space.theory.where.integers)
+        failures = _failures(goal, where, {name.atoms[0] for name in names.values()})
         ruled_out = [{k for k, point in enumerate(failures) if point.breaks(fact)} for fact in named]
         useful = [place for place in range(len(found)) if ruled_out[place] or not failures]
         chosen: list[set[int]] = []
@@ -179,24 +184,35 @@ class _Attempt:
             yield [found[place] for place in sorted(used.values())]
         for size in range(_MOST_ESTIMATES + 1):
             for places in combinations(useful, size):
+                self.prover.tick(0)
                 is_enough = len(set().union(*(ruled_out[place] for place in places))) == len(failures)
-                if is_enough and not any(other and other <= set(places) for other in chosen):
+                if not is_enough or any(other and other <= set(places) for other in chosen):
+                    continue
+                # The failures that these estimates would let through may be too rare to have been drawn.
+                left = where.given(goal.negated(), *(named[place] for place in places))
+                if (point := next(_drawn(left, _DRAWS // 6), None)) is None:
                     chosen.append(set(places))
                     yield [found[place] for place in places]
+                    continue
+                for place in (place for place in useful if point.breaks(named[place])):
+                    ruled_out[place].add(len(failures))
+                failures.append(point)
 
-    def _failures(self, names: Names) -> list[Point]:
-        """Values of the sums at which the goal fails, some of them only just."""
-        goal, facts = names.of(self.goal), [names.of(fact) for fact in self.space.facts]
-        where = region((f for f in facts if Fact(-f.form) not in facts), self.space.theory.where.integers)
-        generator, variables = random.Random(0), {*where.variables, *goal.variables}
-        variables |= {name.atoms[0] for name in names.values()}
-        points = [point for _ in range(_DRAWS) if (point := where.draw(generator, 1.5)) is not None]
-        good, bad = [x for x in points if x.meets(goal)], [x for x in points if x.breaks(goal)]
-        close = []
-        for place in range(_DRAWS // 3 if good and bad else 0):
-            inside, outside = good[place % len(good)], bad[place % len(bad)]
-            for _ in range(_HALVINGS):
-                middle = Sample({x: ((inside[x] + outside[x]) / 2).mid() for x in variables}, place)
-                inside, outside = (inside, middle) if middle.breaks(goal) else (middle, outside)
-            close += [outside] * all(map(outside.meets, where.facts))
-        return bad + close
+
+def _drawn(where: Region, count: int) -> Iterator[Point]:
+    generator = random.Random(0)
+    return (point for _ in range(count) if (point := where.draw(generator, 1.5)) is not None)
+
+
+def _failures(goal: Fact, where: Region, others: set[Atom]) -> list[Point]:
+    """Values of the sums at which the goal fails, some of them only just."""
+    points, variables = list(_drawn(where, _DRAWS)), {*where.variables, *goal.variables, *others}
+    good, bad = [x for x in points if x.meets(goal)], [x for x in points if x.breaks(goal)]
+    close = []
+    for place in range(_DRAWS // 3 if good and bad else 0):
+        inside, outside = good[place % len(good)], bad[place % len(bad)]
+        for _ in range(_HALVINGS):
+            middle = Sample({x: ((inside[x] + outside[x]) / 2).mid() for x in variables}, place)
+            inside, outside = (inside, middle) if middle.breaks(goal) else (middle, outside)
+        close += [outside] * all(map(outside.meets, where.facts))
+    return bad + close

@@ -6,7 +6,7 @@ from itertools import combinations, product
 from typing import TYPE_CHECKING, NamedTuple
 
 from rsverify.kernel.facts import Fact, conditions, in_range, normal
-from rsverify.kernel.forms import ONE, Atom, Form, derivative, folded, replace, variable
+from rsverify.kernel.forms import ONE, Atom, Form, derivative, exp, folded, log, replace, variable
 from rsverify.provers.averaging import Mean, bounds_on, linked, summed
 from rsverify.provers.fewer_variables import measured
 from rsverify.provers.goals import attempt, outermost
@@ -42,9 +42,10 @@ class Names(dict[Atom, Form]):
 
 
 def slope(form: Form, part: Atom) -> Form:
-    """The derivative with respect to a call or a sum, where that lies inside no other."""
+    """The derivative with respect to a call or a sum, that lies inside no other, where bases are positive."""
     names = Names()
-    named = names.of(Fact(form)).form
+    powers = {a: exp(a.arguments[1] * log(a.argument)) for a in form.atoms if a.kind == "power"}
+    named = names.of(Fact(replace(form, powers))).form
     rate = derivative(named, names[part].atoms[0]) if part in names else ONE * 0
     return replace(rate, {name.atoms[0]: own.form for own, name in names.items()})
 
