@@ -130,7 +130,10 @@ class _Attempt:
 
     def _from(self, facts: list[Fact], depth: int) -> Theorem | None:
         """The goal from the estimates, with the sums taken as numbers."""
-        return self._linear(*facts) or self._squared_or_not(partial(self._as_numbers, facts, depth))
+        search, form = partial(self._as_numbers, facts, depth), self.goal.form
+        # With more terms or an absolute value, squaring makes the search longer.
+        is_plain = len(form.terms) == 2 and all(part.kind != "abs" for part in form.atoms)
+        return self._linear(*facts) or (self._squared_or_not(search) if is_plain else search(self.goal))
 
     def _as_numbers(self, facts: list[Fact], depth: int, goal: Fact) -> Theorem | None:
         centred, back = self._change_of_variables()
