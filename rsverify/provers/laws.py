@@ -28,7 +28,7 @@ _TURNS = ((0, 100), (1, 150), (2, 300), (3, 600), (4, 1500), (6, 6000))
 """The depth and the steps that each turn allows a lemma, and the goal once it has its estimates."""
 _HALF = Fraction(1, 2)
 _DRAWS, _HALVINGS = 120, 9
-_MOST_ESTIMATES, _MOST_PLANS = 3, 5
+_MOST_CANDIDATES, _MOST_ESTIMATES, _MOST_PLANS, _MOST_CHECKS = 40, 3, 5, 8
 
 
 def by_estimates(theory: "Theory", goal: Fact) -> Theorem | None:
@@ -179,21 +179,21 @@ class _Attempt:
         where = region((f for f in facts if Fact(-f.form) not in facts), self.space.theory.where.integers)
         failures = _failures(goal, where, {name.atoms[0] for name in names.values()})
         ruled_out = [{k for k, point in enumerate(failures) if point.breaks(fact)} for fact in named]
-        useful = [place for place in range(len(found)) if ruled_out[place] or not failures]
-        chosen: list[set[int]] = []
+        useful = [place for place in range(len(found)) if ruled_out[place] or not failures][:_MOST_CANDIDATES]
+        chosen, checks = list[set[int]](), _MOST_CHECKS
         if proof := self._linear(*(estimate.fact for estimate in found)):
             used = {x.fact: place for place, x in reversed(list(enumerate(found))) if proof.uses(x.fact)}
             chosen.append(set(used.values()))
             yield [found[place] for place in sorted(used.values())]
         for size in range(_MOST_ESTIMATES + 1):
             for places in combinations(useful, size):
-                self.prover.tick(0)
                 is_enough = len(set().union(*(ruled_out[place] for place in places))) == len(failures)
                 if not is_enough or any(other and other <= set(places) for other in chosen):
                     continue
                 # The failures that these estimates would let through may be too rare to have been drawn.
                 left = where.given(goal.negated(), *(named[place] for place in places))
-                if (point := next(_drawn(left, _DRAWS // 6), None)) is None:
+                checks -= 1
+                if checks < 0 or (point := next(_drawn(left, _DRAWS // 6), None)) is None:
                     chosen.append(set(places))
                     yield [found[place] for place in places]
                     continue
