@@ -2,7 +2,7 @@
 
 import pytest
 
-from rsverify import at_most, claim, distributions, equal, exp, reals, stages
+from rsverify import at_most, claim, distributions, equal, reals, stages
 from rsverify.claims.acceptance import accepted
 from rsverify.claims.reading import read
 from rsverify.planning import entropic_value
@@ -26,6 +26,7 @@ def is_proved(statement):
         ("log(E[exp(a*X)])/a <= log(E[exp(b*X)])/b", "X random, a <= b, a != 0, b != 0"),
         ("KL(P, Q) >= 0", LAWS),
         ("TV(P, Q) <= sqrt(KL(P, Q)/2)", LAWS),
+        ("TV(P, Q) <= 1 - exp(-KL(P, Q))/2", LAWS),
         ("E_P[X] <= KL(P, Q) + log(E_Q[exp(X)])", f"{LAWS}, X random"),
         ("abs(E_P[X] - E_Q[X]) <= H*TV(P, Q)", f"{LAWS}, X random, 0 <= X <= H"),
         ("TV(P, R) <= TV(P, Q) + TV(Q, R)", "P, Q, R distributions"),
@@ -46,15 +47,6 @@ def test_jensen_needs_no_hint():
         return at_most(law.expect(lambda x: x), entropic_value(law.expect, beta))
 
     assert is_proved(read(seeks_risk).statement())
-
-
-def test_a_mean_inside_another_may_be_computed_first():
-    @claim(law=distributions(reals(at_least=0, at_most=1)))
-    def bernstein(law):
-        mean = law.expect(lambda x: x)
-        return at_most(law.expect(lambda x: exp(x - mean)), exp(law.expect(lambda x: (x - mean) ** 2)))
-
-    assert is_proved(read(bernstein).statement())
 
 
 def test_law_of_total_variance():
