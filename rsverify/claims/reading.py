@@ -152,6 +152,8 @@ def _followed(claim: Claim, listed: Mapping[str, Any], choices: list[bool]) -> P
             trace.flaw or f"on symbols it raises {type(error).__name__}: {error}"
         ) from error
     trace.events[:] = _known_first(trace.events)
+    if trace.bound:
+        raise UntraceableError("it assumes something inside a sum or a mean")
     return Path(trace, listed, stand_ins, conclusions)
 
 

@@ -142,7 +142,8 @@ class Trace(Evaluation):
 
     def assume(self, condition: Compared | Throughout) -> None:
         hypothesis = self.comparison(condition)
-        if self._is_inside_sum(hypothesis) or self._varies(hypothesis):
+        # Even without the index it is no hypothesis of the claim, since the range may be empty.
+        if self.bound or self._varies(hypothesis):
             refuse("it assumes something inside a sum, a mean or a limit")
         self.assumed.add(hypothesis)
         self.events.append(Event("supposes", hypothesis))

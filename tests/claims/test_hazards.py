@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from rsverify import at_most, claim, distributions, reals, stages
+from rsverify import assume, at_least, at_most, claim, distributions, integers, reals, stages, sum_over
 from rsverify.claims.reading import read
 from rsverify.claims.symbols import UntraceableError
 
@@ -33,12 +33,28 @@ def asks_for_an_attribute(x):
     return at_most(int(not hasattr(x, "free_symbols") and x == Fraction(3712, 9999)), 0)
 
 
+def assumes_in_a_range_that_may_be_empty(n, x):
+    return at_least(sum_over(lambda _: assume(at_least(x, 0)) or 0, 1, n) + x, 0)
+
+
+def assumes_a_bool_there(n, x):
+    return at_least(sum_over(lambda _: assume(x >= 0) or 0, 1, n) + x, 0)
+
+
+def assumes_in_a_hint(law, x):
+    law.hint(lambda y: assume(at_least(x, 0)) or at_most(y, y))
+    return at_least(x, 0)
+
+
 @pytest.mark.parametrize(
     ("function", "domains", "reason"),
     [
         (counts_outcomes, {"law": LAW}, "changes something"),
         (counts_stages, {"at": stages()}, "changes something"),
         (asks_for_an_attribute, {"x": reals()}, "hasattr"),
+        (assumes_in_a_range_that_may_be_empty, {"n": integers(), "x": reals()}, "assumes"),
+        (assumes_a_bool_there, {"n": integers(), "x": reals()}, "assumes"),
+        (assumes_in_a_hint, {"law": LAW, "x": reals()}, "assumes"),
     ],
 )
 def test_it_is_not_traced(function, domains, reason):
