@@ -52,6 +52,12 @@ def sequences_in(readers: Sequence[Expressions], supposed: Sequence[Expressions]
             if token.kind == "name" and below in indices:
                 if is_reserved(base) or known.is_random(token.text):
                     reader.fail(f"{base} cannot be a sequence, so it cannot have the index {below}", token)
+                if known.is_random(base):
+                    reader.fail(
+                        f"{base} depends on the outcome, so it cannot have the index {below}; "
+                        f"write the likes of E[{base}] or sum({base}), or declare it a sequence instead",
+                        token,
+                    )
                 found.add(base)
             elif token.kind == "name" and has_for and reader.is_called(place):
                 found.add(token.text)
@@ -87,7 +93,8 @@ def comparisons(reader: Expressions, *, may_declare: bool) -> list[Term]:
     """A chain such as a <= b < c gives one for each link."""
     items: list[list[Term]] = []
     while not (may_declare and reader.token.kind == "end"):
-        items.append((may_declare and _leading_integer(reader)) or _chain(reader))
+        is_aside = bool(items) and not may_declare
+        items.append((may_declare and _leading_integer(reader)) or _chain(reader, is_aside=is_aside))
         if reader.ahead(1).text == "for" and reader.ahead(2).kind not in ("mark", "end"):
             reader.take(",")
         if reader.take("for"):
@@ -118,13 +125,16 @@ def _leading_integer(reader: Expressions) -> list[Term]:
     return []
 
 
-def _chain(reader: Expressions) -> list[Term]:
+def _chain(reader: Expressions, *, is_aside: bool) -> list[Term]:
     before, start = reader.tokens[max(0, reader.position - 3) : reader.position], reader.token
     lefts, links = [reader.sum()], []
     while lefts[-1].op in ("var", "call") and reader.take(","):
         lefts.append(reader.sum())
     if reader.take("in"):
-        return _membership(reader, lefts)
+        links = _membership(reader, lefts)
+        if is_aside and links and all(x.op == "var" for x in lefts):
+            reader.fail("this would be a second conclusion; put a condition in --given", start)
+        return links
     if (
         len(lefts) > 1
         and before
@@ -166,10 +176,13 @@ def _end(reader: Expressions, sign: str) -> Term | None:
 def _quantify(reader: Expressions, items: list[list[Term]]) -> None:
     """`for` covers the last item, and those just before it that call a sequence at its index."""
     start, ranges = reader.token, list[tuple[Term, Term, Term]]()
+    bounded: list[tuple[Token, Term, Term]] = []
     while not ranges or reader.take("for") or (reader.has_range(1) and reader.take(",")):
         if reader.ahead(1).text not in ("==", "in"):
             reader.take("all", "each", "every")
+        place, is_listed = reader.token, reader.ahead(1).text in ("==", "in")
         ranges.append(reader.range())
+        bounded += [] if is_listed else [(place, ranges[-1][0], ranges[-1][2])]
     if len({index for index, _, _ in ranges}) < len(ranges):
         reader.fail("an index has two ranges", start)
     names = frozenset().union(*(index.variables for index, _, _ in ranges))
@@ -178,6 +191,8 @@ def _quantify(reader: Expressions, items: list[list[Term]]) -> None:
     first = len(items) - 1
     while first and any(_calls_at(link, names) for link in items[first - 1]):
         first -= 1
+    for place, index, high in bounded:
+        _check_counted(reader, place, index, high, conjunction(x for item in items[first:] for x in item))
     for position in range(first, len(items)):
         body = conjunction(items[position])
         if not body.variables & names:
@@ -186,6 +201,18 @@ def _quantify(reader: Expressions, items: list[list[Term]]) -> None:
             if index.variables <= body.variables or position == len(items) - 1:
                 body = Term("each", index, body, low, high)
         items[position] = [body]
+
+
+def _check_counted(reader: Expressions, place: Token, index: Term, high: Term, body: Term) -> None:
+    """In for 0 <= x <= 1, only a sequence at x can show that x is whole."""
+    is_short = high.op == "num" and high.args[0] <= 1
+    if is_short or not _calls_at(body, index.variables):
+        name = index.args[0]
+        reader.fail(
+            f"{name} may be real or whole; put the bounds of a real number in --given, "
+            rf"or write {name} = 1, \dots, n",
+            place,
+        )
 
 
 def _calls_at(link: Term, names: frozenset[str]) -> bool:

@@ -160,6 +160,9 @@ class Expressions(Cursor):
             self.fail(f"{name} takes {count} argument{'s' * (count != 1)}, not {len(arguments)}", token)
         if name not in known.definitions:
             return Term("call", name, *arguments)
+        own, body = known.definitions[name]
+        for shared in sorted(body.variables.difference(own).intersection(self.parameters)):
+            self.fail(f"{name} uses the variable {shared}, which is a parameter here; rename one", token)
         value = known.expanded(name, arguments)
         if sum(1 for _ in value.parts()) > MAX_PARTS:
             self.fail(f"written out, {name} is past the limit of {MAX_PARTS:,} parts", token, LimitError)
@@ -238,7 +241,16 @@ class Expressions(Cursor):
     def checked_range(self, start: Token, index: Term, low: Term, high: Term) -> tuple[Term, Term, Term]:
         if index.variables & (low.variables | high.variables):
             self.fail(f"{index.args[0]} is both the index and an end of its range", start)
+        self.check_direction(start, low, high)
         return index, low, high
+
+    def check_direction(self, start: Token, low: Term, high: Term) -> None:
+        """H..1 would be empty, and all that is said of it true."""
+        if high.op != "num":
+            return
+        rises = any(x.variables and not _is_negated(x) for x in (low.args if low.op == "add" else [low]))
+        if (rises and high.args[0] <= 1) or (low.op == "num" and low.args[0] > high.args[0]):
+            self.fail("ranges run upwards, so put the lower end first, as in h=1..H", start)
 
     def ends(self) -> tuple[Term, Term]:
         low = self.sum()
@@ -248,10 +260,10 @@ class Expressions(Cursor):
     def has_range(self, steps: int) -> bool:
         """Whether the likes of i=1..n starts so many tokens ahead."""
         is_named = self.ahead(steps).kind == "name" and self.ahead(steps + 1).text == "=="
-        return is_named and self.first_of(steps + 2, "..", ",") == ".."
+        return is_named and self.first_of(steps + 2, "..", ",", "for") == ".."
 
     def has_interval(self) -> bool:
-        return self.token.text in ("[", "(") and self.first_of(0, "..", ",") != ".."
+        return self.token.text in ("[", "(") and self.first_of(0, "..", ",", "for") != ".."
 
     def first_of(self, steps: int, *texts: str) -> str:
         """The first of `texts` to come outside all brackets."""
@@ -266,7 +278,9 @@ class Expressions(Cursor):
 
     def within(self, members: list[Term]) -> list[Term]:
         """What follows `in`, if it is no interval."""
-        low, high = self.ends()
+        start, (low, high) = self.token, self.ends()
+        self.check_direction(start, low, high)
+        self.vocabulary.ends += [low, high]
         return [link for x in members for link in (Term("le", low, x), Term("le", x, high), Term("whole", x))]
 
     def index_names(self) -> set[str]:
@@ -325,7 +339,10 @@ class Expressions(Cursor):
             self.fail(f'{law} is not a distribution; add the hypothesis "{law} distribution"', token)
         if not law and len(space.laws) > 1:
             self.fail(f"there are several distributions, so name one, as in {kind}_{space.laws[0]}", token)
-        law, arguments = law or space.laws[0], self.arguments()
+        law, opening, arguments = law or space.laws[0], self.token.text, self.arguments()
+        is_raised = self.token.text in ("^", "**") or self.token.kind == "raised"
+        if kind == "E" and is_raised and self.may_be_raised_inside(opening, arguments[0]):
+            self.fail("this power may be inside the mean or outside; write E[(...)^2] or (E[...])^2")
         if len(arguments) != 1 + (kind == "Cov"):
             self.fail(f"{kind} takes {'two arguments' if kind == 'Cov' else 'one argument'}", token)
         moments: dict[str, Callable[..., Term]] = {
@@ -334,6 +351,10 @@ class Expressions(Cursor):
             "Cov": space.covariance,
         }
         return moments[kind](law, *arguments)
+
+    def may_be_raised_inside(self, opening: str, body: Term) -> bool:
+        """Textbooks write a variance as E(X - m)^2."""
+        return opening != "[" and body.op == "add"
 
     def distance(self, token: Token) -> Term:
         space = self.space(token)
@@ -349,6 +370,10 @@ class Expressions(Cursor):
 def _divided(operator: str, top: Term, bottom: Term) -> Term:
     quotient = Term("div", top, bottom) if operator == "/" else Term("floor", Term("div", top, bottom))
     return joined("add", top, Term("neg", joined("mul", bottom, quotient))) if operator == "%" else quotient
+
+
+def _is_negated(term: Term) -> bool:
+    return term.op == "neg" or (term.op in ("mul", "div") and _is_negated(term.args[0]))
 
 
 def _is_monstrous(constant: Term) -> bool:

@@ -5,7 +5,7 @@ from itertools import dropwhile
 from rsverify.terms.building import joined
 from rsverify.terms.expressions import CONSTANTS, FUNCTIONS, Expressions
 from rsverify.terms.latex_tokens import latex_tokens
-from rsverify.terms.names import MOMENTS
+from rsverify.terms.names import MOMENTS, subscripted
 from rsverify.terms.term import Term, number
 from rsverify.terms.tokens import Token
 from rsverify.terms.vocabulary import Vocabulary
@@ -84,12 +84,19 @@ class LatexExpressions(Expressions):
             self.fail(r"two numbers stand side by side; write \cdot or + between them")
 
     def power(self) -> Term:
-        start, base = self.token, self.primary()
+        start, following, base = self.token, self.ahead(1), self.primary()
+        is_subscripted = following.text == "_" or "_" in start.text
+        is_subscripted &= start.text.partition("_")[0] not in (*MOMENTS, *FUNCTIONS)
         if not self.take("^"):
             return self.modest(base, start)
         if [self.ahead(k).text for k in (0, 1, 3, 4)] == [*"{()}"]:
             self.fail("a superscript in brackets may be an index; write a subscript, or drop the brackets")
         exponent = self.group()
+        if exponent.op == "var" and is_subscripted:
+            self.vocabulary.notes.append(
+                f"The superscript {exponent.args[0]} on {start.text} is read as a power. "
+                "If it is an index, put it in the subscript, after a comma."
+            )
         return self.modest(
             Term("exp", exponent) if base is CONSTANTS["e"] else Term("pow", base, exponent), start
         )
@@ -177,11 +184,19 @@ class LatexExpressions(Expressions):
             self.position += 3
         elif name in known.sequences or (name in known.definitions and known.arities[name]):
             return self.named(token, self.arguments())
-        elif self.is_called(self.position - 1):
+        elif self.is_called(self.position - 1) or not self.is_value(name):
             self.fail(
                 rf'{name}(...) may be a function or a product; write \cdot, or add "{name} sequence"', token
             )
         return self.named(token, [])
+
+    def is_value(self, name: str) -> bool:
+        """H(H+1) shows that H is a number, but nothing shows it of the O in O(n^2)."""
+        known, base = self.vocabulary, subscripted(name)[0]
+        return name in CONSTANTS or known.has(name) or base in known.values
+
+    def may_be_raised_inside(self, opening: str, body: Term) -> bool:
+        return opening != "[" or body.op == "add"
 
     def is_mean(self, token: Token) -> bool:
         """A plain E may be a variable."""

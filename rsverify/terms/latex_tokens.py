@@ -45,7 +45,7 @@ _JOINING = (*_RELATIONS, ",", "+", "-", "*", "for", "")
 
 def latex_tokens(source: Cursor) -> list[Token]:
     tokens = _with_ranges(
-        _with_gaps_settled(_with_subscripts(_with_single_digits(source, list(_lexemes(source)))))
+        _with_gaps_settled(_with_subscripts(source, _with_single_digits(source, list(_lexemes(source)))))
     )
     while tokens and tokens[-1].text in (".", ","):
         tokens.pop()
@@ -160,13 +160,14 @@ def _with_single_digits(source: Cursor, tokens: list[Token]) -> list[Token]:
     return done
 
 
-def _with_subscripts(tokens: list[Token]) -> list[Token]:
+def _with_subscripts(source: Cursor, tokens: list[Token]) -> list[Token]:
     """A subscript of one token joins the name, as in plain text."""
     done: list[Token] = []
     for token in tokens:
         done.append(token)
         texts = [x.text for x in done]
         if texts[-6:-4] == ["_", "{"] and texts[-3] == r"\sim" and token.text == "}":
+            source.drawn.append(done[-4])
             del done[-4:-2], texts[-4:-2]
         size = 5 if texts[-4:-2] == ["_", "{"] and token.text == "}" else 3 * (texts[-2:-1] == ["_"])
         if not size or len(done) < size or texts[-size - 1 : -size] == ["^"]:

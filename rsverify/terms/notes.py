@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from rsverify.terms.printing import text
-from rsverify.terms.term import Term
+from rsverify.terms.term import Term, variable
 
 
 def notes_on(conclusions: Sequence[Term], premises: Sequence[Sequence[Term]]) -> Iterator[str]:
     hypotheses = [item for premise in premises for item in premise]
     for comparisons in (conclusions, *premises):
         yield from _shared_bounds(comparisons)
+    yield from _side_conditions(conclusions)
     yield from _constants_as_variables(hypotheses)
     yield from _joined_names(Term("and", *conclusions, *hypotheses).variables)
 
@@ -28,6 +29,28 @@ def _shared_bounds(comparisons: Sequence[Term]) -> Iterator[str]:
                     f"{text(lower)} and {text(upper)} are two separate conditions. If both bounds are meant "
                     f"for both, write {both}, with <= where an end is included."
                 )
+
+
+def _side_conditions(conclusions: Sequence[Term]) -> Iterator[str]:
+    """In x^2 <= x, 0 <= x <= 1, the bounds are seldom meant to be proved."""
+    bounds = [
+        item
+        for item in conclusions
+        if item.op in ("le", "lt") and sorted(x.op for x in item.args if x.variables) == ["var"]
+    ]
+    if bounds and conclusions[0] not in bounds:
+        yield f"{text(bounds[0])} is read as a conclusion. If it is a condition, put it in --given."
+
+
+def notes_on_ranges(statement: Term) -> Iterator[str]:
+    wholes = {item.args[0] for item in statement.args[0].args if item.op == "whole"}
+    places = {x for part in statement.parts() if part.op == "call" for x in part.args[1:]}
+    for name in sorted(statement.variables):
+        if variable(name) in places - wholes:
+            yield f'{name} is a real number. If it counts the entries of a sequence, add "{name} integer".'
+    for low, high in dict.fromkeys(part.args[2:] for part in statement.parts() if part.binds):
+        if low.variables & statement.variables and not high.variables:
+            yield f"The range {text(low)}..{text(high)} runs upwards, and may be empty."
 
 
 def _constants_as_variables(hypotheses: Sequence[Term]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Read a statement from its texts: the conclusions, the hypotheses and the definitions."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from rsverify.errors import InputError
@@ -9,8 +10,9 @@ from rsverify.terms.conditions import comparisons, declarations, define, sequenc
 from rsverify.terms.expressions import Expressions
 from rsverify.terms.latex_reading import LatexExpressions
 from rsverify.terms.names import is_reserved, subscripted
-from rsverify.terms.notes import notes_on
+from rsverify.terms.notes import notes_on, notes_on_ranges
 from rsverify.terms.printing import text as written
+from rsverify.terms.slips import check_draws, check_strays
 from rsverify.terms.spaces import Space
 from rsverify.terms.term import Term, variable
 from rsverify.terms.vocabulary import Vocabulary
@@ -55,12 +57,21 @@ def parse_statement(
     )
     readers = [claim, *supposed, *defining, *helping]
     declared = [*integers, *_declare(known, supposed, readers)]
+    check_draws(readers)
     _define(known, defining, supposed, readers)
     conclusions = comparisons(claim, may_declare=False)
     premises = [comparisons(reader, may_declare=True) for reader in supposed]
-    hypotheses = [*(known.space.hypotheses() if known.space else ()), *(x for part in premises for x in part)]
-    statement = _implication(hypotheses, conclusions, declared)
-    notes = (*notes_on(conclusions, premises), *(known.space.notes(statement) if known.space else ()))
+    check_strays({claim: conclusions, **dict(zip(supposed, premises, strict=True))})
+    hypotheses = [x for part in premises for x in part]
+    if known.space:
+        hypotheses[:0] = known.space.hypotheses(Term("and", *conclusions, *hypotheses))
+    statement = _implication(hypotheses, conclusions, declared, known.ends)
+    notes = (
+        *notes_on(conclusions, premises),
+        *notes_on_ranges(statement),
+        *dict.fromkeys(known.notes),
+        *(known.space.notes(statement) if known.space else ()),
+    )
     # Read last, so that a KL in it adds no hypothesis.
     stronger = [link for reader in helping for link in comparisons(reader, may_declare=False)]
     if strangers := sorted(conjunction(stronger).variables - statement.variables):
@@ -99,6 +110,8 @@ def _define(
     supposed: Sequence[Expressions],
     readers: Sequence[Expressions],
 ) -> None:
+    pairs = (pair for reader in readers for pair in pairwise(reader.tokens))
+    known.values.update(x for token, after in pairs if after.text != "(" for x in subscripted(token.text))
     defined = {name for reader in defining for name in reader.defined_names()}
     called = set(sequences_in(readers, supposed))
     known.sequences.update(name for name in called - defined if not known.has(name))
@@ -106,7 +119,9 @@ def _define(
         define(reader)
 
 
-def _implication(hypotheses: Sequence[Term], conclusions: Sequence[Term], declared: list[str]) -> Term:
+def _implication(
+    hypotheses: Sequence[Term], conclusions: Sequence[Term], declared: list[str], ends: Sequence[Term]
+) -> Term:
     wholes = [item for item in hypotheses if item.op == "whole" and item.args[0].op == "var"]
     hypotheses = [item for item in hypotheses if item not in wholes]
     declared = [*declared, *(item.args[0].args[0] for item in wholes)]
@@ -116,9 +131,8 @@ def _implication(hypotheses: Sequence[Term], conclusions: Sequence[Term], declar
         if name not in names:
             known = f"the variables are {', '.join(sorted(names))}" if names else "there are no variables"
             raise InputError(f"{name!r} is declared an integer, but {known}")
-    wholes = [
-        Term("whole", variable(name)) for name in dict.fromkeys([*declared, *sorted(_ends(everything))])
-    ]
+    counted = _ends(everything).union(*(end.variables & names for end in ends if _is_linear(end)))
+    wholes = [Term("whole", variable(name)) for name in dict.fromkeys([*declared, *sorted(counted)])]
     # The kernel shows that a sum has a value from the hypotheses before it.
     ordered = sorted([*hypotheses, *wholes], key=_lateness)
     return Term("implies", Term("and", *ordered), Term("and", *conclusions))

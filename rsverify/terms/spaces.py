@@ -51,7 +51,10 @@ class Space:
         is_random = self.outcome.variables <= proposition.variables
         return Term("each", self.outcome, proposition, _ONE, self.size) if is_random else proposition
 
-    def hypotheses(self) -> list[Term]:
+    def hypotheses(self, comparisons: Term) -> list[Term]:
+        """A KL in a definition that the comparisons do not use adds none."""
+        used = set(comparisons.parts())
+        self.finite = [item for item in self.finite if item.args[1].args[0] in used]
         return [
             Term("le", _ONE, self.size),
             self.everywhere(conjunction(Term("le", _ZERO, self.at(law)) for law in self.laws)),
@@ -105,4 +108,11 @@ class Space:
         name = (self.randoms or ["X"])[0]
         meaning = f"E{suffix}[{name}] is {text(self.mean(law, self.at(name)))}."
         finite = "KL is taken to be finite: the hypothesis on relent says so."
-        return [meaning] * bool(self.abbreviated(statement)[1]) + [finite] * bool(self.finite)
+        totals = (x.args[1] for x in statement.parts() if x.op == "sum" and x.args[0] is self.outcome)
+        inside = Term("and", *(Term("defined", body) for body in totals)).variables & statement.variables
+        constants = [
+            f'{x} is a constant. If it is random, add the hypothesis "{x} random".'
+            for x in sorted(inside - self.size.variables)
+            if x[0].isupper()
+        ]
+        return [meaning] * bool(self.abbreviated(statement)[1]) + [finite] * bool(self.finite) + constants

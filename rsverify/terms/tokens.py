@@ -35,10 +35,13 @@ class Cursor:
         if len(text) > MAX_CHARACTERS:
             raise LimitError(f"the text has {len(text):,} characters, past the limit of {MAX_CHARACTERS:,}")
         self.text, self.position = re.sub(r"\s", " ", text), 0
+        self.drawn: list[Token] = []
+        """The X of each subscript X ~ P, which `tokens` leaves out."""
         self.tokens = [*self.scanned(), Token("end", "", len(text.rstrip()))]
 
     def scanned(self) -> list[Token]:
-        matches = _TOKEN.finditer(self.text)
+        # d_(i-1) is d(i-1).
+        matches = _TOKEN.finditer(re.sub(r"(?<=\w)_(?= *\()", " ", self.text))
         return [
             Token(match.lastgroup or "", SPELLINGS.get(match[0], match[0]), match.start())
             for match in matches

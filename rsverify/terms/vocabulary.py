@@ -22,6 +22,11 @@ class Vocabulary:
     arities: dict[str, int] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
     space: Space | None = None
+    values: set[str] = field(default_factory=set)
+    """The names that some text uses other than just before a round bracket."""
+    ends: list[Term] = field(default_factory=list)
+    """Those of the ranges that bind nothing, as in k in 1..n."""
+    notes: list[str] = field(default_factory=list)
 
     def is_random(self, name: str) -> bool:
         return self.space is not None and name in (*self.space.randoms, *self.space.laws)

@@ -61,7 +61,7 @@ def test_a_form_has_its_usual_value(written, let, expected):
         ("a in [0, inf), b in (-inf, 2)", "0 <= a, b < 2"),
         ("0 < a, b < 1", "0 < a, b < 1"),
         ("a, b integers", "a integer, b integer"),
-        ("a in 1..b", "1 <= a <= b, a integer"),
+        ("a in 1..b", "1 <= a <= b, a integer, b integer"),
         ("d(0) == 0, d(i) <= d(i-1) for i=1..n", "d(0) == 0, n integer, d(i) <= d(i - 1) for i=1..n"),
         ("c(i) > 0, d(i) > 0 for i=1..3", "0 < c(i) for i=1..3, 0 < d(i) for i=1..3"),
         ("c(i, j) > 0 for i=1..3, j=1..i", "0 < c(i, j) for j=1..i for i=1..3"),
