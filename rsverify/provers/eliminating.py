@@ -143,7 +143,13 @@ class Elimination:
                 if reach and line_in(goal.form, part) is None:
                     known |= {f: p for f, p in self._estimates.items() if part in unknowns(f.form)}
             facts = [fact for fact in known if set(unknowns(fact.form)) <= set(parts)]
-            if facts != tried and (theorem := self.scope.by_numbers(goal, facts, self.is_guess)):
+            # Where all is linear, elimination has done what can be done, short of cases on a coefficient.
+            is_spent = parts and not self.scope.patience and all(map(_is_linear, (goal, *facts)))
+            if (
+                facts != tried
+                and not is_spent
+                and (theorem := self.scope.by_numbers(goal, facts, self.is_guess))
+            ):
                 return self._finished(theorem, goal, known)
             tried = facts
         return None
@@ -223,6 +229,11 @@ class Elimination:
                 link = partial(combine, [goal.negated()], [new], [summed])
                 each = partial(span.summed, scope, body + share, proof)
                 yield new, partial(_after, link, {summed: each})
+
+
+def _is_linear(fact: Fact) -> bool:
+    lines = (line_in(fact.form, part) for part in unknowns(fact.form))
+    return all(line and not unknowns(line[0]) for line in lines)
 
 
 def _after(build: Callable[[], Theorem], known: Known) -> Theorem:

@@ -56,7 +56,16 @@ def _reason(step: Step) -> str:
         return "exp lies above its tangents"
     if step.rule == "termwise":
         return f"the sum of {written(arguments[0])} has no negative term"
-    return {"induction": "by induction", "large": "in the limit, by expansion"}.get(step.rule, "")
+    if step.rule == "peel":
+        kind, *_, last, _ = arguments
+        return f"the {'last' if last else 'first'} {'term of a sum' if kind == 'sum' else 'factor of a product'} comes off"
+    if step.rule == "definition" and arguments[0] == "next power":
+        return "x^(n + 1) = x*x^n"
+    if step.rule == "induction":
+        _, measure, parts, chosen = arguments
+        claim = parts[chosen][0][-1].negated()
+        return f"{written(claim)}, by induction on {written(measure)}"
+    return "in the limit, by expansion" if step.rule == "large" else ""
 
 
 def written(value: Form | Fact) -> str:

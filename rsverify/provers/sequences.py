@@ -31,11 +31,8 @@ from rsverify.provers.theorems import (
 )
 from rsverify.provers.unfolding import unknowns
 
-_PATIENCE = ((3, 400), (5, 2500), (9, 15000))
-"""The depth and the steps allowed for one goal about plain numbers, in each round."""
-
-
-_GLANCE = (1, 80)
+_PATIENCE = {-1: (1, 80), 0: (3, 400), 1: (5, 2000), 2: (9, 6000), 3: (9, 20000)}
+"""The depth and the steps allowed for one goal about plain numbers, by the patience."""
 
 
 class Sequences(Scope):
@@ -176,11 +173,17 @@ class Sequences(Scope):
 
     def together(self, goals: Sequence[Fact], depth: int) -> Proofs:
         """The first goal, and any of the others that an induction proves with it."""
-        if not cauchy_schwarz(self, goals[0]) and (proved := by_steps(self, goals, depth - 1)):
+        bodies = (x.argument for x in unknowns(goals[0].form) if x.kind == "sum")
+        is_double = any(x.kind == "sum" and x.form == body for body in bodies for x in body.atoms)
+        is_termwise = (is_double and self.hypotheses) or cauchy_schwarz(self, goals[0])
+        if not is_termwise and (proved := by_steps(self, goals, depth - 1)):
             return proved
         if theorem := Elimination(self, depth).proof(goals[0]):
             return {goals[0]: theorem}
-        later = (by_steps(self, goals, 0, bases) for bases in range(1, 2 + min(depth + self.patience, 4)))
+        later = (
+            by_steps(self, goals, depth - 1 if bases == 1 else 0, bases)
+            for bases in range(1, 3 + depth + self.patience)
+        )
         return next(filter(None, later), {})
 
     def by_numbers(self, goal: Fact, facts: Sequence[Fact], is_guess: bool) -> Theorem | None:
@@ -192,7 +195,8 @@ class Sequences(Scope):
             )
         dropped = set(unknowns(goal.form)).difference(unknowns(rest.form))
         facts = [fact for fact in facts if dropped.isdisjoint(unknowns(fact.form))]
-        depth, ticks = _GLANCE if is_guess and not self.patience else _PATIENCE[self.patience - is_guess]
+        # Once every unknown is gone, sampling discards a false goal at once, so the rest deserve more.
+        depth, ticks = _PATIENCE[self.patience + (-1 if is_guess else not unknowns(rest.form))]
         where = projected(self.where, rest.variables.union(*(fact.variables for fact in facts))).given(*facts)
         search, key = partial(self._scalar, rest, where, depth), ("by numbers", rest, where, depth)
         if key not in self.prover.memory:
