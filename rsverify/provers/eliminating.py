@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rsverify.kernel.facts import Fact, normal
-from rsverify.kernel.forms import BINDERS, ZERO, Atom, total
+from rsverify.kernel.forms import BINDERS, ZERO, Atom, is_zero, total
 from rsverify.provers import side_lemmas
 from rsverify.provers.goals import attempt
 from rsverify.provers.linear import contradiction
@@ -233,7 +233,7 @@ class Elimination:
 
 def _is_linear(fact: Fact) -> bool:
     lines = (line_in(fact.form, part) for part in unknowns(fact.form))
-    return all(line and not unknowns(line[0]) for line in lines)
+    return all(line and not unknowns(line[0]) and not is_zero(line[0]) for line in lines)
 
 
 def _after(build: Callable[[], Theorem], known: Known) -> Theorem:

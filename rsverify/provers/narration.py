@@ -58,7 +58,8 @@ def _reason(step: Step) -> str:
         return f"the sum of {written(arguments[0])} has no negative term"
     if step.rule == "peel":
         kind, *_, last, _ = arguments
-        return f"the {'last' if last else 'first'} {'term of a sum' if kind == 'sum' else 'factor of a product'} comes off"
+        piece = "term of a sum" if kind == "sum" else "factor of a product"
+        return f"the {'last' if last else 'first'} {piece} comes off"
     if step.rule == "definition" and arguments[0] == "next power":
         return "x^(n + 1) = x*x^n"
     if step.rule == "induction":

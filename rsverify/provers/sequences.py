@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any, Self
 
 from rsverify.kernel.facts import FALSE, Fact, Literal, Never, normal, whole
-from rsverify.kernel.forms import Atom, Form, constant, fresh, linear, variable
+from rsverify.kernel.forms import Atom, Form, constant, fresh, is_zero, linear, variable
 from rsverify.kernel.rules import LAWS
 from rsverify.provers.eliminating import Elimination
 from rsverify.provers.factoring import factors
@@ -188,11 +188,11 @@ class Sequences(Scope):
 
     def by_numbers(self, goal: Fact, facts: Sequence[Fact], is_guess: bool) -> Theorem | None:
         """An unfinished proof that takes each call and sum as a number. Plain factors are set aside."""
+        if is_zero(goal.form):
+            return None if goal.strict else combine([goal.negated()])
         signed, rest = self._signed_factors(goal, facts)
         if rest.truth is not None:
-            return (
-                combine([goal.negated()], [weight(rest.form), *signed]) if rest.form and rest.truth else None
-            )
+            return combine([goal.negated()], [weight(rest.form), *signed]) if rest.truth else None
         dropped = set(unknowns(goal.form)).difference(unknowns(rest.form))
         facts = [fact for fact in facts if dropped.isdisjoint(unknowns(fact.form))]
         # Once every unknown is gone, sampling discards a false goal at once, so the rest deserve more.
