@@ -12,7 +12,15 @@ from typing import Literal
 
 from rsverify.arithmetic import precision
 from rsverify.errors import LimitError, UndecidedError, UndefinedError
-from rsverify.kernel.facts import FALSE, Fact, Literal as KernelLiteral, RejectedError, equation, normal
+from rsverify.kernel.facts import (
+    FALSE,
+    Fact,
+    Literal as KernelLiteral,
+    Never,
+    RejectedError,
+    equation,
+    normal,
+)
 from rsverify.kernel.forms import BINDERS, ONE, TooLargeError, variable
 from rsverify.kernel.rules import BITS
 from rsverify.kernel.statements import Goal, Reader, goals
@@ -164,13 +172,25 @@ class _Problem:
         return [(0, _FIRST_TURN), *middle, (_MAX_DEPTH, math.inf)]
 
     def _settled(self, wanted: list[Goal], turns: list[tuple[int, float]]) -> Decision | None:
+        """The likelier method has the turn for each goal. The rest share a part of the time that it takes."""
         for depth, seconds in turns:
-            for goal in wanted:
-                for method, share in zip(self._methods(goal, depth), (1, _SECOND_SHARE), strict=False):
-                    if goal not in self.proofs:
-                        self._in_time(method, seconds * share)
-                if goal not in self.proofs and (found := self._searched(goal, seconds * _SEARCH_SHARE)):
+            offered, used, second, searched = seconds, 0.0, 0.0, 0.0
+            for goal in (goal for goal in wanted if goal not in self.proofs):
+                likelier, *others = self._methods(goal, depth)
+                # An induction over stages loses much when it is broken off, and the search has had its turn.
+                is_long = depth and _has_weights(goal) and _has_stages(goal)
+                used += self._in_time(likelier, math.inf if is_long else seconds)
+                offered = max(offered, used)
+                for method in others:
+                    if goal not in self.proofs and second < offered * _SECOND_SHARE:
+                        second += self._in_time(method, offered * _SECOND_SHARE - second)
+                allowed = offered * _SEARCH_SHARE if not is_long else min(seconds, _FIRST_TURN)
+                if goal in self.proofs or (self.has_sequences and searched >= allowed):
+                    continue
+                start = time.process_time()
+                if found := self._searched(goal, allowed - searched):
                     return found
+                searched += time.process_time() - start
         return None
 
     def _methods(self, goal: Goal, depth: int) -> list[Callable[[], None]]:
@@ -239,15 +259,18 @@ class _Problem:
         denial = denial_last(indexed)[-1]  # type: ignore[arg-type]
         return Goal(tuple(item for item in goal.known if item != denial), denial.negated(), goal.source)
 
-    def _in_time(self, work: Callable[[], None], seconds: float) -> None:
+    def _in_time(self, work: Callable[[], None], seconds: float) -> float:
+        """The time that it took."""
         self.prover.tick()
-        self.prover.deadline = min(self.deadline, time.process_time() + seconds)
+        start = time.process_time()
+        self.prover.deadline = min(self.deadline, start + seconds)
         try:
             work()
         except OutOfTimeError:
             pass
         finally:
             self.prover.deadline = self.deadline
+        return time.process_time() - start
 
     def _prove(self, goal: Goal, depth: int) -> None:
         theory = self.theories[goal]
@@ -361,6 +384,10 @@ def _has_weights(goal: Goal) -> bool:
     excesses = (fact.form + 1 for fact in facts if fact.form.terms.get(()) == -1)
     sums = (part for u in excesses for part in u.atoms if part.kind == "sum" and part.form == u)
     return any(x.kind == "call" and x.form == part.argument for part in sums for x in part.argument.atoms)
+
+
+def _has_stages(goal: Goal) -> bool:
+    return any(isinstance(item, Never) and item.size > 1 for item in goal.known)
 
 
 def _ways_to_fail(goal: Fact, where: Region) -> Iterator[tuple[Fact, Region]]:
