@@ -177,8 +177,8 @@ class _Problem:
             offered, used, second, searched = seconds, 0.0, 0.0, 0.0
             for goal in (goal for goal in wanted if goal not in self.proofs):
                 likelier, *others = self._methods(goal, depth)
-                # An induction over stages loses much when it is broken off, and the search has had its turn.
-                is_long = depth and _has_weights(goal) and _has_stages(goal)
+                # An induction over stages loses much when it is broken off.
+                is_long = _has_weights(goal) and _has_stages(goal)
                 used += self._in_time(likelier, math.inf if is_long else seconds)
                 offered = max(offered, used)
                 for method in others:
