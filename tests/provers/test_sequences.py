@@ -6,7 +6,7 @@ from rsverify import prove
 from tests.provers.textbook import lemmas
 
 PAIRS = lemmas("sequences.txt")
-SECONDS = 40
+SECONDS = 20
 """Only a ceiling, for a slow machine: every verdict below is reached, none by running out of time."""
 
 
