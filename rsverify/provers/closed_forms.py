@@ -85,7 +85,12 @@ def cancelling(scope: "Sequences", part: Atom, _: Fact) -> Iterator[Hints]:
     i, body = span.variable, span.body(part)
     lines = [(linear(piece, i), n) for piece, n in factors(body)[1] if i in piece.variables]
     roots = [(line[1] / line[0], n) for line, n in lines if line]
-    if len(roots) < len(lines) or sum(n for _, n in roots) or unknowns(body) or not is_regular(scope, span):
+    if (
+        len(roots) < len(lines)
+        or sum(n for _, n in roots) != 0
+        or unknowns(body)
+        or not is_regular(scope, span)
+    ):
         return
     m, closed = scope.new_variable(i.form, part.form), ONE
     for root, n in roots:
