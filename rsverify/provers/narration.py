@@ -1,15 +1,17 @@
 """Tell an accepted proof in words, leaving out the routine steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rsverify.kernel.certificates import Checked, Step
 from rsverify.kernel.facts import Fact
-from rsverify.kernel.forms import BINDERS, Atom, Exponent, Form, Monomial, total
+from rsverify.kernel.forms import BINDERS, Atom, Exponent, Form, Monomial, exp, total
+from rsverify.kernel.rules import law
 from rsverify.terms import text
 from rsverify.terms.term import REALS
 
 _MOST_LINES = 60
+_TANGENT = law("exp(x) >= 1 + x")
 
 
 def narrated(checked: Checked) -> tuple[str, ...]:
@@ -17,7 +19,7 @@ def narrated(checked: Checked) -> tuple[str, ...]:
     for goal, place in checked.proofs:
         if goal.source.op not in REALS and goal.source.op != "defined":
             reasons = dict.fromkeys(filter(None, map(_reason, _steps_behind(checked, place))))
-            lines.append(f"{text(goal.source)}{':' if reasons else ': by algebra and the hypotheses.'}")
+            lines.append(f"{text(goal.source)}{':' if reasons else ': by routine steps.'}")
             lines += [f"  {reason}" for reason in reasons]
     lines = list(dict.fromkeys(lines)) or [
         "Both sides reduce to the same form, or to numbers that compare so."
@@ -52,8 +54,11 @@ def _reason(step: Step) -> str:
         )
     if step.rule == "taylor":
         return f"{written(arguments[0])} > 0, by Taylor bounds on intervals"
-    if step.rule == "law" and "exp" in arguments[0]:
-        return "exp lies above its tangents"
+    if step.rule == "instance" and arguments[0] == _TANGENT:
+        exponent = arguments[1][0][1]
+        return f"{written(exp(exponent))} >= {written(1 + exponent)}, since exp(u) >= 1 + u"
+    if step.rule == "combination":
+        return "; ".join(filter(None, map(_signed_product, arguments[0])))
     if step.rule == "termwise":
         return f"the sum of {written(arguments[0])} has no negative term"
     if step.rule == "peel":
@@ -67,6 +72,15 @@ def _reason(step: Step) -> str:
         claim = parts[chosen][0][-1].negated()
         return f"{written(claim)}, by induction on {written(measure)}"
     return "in the limit, by expansion" if step.rule == "large" else ""
+
+
+def _signed_product(factors: Sequence[tuple[Fact, int]]) -> str:
+    """Only a factorisation or a square is worth telling. A product of two is most often a mere scaling."""
+    varying = [(fact.form, n) for fact, n in factors if fact.form.rational is None]
+    if len(varying) < 3 and not any(n % 2 == 0 and len(form.terms) > 1 for form, n in varying):
+        return ""
+    powers = (f"({written(form)})" + (f"^{n}" if n != 1 else "") for form, n in varying)
+    return f"{'*'.join(powers)} >= 0, by the sign of each factor"
 
 
 def written(value: Form | Fact) -> str:
