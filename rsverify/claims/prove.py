@@ -11,7 +11,7 @@ from rsverify.arithmetic.exact import whole_number
 from rsverify.claims.result import Evidence, Result, Verdict
 from rsverify.claims.witness import Witness
 from rsverify.errors import InputError, LimitError, UndecidedError, UndefinedError
-from rsverify.terms import number, parse_statement, text as written
+from rsverify.terms import Term, number, parse_statement, text as written
 from rsverify.terms.parsing import Reading
 
 if TYPE_CHECKING:
@@ -74,6 +74,7 @@ def prove(
     search = partial(decide, stronger=reading.stronger)
 
     def settled() -> Result:
+        _check_ranges(statement)
         if constant is None:
             return _judged(undecided, reading, search(statement, seconds=allowance, seed=seed))
         found = bracket(statement, constant, seconds=allowance, seed=seed, decide=search)
@@ -84,6 +85,27 @@ def prove(
         return workers.within(allowance + _SECONDS_TO_CHECK, settled)
     except UndecidedError as error:
         return _unsettled(undecided, str(error))
+
+
+def _check_ranges(statement: Term) -> None:
+    """With H > k, the range H..k is empty, and all that is said of it true."""
+    from rsverify.provers.glances import plain_truth
+
+    hypotheses = statement.args[0].args
+    for low, high in dict.fromkeys(part.args[2:] for part in statement.parts() if part.binds):
+        names = low.variables | high.variables
+        if not names or not names <= statement.variables:
+            continue
+        # A glance does not relate two variables, so each hypothesis a <= b is added in by hand.
+        orders = (x.args for x in hypotheses if x.op in ("le", "lt") and x.variables & names)
+        shifted = (Term("le", Term("add", high, b), Term("add", low, a)) for a, b in orders)
+        falls = any(plain_truth(hypotheses, x) for x in (Term("le", high, low), *shifted))
+        if falls and not plain_truth(hypotheses, Term("eq", high, low)):
+            first, last = written(low), written(high)
+            raise InputError(
+                f"ranges run upwards, but in {first}..{last} the last end is never above the first; "
+                f"write {last}..{first}"
+            )
 
 
 def _texts(value: str | Sequence[str] | None, what: str) -> list[str]:

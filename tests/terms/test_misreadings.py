@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from rsverify.claims import prove
 from rsverify.errors import InputError
 from rsverify.terms import parse_statement
 
@@ -84,3 +85,9 @@ def test_text_with_one_meaning_is_read_so(texts, plain):
 def test_a_doubtful_reading_gets_a_note(note, doubtful, clear):
     assert note in " ".join(reading(*doubtful).notes)
     assert note not in " ".join(reading(*clear).notes)
+
+
+@pytest.mark.parametrize(("last", "given"), [("k", "H > k"), ("k", "H >= k"), ("2", "H >= 3")])
+def test_a_range_that_the_hypotheses_turn_backwards_is_refused(last, given):
+    with pytest.raises(InputError, match=re.escape(f"write {last}..H")):
+        prove(rf"a_h \le 0 \text{{ for }} h = H, \dots, {last}", given=given)
