@@ -10,7 +10,7 @@ from rsverify.provers.averaging import averages, logarithmic_forms
 from rsverify.provers.goals import attempt, outermost
 from rsverify.provers.laws import by_estimates
 from rsverify.provers.linear import contradiction
-from rsverify.provers.matching import calls_in, instances
+from rsverify.provers.matching import calls_in, instances, used
 from rsverify.provers.regions import Region, by_name, region
 from rsverify.provers.scopes import Hints, Scope, size_in
 from rsverify.provers.theorems import NotShownError, Theorem, instance
@@ -180,8 +180,3 @@ def _facts_at(hypothesis: Never, values: tuple[Form, ...]) -> list[Fact]:
     """The fact with the most calls comes last, since it is the one that the hypothesis denies."""
     facts = hypothesis.at(values) or [Fact(ZERO)]
     return sorted(facts, key=lambda fact: (len(calls_in([fact])), len(fact.form.key), fact.form.key))
-
-
-def used(hypothesis: Never, values: Sequence[Form]) -> Theorem:
-    variables, facts = hypothesis.opened(x for value in values for x in value.variables)
-    return instance(Theorem("use", variables, facts), dict(zip(variables, values, strict=True)))
