@@ -20,7 +20,7 @@ def is_settled(value: Any, digits: int) -> bool:
         return _scaled(value, digits)[0].floor().unique_fmpz() is not None
 
 
-def decimal_text(value: Any, digits: int) -> str:
+def decimal_text(value: Any, digits: int, *, least_plain_power: int = -6) -> str:
     """`value` (the centre, for a ball) to `digits` significant digits, without trailing zeros."""
     centre = value if isinstance(value, fmpq) else value.mid()
     if centre == 0:
@@ -29,7 +29,7 @@ def decimal_text(value: Any, digits: int) -> str:
         scaled, exponent = _scaled(centre, digits)
         significand = scaled.floor() if isinstance(scaled, fmpq) else scaled.mid().floor().unique_fmpz()
     sign, figures = "-" if centre < 0 else "", str(significand).rstrip("0")
-    if not -7 < exponent < digits:
+    if not least_plain_power <= exponent < digits:
         return f"{sign}{figures[0]}.{figures[1:]}".rstrip(".") + f"e{exponent:+d}"
     padded = "0" * -exponent + figures.ljust(exponent + 1, "0")
     point = max(exponent, 0) + 1

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from rsverify.arithmetic import Ball
+from rsverify.arithmetic.digits import decimal_text
 from rsverify.arithmetic.exact import MAX_DIGITS, Exact, exact_text, rational
 from rsverify.errors import InputError, LimitError
 from rsverify.mdp.limits import MAX_FRACTION_DIGITS
@@ -66,7 +67,7 @@ def distribution(values: Sequence[Exact]) -> tuple[list[Fraction], Fraction]:
 
 def short_text(value: Fraction, digits: int = 10) -> str:
     """A number for a message, whatever its size."""
-    return Ball(value).decimal(digits)
+    return decimal_text(Ball(value).raw, digits, least_plain_power=-4)
 
 
 def _is_float(value: Exact) -> bool:
