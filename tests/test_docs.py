@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from rsverify.papers import recorded_verdicts
+from rsverify.papers import ledger, recorded_verdicts
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -66,6 +66,8 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_readme_counts_the_ledger():
-    counts = Counter(recorded_verdicts().values())
+    # A folded id has a recorded verdict too, but is not a claim of its own.
+    recorded = recorded_verdicts()
+    counts = Counter(recorded[claim.id] for claim in ledger())
     tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in ("proved", "tested", "refuted"))
     assert f"{counts.total()} claims: {tally}." in PAGES[0].read_text()
