@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rsverify.claims.arguments import Argument
 
 _LONGEST_SHOWN = 10 ** (MAX_DIGITS + 1)
+_EXACT = ("inputs", "exhibits")
 
 
 class Verdict(StrEnum):
@@ -54,6 +55,10 @@ class About:
     """What a refutation covers and what it leaves standing."""
     fault: Fault | None = None
     repair: str | None = None
+    change: str = ""
+    """What exactly the repair changes, in words."""
+    change_latex: str = ""
+    """The line that the repair changes, as it should read."""
     family: Callable[[Any], Mapping[str, Any]] | None = None
     """Inputs as formulas in a whole number t, along which an order claim's ratio should diverge."""
     argument: "Argument | None" = None
@@ -101,6 +106,8 @@ class Evidence:
     """The statement as it was read from the text or traced from the code. The verdict is about this."""
     notes: tuple[str, ...] = ()
     """Where the text may have been meant otherwise."""
+    exhibits: Mapping[str, Any] = field(default_factory=dict)
+    """By name, what a reader needs besides a refutation's inputs to work out its sides: MDPs and numbers."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -210,7 +217,7 @@ def _plain(value: Any, *, exact: bool = False) -> Any:
     if is_dataclass(value):
         value = {item.name: getattr(value, item.name) for item in fields(value)}
     if isinstance(value, Mapping):
-        return {str(key): _plain(item, exact=exact or key == "inputs") for key, item in value.items()}
+        return {str(key): _plain(item, exact=exact or key in _EXACT) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, Fraction | int) and max(abs(value.numerator), value.denominator) >= _LONGEST_SHOWN:
