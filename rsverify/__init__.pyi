@@ -35,6 +35,7 @@ from .claims import (
     less_than as less_than,
     measured as measured,
     one_of as one_of,
+    order_at_least as order_at_least,
     order_at_most as order_at_most,
     product_over as product_over,
     prove as prove,

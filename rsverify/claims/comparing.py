@@ -10,6 +10,7 @@ from rsverify.claims.context import measured
 from rsverify.claims.finding import Finding, Sides, Status
 from rsverify.claims.relations import Compared, Order
 
+FROM_BELOW = ">= c *"
 _AGREEMENT = 1e-40
 _ZERO = 1e-150
 
@@ -34,10 +35,13 @@ def judge_comparison(relation: Compared, *, uses_floats: bool) -> Finding:
 def judge_order(relation: Order, *, uses_floats: bool) -> Finding:
     """One case fails only if no constant at all would serve it, however large or small."""
     left, right = _side(relation.left, uses_floats), _side(relation.right, uses_floats)
-    sides = Sides(left, "<= C *", right, relation.label)
+    stated = (right, FROM_BELOW, left) if relation.is_lower_bound else (left, "<= C *", right)
+    sides = Sides(*stated, relation.label)
     left_sign, sign = compare(left, 0), compare(right, 0)
     if (left_sign, sign) in ((1, 0), (1, -1), (0, -1)):
-        return Finding(Status.VIOLATED, sides, note="the bound is not positive here, so no constant helps")
+        larger = "left side" if relation.is_lower_bound else "bound"
+        note = f"the {larger} is not positive here, so no constant helps"
+        return Finding(Status.VIOLATED, sides, note=note)
     if (left_sign, sign) == (-1, -1):
         return Finding(Status.AGREES, sides, shortfall=_lower_end((right / left).arb))
     if sign != 1:

@@ -43,6 +43,8 @@ class Order(Relation):
     left: Number
     right: Number
     label: str = ""
+    is_lower_bound: bool = False
+    """Whether it was stated as right >= c * left, so that the constant to report is c = 1/C."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +101,11 @@ def all_of(*relations: Relation | Iterable[Relation]) -> Relation:
 def order_at_most(left: Number, right: Number, label: str = "") -> Relation:
     """left <= C * right for one constant C > 0 that serves the whole domain."""
     return Order(left, right, label)
+
+
+def order_at_least(left: Number, right: Number, label: str = "") -> Relation:
+    """left >= c * right for one constant c > 0 that serves the whole domain."""
+    return Order(right, left, label, is_lower_bound=True)
 
 
 def with_probability(event: Callable[[int], Relation], *, at_least: Exact, runs: int = 40) -> Relation:

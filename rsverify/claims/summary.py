@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from rsverify.arithmetic import Ball, precision
+from rsverify.claims.comparing import FROM_BELOW
 from rsverify.claims.definition import describe_domains
 from rsverify.claims.finding import Finding, Status
 from rsverify.claims.growth import Rise
@@ -12,6 +13,8 @@ from rsverify.claims.tally import Inputs, Tally
 
 _LONGEST_SIDES = 120
 """An exact sum of many terms can fill a page."""
+_AS_GOOD_AS_ZERO = 1e-40
+"""Terms that cancel leave an enclosure of 0, not 0 itself."""
 _COUNTED = {
     Status.OUT_OF_RANGE: "too large to evaluate",
     Status.TOO_COSTLY: "too costly at this effort",
@@ -36,7 +39,7 @@ def search_evidence(tally: Tally, *, seed: int) -> tuple[bool, Evidence]:
         method="search",
         summary=f"No violation in {cases} that could have shown one"
         + (f" ({tally.counts['runs']:,} runs)" if tally.counts else "")
-        + ("." if ratio is None else f"; the hidden constant is at least {_figure(ratio)}.")
+        + ("." if ratio is None else f"; the hidden constant is {_limit(tally, ratio)}.")
         + (f" Reached: {', '.join(f'{name} {span}' for name, span in reached.items())}." if reached else "")
         + (f" No proof is sought, since {tally.caveat}." if tally.caveat and not tally.counts else ""),
         domain=describe_domains(tally.claim),
@@ -59,7 +62,7 @@ def case_of(inputs: Inputs, finding: Finding) -> Case | None:
     if sides is None:
         return None
     with precision(256):
-        left, right = str(sides.left), str(sides.right)
+        left, right = _side(sides.left), _side(sides.right)
         if len(left + right) > _LONGEST_SIDES and sides.left.decimal() != sides.right.decimal():
             left, right = sides.left.decimal(), sides.right.decimal()
     return Case(inputs=inputs, left=left, operator=sides.operator, right=right, label=sides.label)
@@ -92,9 +95,24 @@ def _conflict(tally: Tally, ratio: Ball | None) -> str | None:
     if ratio is None or tally.shortfall is None or not (ratio * tally.shortfall).arb > 1:
         return None
     return (
-        f"One case needs a constant of at least {_figure(ratio)}, and one with a negative bound needs at "
-        f"most {_figure(1 / tally.shortfall)}."
+        f"One case needs a constant of {_limit(tally, ratio)}, and one with a negative bound needs "
+        f"{_limit(tally, 1 / tally.shortfall, is_least=False)}."
     )
+
+
+def _limit(tally: Tally, ratio: Ball, *, is_least: bool = True) -> str:
+    """What a limit on the ratio says of the hidden constant, which for a lower bound is its inverse."""
+    sides = tally.tightest and tally.tightest[1].sides
+    if not sides or sides.operator != FROM_BELOW:
+        return f"at {'least' if is_least else 'most'} {_figure(ratio)}"
+    if ratio.exact == 0:
+        return "not limited by them"
+    inverse = f"1/{_figure(ratio)}" if ratio.arb > 1 else _figure(1 / ratio)
+    return f"at {'most' if is_least else 'least'} {inverse}"
+
+
+def _side(value: Ball) -> str:
+    return "0" if value.arb.contains(0) and value.arb.rad() < _AS_GOOD_AS_ZERO else str(value)
 
 
 def _size(value: Any) -> str:

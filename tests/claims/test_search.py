@@ -20,6 +20,7 @@ from rsverify import (
     measured,
     minimum,
     one_of,
+    order_at_least,
     order_at_most,
     reals,
     samples,
@@ -174,3 +175,15 @@ def test_a_family_makes_valid_members(family):
         sizes = {"states": range(len(mdp.states)), "actions": range(len(mdp.actions))}
         assert mdp == build_mdp(rows, start=dict(mdp.start), **sizes)
         assert mdp in family
+
+
+@pytest.mark.parametrize(("divisor", "limit"), [(36, "at most 1/36."), (F(1, 4), "at most 4.")])
+def test_a_lower_bound_limits_its_constant_from_above(divisor, limit):
+    _, found = evidence(lambda K: order_at_least(K / divisor, K), K=samples(36))
+    assert f"the hidden constant is {limit}" in found.summary
+    assert str(found.case) == f"{36 / F(divisor)} >= c * 36 at K = 36"
+
+
+def test_terms_that_cancel_are_shown_as_0():
+    _, found = evidence(lambda x: at_most(log(exp(x) + 1) - log(1 + exp(x)), 1), x=samples(1))
+    assert found.case.left == "0"
