@@ -11,7 +11,7 @@ import rsverify
 from rsverify.cli import main
 
 LIST = Path(__file__).with_name("public_names.txt")
-INTERNAL = {"cli", "terms", "kernel", "provers"}
+INTERNAL = {"cli", "evidence", "terms", "kernel", "provers"}
 MODULES = ["rechecking", "errors", "mdp.instances", "mdp.strategies", "agents.rules"]
 
 
