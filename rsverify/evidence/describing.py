@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from rsverify.claims import Claim, Result, Verdict
 from rsverify.claims.collection import dependents, heads
 from rsverify.claims.result import describe as value_text, models_among
-from rsverify.evidence.document import (
+from rsverify.evidence.models import model
+from rsverify.evidence.wording import prose, standing, weighed
+from rsverify.exposition.document import (
     Block,
     Code,
     Description,
@@ -18,8 +20,6 @@ from rsverify.evidence.document import (
     Section,
     Table,
 )
-from rsverify.evidence.models import model
-from rsverify.evidence.wording import prose, standing, weighed
 from rsverify.kernel.certificates import read_terms
 from rsverify.terms import latex, text
 

@@ -3,7 +3,7 @@
 from itertools import groupby, islice
 
 from rsverify.claims.result import describe
-from rsverify.evidence.document import Line, Model, Table
+from rsverify.exposition.document import Line, Model, Table
 from rsverify.mdp import MDP
 
 _MOST_ROWS = 120

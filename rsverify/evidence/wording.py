@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from rsverify.claims import Result, Verdict
-from rsverify.evidence.document import Code, Line, Link, Span
+from rsverify.exposition.document import Code, Line, Link, Span
 
 MODEL_LABELLED = (
     "The readings of the sources are model-labelled: a language model wrote them, and no person has reviewed "
