@@ -18,6 +18,13 @@ MEANINGS = {
     "refuted by written argument": "the numbers are certified, but no machine has checked the reasoning",
     "undecided": "none of these",
 }
+_OUTCOMES = {
+    Verdict.PROVED: "Proved.",
+    Verdict.TESTED: "Tested, not proved.",
+    Verdict.REFUTED: "Refuted.",
+    Verdict.UNDECIDED: "Undecided.",
+}
+_SENTENCE_END = re.compile(r"(?<=[^.]\.) (?=[A-Z])")
 _MARKED = re.compile(r"`([^`\n]+)`|(\w[\w-]*(?:\.[\w-]+)+)")
 
 
@@ -37,6 +44,20 @@ def weighed(result: Result, by_id: Mapping[str, Result]) -> str:
         repair = by_id.get(result.about.repair or "")
         notes += [f"repair {standing(repair)}"] if repair else []
     return "; ".join(notes)
+
+
+def outcome(result: Result, by_id: Mapping[str, Result]) -> str:
+    """The verdict as a sentence, for a reader who has not met the verdicts."""
+    if result.verdict is not Verdict.REFUTED:
+        return _OUTCOMES[result.verdict]
+    repair = by_id.get(result.about.repair or "")
+    mended = f"; its repair is {_OUTCOMES[repair.verdict].lower()}" if repair else "."
+    return f"False as printed{', by a written argument' * is_argued(result)}{mended}"
+
+
+def says(result: Result) -> str:
+    """What the claim says, whether or not that is true: the first sentence of its statement."""
+    return _SENTENCE_END.split(" ".join(result.statement.split()), maxsplit=1)[0]
 
 
 def tally(results: Sequence[Result]) -> str:
