@@ -13,9 +13,9 @@ from rsverify.notebook import html_table
 
 if TYPE_CHECKING:
     from rsverify.claims.arguments import Argument
+    from rsverify.claims.refutations import Worksheet
 
 _LONGEST_SHOWN = 10 ** (MAX_DIGITS + 1)
-_EXACT = ("inputs", "exhibits")
 
 
 class Verdict(StrEnum):
@@ -55,10 +55,8 @@ class About:
     """What a refutation covers and what it leaves standing."""
     fault: Fault | None = None
     repair: str | None = None
-    change: str = ""
-    """What exactly the repair changes, in words."""
-    change_latex: str = ""
-    """The line that the repair changes, as it should read."""
+    worksheet: "Worksheet | None" = None
+    """How to work out a refutation's two sides on paper, and what the repair changes."""
     family: Callable[[Any], Mapping[str, Any]] | None = None
     """Inputs as formulas in a whole number t, along which an order claim's ratio should diverge."""
     argument: "Argument | None" = None
@@ -106,8 +104,6 @@ class Evidence:
     """The statement as it was read from the text or traced from the code. The verdict is about this."""
     notes: tuple[str, ...] = ()
     """Where the text may have been meant otherwise."""
-    exhibits: Mapping[str, Any] = field(default_factory=dict)
-    """By name, what a reader needs besides a refutation's inputs to work out its sides: MDPs and numbers."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,7 +152,7 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         evidence = {item.name: getattr(self.evidence, item.name) for item in fields(Evidence)}
         about = {item.name: getattr(self.about, item.name) for item in fields(About)}
-        del about["counterexample"], about["family"], about["argument"]
+        del about["counterexample"], about["family"], about["argument"], about["worksheet"]
         return {
             "id": self.id,
             "statement": self.statement,
@@ -217,7 +213,7 @@ def _plain(value: Any, *, exact: bool = False) -> Any:
     if is_dataclass(value):
         value = {item.name: getattr(value, item.name) for item in fields(value)}
     if isinstance(value, Mapping):
-        return {str(key): _plain(item, exact=exact or key in _EXACT) for key, item in value.items()}
+        return {str(key): _plain(item, exact=exact or key == "inputs") for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, Fraction | int) and max(abs(value.numerator), value.denominator) >= _LONGEST_SHOWN:

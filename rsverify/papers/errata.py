@@ -9,6 +9,8 @@ class Erratum:
     account: str
     claims: tuple[str, ...] = ()
     """The refuted statements of one source. A fault of two sources has the same title and account in both."""
+    gist: str = ""
+    """For a fault that breaks a result, one or two plain sentences for the first screen."""
 
 
 CLIP = Erratum(
@@ -20,4 +22,6 @@ CLIP = Erratum(
     "fails only if 'T sufficiently large' is uniform over MDPs; the paper's statements have no such proviso. "
     "Ordinary MDPs seldom show the fault. The repair is to average an unclipped accumulator, and to clip "
     "only when Q is read.",
+    gist="Both Q-learning algorithms average an estimate that they have already clipped, so they forget "
+    "their exploration bonus. One rare bad transition can then make them drop the best action for good.",
 )

@@ -34,7 +34,9 @@ _KEYS = {
     "version": int,
     "id": str,
     "title": str,
+    "citation": str,
     "year": int,
+    "main": dict,
     "numbered": dict,
     "unprinted": list,
     "folded": dict,
@@ -53,6 +55,10 @@ class Paper:
     folder: Path
     id: str
     title: str
+    citation: str = ""
+    """The source's full name, which is its title unless paper.toml says more."""
+    main: Mapping[str, str] = field(default_factory=dict)
+    """For each main theorem's id, what it says in plain words."""
     numbered: tuple[str, ...] = ()
     """The source's numbered statements, each of which must have a claim."""
     unprinted: tuple[str, ...] = ()
@@ -71,12 +77,25 @@ class Paper:
             raise InputError(
                 f"the claim {stray[0]} is in {self.folder}, so its id must start with '{self.id}.'"
             )
-        if missing := sorted(set(self.numbered) - {claim.id for claim in claims} - self.folded.keys()):
+        listed = (set(self.numbered) - self.folded.keys()) | self.main.keys()
+        if missing := sorted(listed - {claim.id for claim in claims}):
             raise InputError(f"{self.folder / 'paper.toml'} lists {missing[0]}, which has no claim")
         if not claims:
             raise InputError(f"{self.folder} defines no claim; decorate a function with @claim(...)")
         stored = {path.name: path for path in (self.folder / "certificates").glob("*.json")}
-        return linked(replace(claim, certificate=stored.get(_file_name(claim.id))) for claim in claims)
+        sheets = {
+            f"{self.id}.{id}": sheet
+            for namespace in self._namespaces
+            for id, sheet in namespace.get("WORKSHEETS", {}).items()
+        }
+        if unknown := sorted(sheets.keys() - {claim.id for claim in claims}):
+            raise InputError(f"{self.folder} has a worksheet for {unknown[0]}, which has no claim")
+
+        def completed(claim: Claim) -> Claim:
+            about = replace(claim.about, worksheet=sheets.get(claim.id, claim.about.worksheet))
+            return replace(claim, about=about, certificate=stored.get(_file_name(claim.id)))
+
+        return linked(map(completed, claims))
 
     @property
     def errata(self) -> list[Erratum]:
@@ -178,6 +197,8 @@ def _loaded(folder: Path) -> Paper:
         folder=folder,
         id=id,
         title=title,
+        citation=given.get("citation", title),
+        main={f"{id}.{name}": str(words) for name, words in given.get("main", {}).items()},
         numbered=tuple(
             f"{id}.{kind}-{number}" for kind, numbers in numbered for number in str(numbers).split()
         ),

@@ -59,22 +59,26 @@ def verdicts_of(papers: Sequence[Paper]) -> dict[str, Verdict] | None:
     return verdicts | folded if records else None
 
 
-def errata() -> list[Erratum]:
-    """The distinct faults of what was printed. A fault of one claim alone is told by that claim's scope."""
-    papers, verdicts = papers_at(None), recorded_verdicts()
+def shared_faults(papers: Iterable[Paper]) -> list[Erratum]:
+    """The papers' errata. One that several papers list is given once, with the claims of all."""
     shared: dict[str, Erratum] = {}
     for fault in (fault for paper in papers for fault in paper.errata):
         earlier = shared[fault.title].claims if fault.title in shared else ()
         shared[fault.title] = replace(fault, claims=(*earlier, *fault.claims))
-    told = {id for fault in shared.values() for id in fault.claims}.union(
-        *(each.unprinted for each in papers)
-    )
+    return list(shared.values())
+
+
+def errata() -> list[Erratum]:
+    """The distinct faults of what was printed. A fault of one claim alone is told by that claim's scope."""
+    papers, verdicts = papers_at(None), recorded_verdicts()
+    shared = shared_faults(papers)
+    told = {id for fault in shared for id in fault.claims}.union(*(each.unprinted for each in papers))
     alone = [
         Erratum(f"{about.title} ({about.place})", f"Claimed: {claim.statement}\n\n{about.scope}", (claim.id,))
         for claim, about in ((claim, claim.about) for claim in ledger())
         if verdicts[claim.id] is Verdict.REFUTED and claim.id not in told
     ]
-    return [*shared.values(), *alone]
+    return [*shared, *alone]
 
 
 def _folded(papers: Iterable[Paper], claims: Sequence[Claim], name: str) -> Claim | None:

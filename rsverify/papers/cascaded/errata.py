@@ -19,6 +19,8 @@ ERRATA = (
         "slides start at H - h + 1 for both signs, so this may be a slip. That start is the repair, but the "
         "clip must be mended as well.",
         ("theorem-6.2.averse", "lemma-6.7.averse", "lemma-d.3.averse", "rsq2-optimism.start"),
+        gist="For a risk-averse agent, RSQ2 starts its estimates at the lowest value instead of the highest, "
+        "so it can keep to the first action that it tries.",
     ),
     Erratum(
         "The example's gap is small when beta < 0",

@@ -1,4 +1,4 @@
-"""The faults of the slides that refute more than one claim."""
+"""The faults of the slides that break a result or refute more than one claim."""
 
 from dataclasses import replace
 
@@ -17,6 +17,17 @@ ERRATA = (
         "other instance restores the factor. The exponential dependence on beta and H stands, and the repair "
         "has sqrt(K) in place of sqrt(T log T).",
         ("theorem-13", "theorem-13.own-bandit", "theorem-13.pull-count"),
+        gist="The slides' lower bound uses a lemma about one fixed bandit on a bandit that changes with the "
+        "number of episodes. A known algorithm beats the bound by the factor sqrt(log T).",
+    ),
+    Erratum(
+        "The lower bound counts steps where its proof counts episodes",
+        "The last line of the proof of Theorem 13 puts T = KH in place of K, which gains a factor sqrt(H) "
+        "however large K is. The step stands if T counts the bandit's K rounds, or if the constant may "
+        "depend on H. The repaired theorem gives up that factor.",
+        ("theorem-13.episodes-to-steps",),
+        gist="The last line of the slides' lower bound puts the number of steps, T = KH, in place of the "
+        "number of episodes, and so gains a factor sqrt(H) that was not proved.",
     ),
     Erratum(
         "A learner's pulls are treated as fixed in advance",
