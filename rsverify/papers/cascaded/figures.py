@@ -29,7 +29,7 @@ def _lost_optimism(axes: Any, seed: int) -> str:
         )
         optimal = recording.optimal_q_values[1, 0, 0]
     axes.axhline(optimal, color=_GREY, linestyle=":", label="V*")
-    axes.set(xlabel="episode", ylabel="estimate of V at step 1, state 0")
+    axes.set(xlabel="episode", ylabel="estimate of V at step 2, state 0")
     axes.ticklabel_format(axis="y", useOffset=False)
     return (
         "Losing optimism. At the clip, printed RSQ2 forgets its bonus, so one rare bad transition takes "
@@ -79,8 +79,9 @@ def _minimal_gap(axes: Any, seed: int) -> str:
     )
 
 
+# None stands on a refutation's page, where it would be taken for a picture of that refutation's own MDP.
 FIGURES = {
-    _lost_optimism: ("cascaded.rsq2-optimism", "cascaded.lemma-d.3", "cascaded.theorem-6.2"),
+    _lost_optimism: ("cascaded.rsq2-optimism.repaired",),
     _regret_and_bound: ("cascaded.theorem-6.1",),
-    _minimal_gap: ("cascaded.minimal-gap-limit", "cascaded.minimal-gap-limit.repaired"),
+    _minimal_gap: ("cascaded.minimal-gap-limit.repaired",),
 }

@@ -1,17 +1,38 @@
+// The address holds the filter, so that Back, a reload and a bookmark all show the same rows.
+// It is in the fragment, the only part that a page opened from disk may change in every browser.
 const form = document.getElementById("filter");
+const { text, verdict, shown } = form.elements;
 const rows = [...document.querySelectorAll("#claims tbody tr")];
 
 function filter() {
-  const words = form.elements.text.value.toLowerCase().split(/\s+/);
-  const verdict = form.elements.verdict.value;
+  const words = text.value.toLowerCase().split(/\s+/);
   for (const row of rows) {
-    const text = row.textContent.toLowerCase();
-    row.hidden = !words.every((word) => text.includes(word)) || !["", row.dataset.verdict].includes(verdict);
+    const content = row.textContent.toLowerCase();
+    row.hidden = !words.every((word) => content.includes(word)) || !["", row.dataset.verdict].includes(verdict.value);
   }
-  form.elements.shown.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
+  shown.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
+}
+
+function readAddress() {
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  text.value = wanted.get("text") ?? "";
+  verdict.value = wanted.get("verdict") ?? "";
+  verdict.selectedIndex = Math.max(verdict.selectedIndex, 0);
+  filter();
+}
+
+function writeAddress() {
+  const wanted = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  history.replaceState(null, "", `#${wanted.toString() || "all"}`);
+  filter();
 }
 
 form.hidden = false;
-form.addEventListener("input", filter);
+form.addEventListener("input", writeAddress);
 form.addEventListener("submit", (event) => event.preventDefault());
-filter();
+addEventListener("pageshow", readAddress);
+addEventListener("hashchange", readAddress);
+readAddress();
+if ((text.value || verdict.value) && performance.getEntriesByType("navigation")[0]?.type === "navigate") {
+  form.scrollIntoView();
+}

@@ -1,0 +1,29 @@
+// What is wrong with the layout of the open page, as a list of sentences.
+async () => {
+  for (const fold of document.querySelectorAll("details")) fold.open = true;
+  document.body.getBoundingClientRect();
+  await document.fonts.ready;
+  const faults = [];
+  const fault = (element, words) =>
+    faults.push(`${element.closest("[data-page]")?.dataset.page}: ${words}: ${element.textContent.slice(0, 60)}`);
+  const width = document.documentElement.clientWidth;
+  if (document.documentElement.scrollWidth > width) faults.push("the page is wider than the window");
+  for (const code of document.querySelectorAll(".untypeset")) fault(code, "not typeset");
+  for (const piece of document.querySelectorAll("math")) {
+    const box = piece.getBoundingClientRect();
+    const room = piece.closest("section").getBoundingClientRect();
+    if (box.right > room.right + 1 || box.left < room.left - 1) fault(piece, "cut off");
+    if (box.height > 130 || box.width * box.height === 0) fault(piece, `${box.width} by ${box.height} px`);
+    if (parseFloat(getComputedStyle(piece).fontSize) < 13) fault(piece, "too small");
+    if (/\\|ceil|floor/.test(piece.textContent)) fault(piece, "shows a command");
+  }
+  const range = document.createRange();
+  for (const word of document.querySelectorAll("mtext, mi, mn")) {
+    range.selectNodeContents(word);
+    if (range.getClientRects().length > 1) fault(word, "broken in two");
+  }
+  for (const table of document.querySelectorAll("table")) {
+    if (table.getBoundingClientRect().right > width) fault(table, "table cut off");
+  }
+  return faults;
+}
