@@ -18,7 +18,19 @@ from rsverify.mdp import MDP
 from rsverify.terms import compute, latex, variable
 from rsverify.terms.parsing import parse_expression
 
-_SYMBOLS = {"horizon": "H", "states": "S", "actions": "A", "episodes": "K", "bonus_constant": "c"}
+_SYMBOLS = {
+    "horizon": "H",
+    "states": "S",
+    "actions": "A",
+    "episodes": "K",
+    "bonus_constant": "c",
+    "sign": "sigma",
+}
+_MEANINGS = {
+    **{"H": "steps", "S": "states", "A": "actions", "K": "episodes", "c": "the constant in the bonus"},
+    **{"beta": "the risk parameter", "delta": "the failure probability", "mdp": "shown in full"},
+    "t": "the member of the family; the ratio of the sides grows with it",
+}
 _BITS, _DIGITS, _LONGEST_EXACT = 1024, 12, 24
 
 
@@ -35,7 +47,7 @@ class Change:
 class Worksheet:
     lines: str
     """Rows `name = formula  # meaning` that end with `left` and `right`; `name  # meaning` explains an input.
-    The inputs horizon, states, actions, episodes and bonus_constant go by H, S, A, K and c."""
+    The inputs horizon, states, actions, episodes, bonus_constant and sign go by H, S, A, K, c and sigma."""
     changes: tuple[Change, ...]
     steps: tuple[str, ...] = ()
     """How the sides arise. A written argument tells that itself."""
@@ -49,7 +61,7 @@ class Worksheet:
 class Quantity:
     name: str
     formula: str
-    """In the language of `prove`, over the names before it. An input has none."""
+    """In the language of `prove`, over the names before it. An input or a plain number has none."""
     latex: str
     """The name, and the formula if there is one."""
     value: str
@@ -105,8 +117,8 @@ def refutation_of(result: Result) -> Refutation | None:
 
 def work_out(sheet: Worksheet, inputs: Mapping[str, Any]) -> tuple[list[Quantity], dict[str, Ball]]:
     """The rows to show, and the value of each that is a number."""
-    rows = [_row(line) for line in sheet.lines.strip().splitlines()]
-    meanings = {name: meaning for name, formula, meaning in rows if not formula}
+    rows = [_row(line) for line in sheet.lines.splitlines() if line.strip()]
+    meanings = _MEANINGS | {name: meaning for name, formula, meaning in rows if not formula}
     quantities, values = list[Quantity](), dict[str, Ball]()
 
     def define(name: str, formula: str, meaning: str) -> None:
@@ -114,12 +126,15 @@ def work_out(sheet: Worksheet, inputs: Mapping[str, Any]) -> tuple[list[Quantity
         if unknown := sorted(term.variables - values.keys()):
             raise InputError(f"the worksheet's row {name} uses {unknown[0]}, which has no value yet")
         values[name] = Ball(compute(term, values))
-        typeset = f"{latex(variable(name))} = {latex(term)}"
-        quantities.append(Quantity(name, formula, typeset, _figure(values[name]), meaning))
+        figure, typeset = _figure(values[name]), latex(variable(name))
+        if formula == figure:
+            quantities.append(Quantity(name, "", typeset, figure, meaning))
+        else:
+            quantities.append(Quantity(name, formula, f"{typeset} = {latex(term)}", figure, meaning))
 
     for given, value in inputs.items():
         name = _SYMBOLS.get(given, given)
-        meaning = meanings.get(name, given.replace("_", " ") if name != given else "")
+        meaning = meanings.get(name, "")
         if "t" in inputs and isinstance(value, str):
             define(name, value, meaning)
             continue
@@ -136,7 +151,7 @@ def work_out(sheet: Worksheet, inputs: Mapping[str, Any]) -> tuple[list[Quantity
 
 def mdp_table(mdp: MDP) -> list[Transition]:
     """Every transition. Actions that act alike share a row, as do neighbouring steps."""
-    spans: list[tuple[int, int, list[tuple[str, ...]]]] = []
+    spans: list[tuple[int, int, list[tuple[str, str, str, str]]]] = []
     for step in range(mdp.horizon):
         rows = [
             (mdp.states[state], names, *_outcomes(mdp, outcomes))
@@ -194,4 +209,4 @@ def _figure(value: Ball) -> str:
 
 def _agrees(value: Ball, shown: str) -> bool:
     certified = arb(shown)
-    return abs(value.arb - certified.mid()) <= abs(certified) / 10**_DIGITS + certified.rad()
+    return value.arb.overlaps(certified * arb(1, 10.0**-_DIGITS))

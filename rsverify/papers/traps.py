@@ -101,7 +101,7 @@ def trap_mdp(slip: Exact, *, safe_pays: bool = True) -> MDP:
     for action in (_RISKY, _SAFE):
         rows += [(state, action, to, half, 1, 0) for state in (0, 1) for to in (0, 1)]
         rows += [(1, action, 1, 1, 1, _CHOICE), (0, action, 0, 1, 1, _LAST), (1, action, 1, 1, 0, _LAST)]
-    return build_mdp(rows, horizon=3)
+    return replace(build_mdp(rows, horizon=3), states=("good", "bad"), actions=("risky", "safe"))
 
 
 def fall(agent: str, *, slip: Number, safe_pays: bool = True, **settings: Number) -> Fall:

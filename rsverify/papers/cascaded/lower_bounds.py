@@ -174,8 +174,8 @@ def large_risk_bound_on_printed_bandits(
         place=_PLACE,
         latex=r"\mathbb{E}[\mathcal{R}(K)] \ge \frac{H}{\Delta_{\min}}",
         reading="As printed, with no hidden constant, on the two bandits of the appendix and at the K that "
-        "the proof takes; the witness has K = 16H, which the proof mentions. The larger of their regrets is "
-        "at most the sum, which is what is checked.",
+        "the proof takes; the witness has K = 16H, which the proof mentions. It is checked for the policy "
+        "that always pulls arm 1, which loses only on bandit II.",
         counterexample={"sign": 1, "weight": Fraction(11, 10), "horizon": 8, "share": Fraction(14, 15)},
         scope="Only the constant 1, on these bandits and at the proof's K. The proof and Theorem 6.4 both "
         "hide a constant, so this is very likely a slip of typing and nothing else is affected. The lemma "
@@ -196,7 +196,7 @@ def small_risk_lower_bound_as_printed(
     pair, episodes = _small_pair(sign, weight, horizon, share), floor(16 * (horizon - 1) / share**2)
     sizes = _sizes(pair)
     assume(at_most(4 * abs(sizes["beta"]) * horizon * sizes["gap"], weight - 1))
-    return at_least(pair.least_summed_regret(episodes), find_bound("cascaded.lemma-c.2").at(**sizes))
+    return at_least(-episodes * pair.second.advantage, find_bound("cascaded.lemma-c.2").at(**sizes))
 
 
 @claim(
