@@ -5,6 +5,7 @@ UndecidedError instead, so ordinary Python on Balls is either right or asks for 
 """
 
 import numbers
+import operator
 from collections.abc import Callable
 from contextvars import ContextVar
 from fractions import Fraction
@@ -18,6 +19,7 @@ from rsverify.arithmetic.working_precision import precision, working_bits
 from rsverify.errors import InputError, UndecidedError, UndefinedError
 
 _MAX_EXACT_POWER_BITS = 100_000
+_OPERANDS = (int, arb, fmpq, Fraction, numbers.Real)
 
 on_hashing_an_enclosure: ContextVar[Callable[[], None] | None] = ContextVar("on_hashing", default=None)
 """An enclosure cannot hash like each number that it may equal, so a set or dict may miss it in silence."""
@@ -25,11 +27,9 @@ on_hashing_an_enclosure: ContextVar[Callable[[], None] | None] = ContextVar("on_
 
 def _binary(operation: Callable[["Ball", "Ball"], Any]) -> Callable[["Ball", Any], Any]:
     def method(self: "Ball", other: Any) -> Any:
-        if isinstance(other, int):
-            other = Ball(other)
-        elif not isinstance(other, Ball):
+        if not isinstance(other, Ball):
             # A sympy number is left to sympy, which knows exact Balls.
-            if not isinstance(other, numbers.Real | arb | fmpq) or hasattr(other, "free_symbols"):
+            if not isinstance(other, _OPERANDS) or hasattr(other, "free_symbols"):
                 return NotImplemented
             other = Ball(other)
         return operation(self, other)
@@ -37,14 +37,34 @@ def _binary(operation: Callable[["Ball", "Ball"], Any]) -> Callable[["Ball", Any
     return method
 
 
-def _multiply(left: "Ball", right: "Ball") -> "Ball":
-    return Ball(left.raw * right.raw)
+def _ring(operation: Callable[[Any, Any], Any]) -> Callable[["Ball", Any], Any]:
+    """`_binary` for an operation on raw values. Searches spend their time here, so plain cases go first."""
+    general = _binary(lambda left, right: _from_raw(operation(left.raw, right.raw)))
+
+    def method(self: "Ball", other: Any) -> Any:
+        kind = type(other)
+        if kind is Ball:
+            return _from_raw(operation(self.raw, other.raw))
+        if kind is int:
+            return _from_raw(operation(self.raw, fmpq(other)))
+        return general(self, other)
+
+    return method
+
+
+def _from_raw(raw: Any) -> "Ball":
+    """Ball(raw), for an arb or an fmpq."""
+    if type(raw) is arb and (raw.is_zero() or not raw.is_finite()):
+        return Ball(raw)
+    ball = object.__new__(Ball)
+    ball.raw = raw
+    return ball
 
 
 def _divide(top: "Ball", bottom: "Ball") -> "Ball":
     if bottom.sign() == 0:
         raise UndefinedError("division by zero")
-    return Ball(top.raw / bottom.raw)
+    return _from_raw(top.raw / bottom.raw)
 
 
 def _floor_divide(top: "Ball", bottom: "Ball") -> "Ball":
@@ -199,10 +219,10 @@ class Ball:
     def __abs__(self) -> "Ball":
         return Ball(abs(self.raw))
 
-    __add__ = __radd__ = _binary(lambda left, right: Ball(left.raw + right.raw))
-    __sub__ = _binary(lambda left, right: Ball(left.raw - right.raw))
-    __rsub__ = _binary(lambda left, right: Ball(right.raw - left.raw))
-    __mul__ = __rmul__ = _binary(_multiply)
+    __add__ = __radd__ = _ring(operator.add)
+    __sub__ = _ring(operator.sub)
+    __rsub__ = _ring(lambda left, right: right - left)
+    __mul__ = __rmul__ = _ring(operator.mul)
     __truediv__ = _binary(_divide)
     __rtruediv__ = _binary(lambda left, right: _divide(right, left))
     __floordiv__ = _binary(_floor_divide)
@@ -218,10 +238,15 @@ class Ball:
     __eq__ = _binary(lambda left, right: left is right or (left - right).sign() == 0)
 
 
+def as_ball(value: Any) -> Ball:
+    """Ball(value), without copying one."""
+    return value if type(value) is Ball else Ball(value)
+
+
 def compare(left: Any, right: Any) -> int | None:
     """-1, 0 or 1 as `left` is certainly below, equal to or above `right`; None if their balls overlap."""
     try:
-        return int((Ball(left) - Ball(right)).sign())
+        return int((as_ball(left) - as_ball(right)).sign())
     except UndecidedError:
         return None
 

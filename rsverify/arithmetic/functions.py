@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, Protocol, TypeGuard
 
-from rsverify.arithmetic.ball import Ball, compare
+from rsverify.arithmetic.ball import Ball, as_ball, compare
 from rsverify.errors import UndefinedError
 
 
@@ -84,8 +84,8 @@ def exp(x: Number) -> Number:
         return x.context.exp(x)
     if _wants_symbols(x):
         return _symbolic("exp", x)
-    x = Ball(x)
-    return Ball(1) if x.exact == 0 else Ball(x.arb.exp())
+    enclosure = as_ball(x).arb
+    return Ball(1 if enclosure.is_zero() else enclosure.exp())
 
 
 def expm1(x: Number) -> Number:
@@ -100,7 +100,7 @@ def log(x: Number) -> Number:
         return x.context.log(x)
     if _wants_symbols(x):
         return _symbolic("log", x)
-    x = Ball(x)
+    x = as_ball(x)
     if x.sign() <= 0:
         raise UndefinedError(f"log({x}) has no real value")
     return Ball(x.arb.log())
@@ -154,4 +154,4 @@ def _extreme(arguments: tuple[Any, ...], side: int) -> Number:
             return Ball(left.arb.max(right.arb) if side > 0 else left.arb.min(right.arb))
         return left if order * side >= 0 else right
 
-    return reduce(further, map(Ball, values))
+    return reduce(further, map(as_ball, values))
