@@ -13,6 +13,7 @@ from rsverify.claims.witness import Witness
 from rsverify.errors import InputError, LimitError, UndecidedError, UndefinedError
 from rsverify.terms import Term, number, parse_statement, text as written
 from rsverify.terms.parsing import Reading
+from rsverify.terms.ranges import backwards
 
 if TYPE_CHECKING:
     from rsverify.provers.decision import Decision
@@ -88,7 +89,7 @@ def prove(
 
 
 def _check_ranges(statement: Term) -> None:
-    """With H > k, the range H..k is empty, and all that is said of it true."""
+    """The parser follows chains of comparisons; the likes of 2*n..n take a glance."""
     from rsverify.provers.glances import plain_truth
 
     hypotheses = statement.args[0].args
@@ -101,11 +102,7 @@ def _check_ranges(statement: Term) -> None:
         shifted = (Term("le", Term("add", high, b), Term("add", low, a)) for a, b in orders)
         falls = any(plain_truth(hypotheses, x) for x in (Term("le", high, low), *shifted))
         if falls and not plain_truth(hypotheses, Term("eq", high, low)):
-            first, last = written(low), written(high)
-            raise InputError(
-                f"ranges run upwards, but in {first}..{last} the last end is never above the first; "
-                f"write {last}..{first}"
-            )
+            raise backwards(low, high)
 
 
 def _texts(value: str | Sequence[str] | None, what: str) -> list[str]:

@@ -289,6 +289,10 @@ class Expressions(Cursor):
     def indexed_names(self) -> set[str]:
         return set()
 
+    def bare_names(self) -> set[str]:
+        """Those that stand somewhere without a bracket after them and their scripts."""
+        return {token.text for token, after in pairwise(self.tokens) if after.text != "("}
+
     def is_called(self, place: int) -> bool:
         return self.tokens[place + 1].text == "("
 

@@ -41,6 +41,30 @@ class LatexExpressions(Expressions):
         names = ((k, token.text) for k, token in enumerate(self.tokens) if token.kind == "name")
         return {name for k, name in names if texts[k] != "^" and texts[k + 2 : k + 4] == ["_", "{"]}
 
+    def bare_names(self) -> set[str]:
+        texts = [token.text for token in self.tokens]
+        return {
+            name
+            for place, name in enumerate(texts[:-1])
+            if texts[place - 1] == "^" or texts[self.past_scripts(place)] not in _BRACKETS
+        }
+
+    def past_scripts(self, place: int) -> int:
+        """The place after a name with its subscript and superscript."""
+        last, place = len(self.tokens) - 1, place + 1
+        if self.tokens[place].text == "}" and self.tokens[place - 2].text == "{":
+            is_grouped = self.tokens[place - 3].text not in ("^", "_", "}", "sqrt", r"\frac")
+            place += is_grouped
+        while self.tokens[place].text in ("^", "_"):
+            depth = 0
+            while place < last:
+                place += 1
+                depth += (self.tokens[place].text == "{") - (self.tokens[place].text == "}")
+                if depth <= 0:
+                    break
+            place = min(place + 1, last)
+        return place
+
     def is_called(self, place: int) -> bool:
         """q(1 + x) is a product, but d(i) is not."""
         return [token.text for token in self.tokens[place + 1 : place + 4 : 2]] in (["(", ")"], ["(", ","])
@@ -59,12 +83,13 @@ class LatexExpressions(Expressions):
 
     def product(self, index: Term | None = None) -> Term:
         """With an `index`, the body of a product sign, whose end must be plain."""
-        factors = [self.signed()]
+        place, factors = self.position, [self.signed()]
         while (operator := self.take("*", "/")) or self.starts_factor():
             start = self.token
             if not operator:
                 self.check_juxtaposition()
-            factor = self.signed()
+                self.check_application(place)
+            place, factor = self.position, self.signed()
             if index and not index.variables <= factor.variables:
                 self.fail("it is unclear whether this is under the product sign; use brackets", start)
             factors = (
@@ -82,6 +107,25 @@ class LatexExpressions(Expressions):
         shape = ["0" if x.kind == "number" else x.text for x in map(self.ahead, range(7))]
         if shape[0] == "0" or shape == [r"\frac", *"{0}{0}"] or shape[:3] == [r"\frac", "0", "0"]:
             self.fail(r"two numbers stand side by side; write \cdot or + between them")
+
+    def check_application(self, place: int) -> None:
+        """In f^2(x+y), f[x+y] and V_{h+1}(s), the factor that began at `place` may be a function."""
+        while self.tokens[place].text in ("+", "-", "{"):
+            place += 1
+        name = self.tokens[place]
+        if (
+            self.token.text not in _BRACKETS
+            or name.kind != "name"
+            or self.past_scripts(place) != self.position
+        ):
+            return
+        is_argument = self.ahead(2).text in (_BRACKETS[self.token.text], ",")
+        if name.text not in FUNCTIONS and (is_argument or not self.is_value(name.text)):
+            self.fail(
+                rf"{name.text} before this bracket may be a function or a product; write \cdot, "
+                "or put every argument of a sequence in one bracket, with any power after it",
+                name,
+            )
 
     def power(self) -> Term:
         start, following, base = self.token, self.ahead(1), self.primary()
@@ -193,7 +237,8 @@ class LatexExpressions(Expressions):
     def is_value(self, name: str) -> bool:
         """H(H+1) shows that H is a number, but nothing shows it of the O in O(n^2)."""
         known, base = self.vocabulary, subscripted(name)[0]
-        return name in CONSTANTS or known.has(name) or base in known.values
+        is_declared = known.has(name) and name not in known.sequences and not known.arities.get(name)
+        return name in CONSTANTS or is_declared or base in known.values
 
     def may_be_raised_inside(self, opening: str, body: Term) -> bool:
         return opening != "[" or body.op == "add"

@@ -22,7 +22,7 @@ def _shared_bounds(comparisons: Sequence[Term]) -> Iterator[str]:
     for first, second in pairwise(orders):
         for lower, upper in ((first, second), (second, first)):
             (low, x), (y, high) = lower.args, upper.args
-            is_bounded = any(item.args[0] is x or item.args[1] is y for item in orders)
+            is_bounded = low is high or any(item.args[0] is x or item.args[1] is y for item in orders)
             if x.op == y.op == "var" and not is_bounded and not {x, y} & {*low.parts(), *high.parts()}:
                 both = " and ".join(f"{text(low)} < {text(name)} < {text(high)}" for name in (x, y))
                 yield (
@@ -42,15 +42,12 @@ def _side_conditions(conclusions: Sequence[Term]) -> Iterator[str]:
         yield f"{text(bounds[0])} is read as a conclusion. If it is a condition, put it in --given."
 
 
-def notes_on_ranges(statement: Term) -> Iterator[str]:
+def notes_on_indices(statement: Term) -> Iterator[str]:
     wholes = {item.args[0] for item in statement.args[0].args if item.op == "whole"}
     places = {x for part in statement.parts() if part.op == "call" for x in part.args[1:]}
     for name in sorted(statement.variables):
         if variable(name) in places - wholes:
             yield f'{name} is a real number. If it counts the entries of a sequence, add "{name} integer".'
-    for low, high in dict.fromkeys(part.args[2:] for part in statement.parts() if part.binds):
-        if low.variables & statement.variables and not high.variables:
-            yield f"The range {text(low)}..{text(high)} runs upwards, and may be empty."
 
 
 def _constants_as_variables(hypotheses: Sequence[Term]) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """Read a statement from its texts: the conclusions, the hypotheses and the definitions."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from rsverify.errors import InputError
@@ -10,8 +9,9 @@ from rsverify.terms.conditions import comparisons, declarations, define, sequenc
 from rsverify.terms.expressions import Expressions
 from rsverify.terms.latex_reading import LatexExpressions
 from rsverify.terms.names import is_reserved, subscripted
-from rsverify.terms.notes import notes_on, notes_on_ranges
+from rsverify.terms.notes import notes_on, notes_on_indices
 from rsverify.terms.printing import text as written
+from rsverify.terms.ranges import check_directions
 from rsverify.terms.slips import check_draws, check_strays
 from rsverify.terms.spaces import Space
 from rsverify.terms.term import Term, variable
@@ -68,8 +68,8 @@ def parse_statement(
     statement = _implication(hypotheses, conclusions, declared, known.ends)
     notes = (
         *notes_on(conclusions, premises),
-        *notes_on_ranges(statement),
-        *dict.fromkeys(known.notes),
+        *notes_on_indices(statement),
+        *dict.fromkeys([*check_directions(statement), *known.notes]),
         *(known.space.notes(statement) if known.space else ()),
     )
     # Read last, so that a KL in it adds no hypothesis.
@@ -110,8 +110,7 @@ def _define(
     supposed: Sequence[Expressions],
     readers: Sequence[Expressions],
 ) -> None:
-    pairs = (pair for reader in readers for pair in pairwise(reader.tokens))
-    known.values.update(x for token, after in pairs if after.text != "(" for x in subscripted(token.text))
+    known.values.update(x for reader in readers for name in reader.bare_names() for x in subscripted(name))
     defined = {name for reader in defining for name in reader.defined_names()}
     called = set(sequences_in(readers, supposed))
     known.sequences.update(name for name in called - defined if not known.has(name))

@@ -80,7 +80,7 @@ class Cursor:
         is_joined = follows and (follows.kind not in ("mark", "word") or follows.text in (")", "]", "|"))
         if (
             is_joined
-            and (kind in ("name", "number", "fraction") or text == "(")
+            and (kind in ("name", "number", "fraction") or text in ("(", "["))
             and text not in ("for", "in")
         ):
             self.fail(f"expected an operator before {text!r}; write a product with *, as in 2*x")

@@ -23,7 +23,7 @@ class Vocabulary:
     definitions: dict[str, Definition] = field(default_factory=dict)
     space: Space | None = None
     values: set[str] = field(default_factory=set)
-    """The names that some text uses other than just before a round bracket."""
+    """The names that some text uses other than before a bracket, as a function would stand."""
     ends: list[Term] = field(default_factory=list)
     """Those of the ranges that bind nothing, as in k in 1..n."""
     notes: list[str] = field(default_factory=list)
