@@ -8,15 +8,17 @@ from rsverify.claims.collection import dependents
 from rsverify.files import write_whole
 from rsverify.papers import ledger, recorded_verdicts
 from rsverify.papers.folder import is_numbered
-from rsverify.papers.index import errata as distinct_faults
+from rsverify.papers.index import errata as distinct_faults, papers_at
 
 PAGE = Path(__file__).parents[1] / "docs" / "errata.md"
 INTRODUCTION = """\
 # Errata
 
-The {count} distinct faults of the two sources, as printed. `tradeoff` is the slides and `cascaded` the
-paper; a verdict concerns that text alone. `rsverify explain ID` gives the reading taken, the evidence and the
-exact scope.
+The {count} distinct faults of these sources, as printed. A verdict concerns that text alone.
+
+{sources}
+
+`rsverify explain ID` gives the reading taken, the counterexample worked out, and the exact scope.
 
 A claim marked † is refuted by a [written argument](verdicts.md), of which the machine checks only the
 numbers. *Touches* lists the other numbered results whose printed proofs lean on a fault, which does not
@@ -33,7 +35,8 @@ HEADINGS = {
 
 def errata():
     claims, verdicts, faults = {claim.id: claim for claim in ledger()}, recorded_verdicts(), distinct_faults()
-    blocks = [INTRODUCTION.format(count=len(faults)).rstrip()]
+    sources = "\n".join(f"- `{paper.id}`: {_literal(paper.citation)}" for paper in papers_at(None))
+    blocks = [INTRODUCTION.format(count=len(faults), sources=sources).rstrip()]
 
     def weight(fault):
         return min((claims[id].about.fault for id in fault.claims), key=list(Fault).index)

@@ -5,18 +5,13 @@ Risk is often given as a weight W = exp(|beta| payoff) and a sign, which keeps t
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from rsverify.arithmetic import Number, ceil, exp, log, minimum, rational, sqrt
-from rsverify.claims import About, reals
+from rsverify.claims import reals
 from rsverify.planning import cascaded_gap, entropic_value, least_loss
 
 ARMS = {"base": reals(above=0, at_most="1/4"), "share": reals(above=0, at_most=1)}
 """The domains of the paper's p_2, and of xi as a part of p_2/4."""
-
-
-def appendix_step(id: str, title: str, latex: str, **about: Any) -> tuple[str, About]:
-    return f"cascaded.{id}", About(title=title, place="Appendix C.1", latex=latex, **about)
 
 
 def beta_of(weight: Number, payoff: Number, sign: Number = 1) -> Number:

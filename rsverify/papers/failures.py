@@ -19,7 +19,7 @@ from rsverify.papers.runs import DELTA, play_on
 HEIGHTS = (
     "Measure a value v by its height (exp(beta v) - 1)/beta, which rises with v for either sign of beta, and "
     "let B be an entry's first bonus over |beta|. Dropping the clip can only raise an estimate, and the "
-    "learning rates give 1/sqrt(i) a weighted mean of at most 2/sqrt(n) (tradeoff.learning-rate.roots). So "
+    "learning rates give 1/sqrt(i) a weighted mean of at most 2/sqrt(n), as the ledger proves. So "
     "after n >= 1 visits an estimate is at most the weighted mean of its targets plus 2 B/sqrt(n)."
 )
 """The first step of an argument about Q-learning."""

@@ -129,7 +129,8 @@ class Paper:
 
         Each proof's certificate goes into certificates/, so that later checks need not find it again.
         """
-        results = list(results)
+        own = {claim.id for claim in self.claims}
+        results = [result for result in results if result.id in own]
         for result in results:
             path = self.folder / "certificates" / _file_name(result.id)
             if result.certificate and result.evidence.method == "proof":

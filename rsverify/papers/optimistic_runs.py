@@ -35,8 +35,6 @@ REPAIR_IS_OPTIMISTIC = (
     "The clip trap costs too little for any run that can be played to show it in the regret. So the claim "
     "also asks for what the repair is meant to restore: optimism on that trap."
 )
-RATE_CLAIMS = tuple(f"tradeoff.learning-rate{part}" for part in ("", ".squares", ".roots"))
-"""What any proof of optimism for Q-learning uses."""
 
 
 def stays_optimistic(

@@ -1,12 +1,16 @@
 """A user's own folder gets what ours do, and folded ids still resolve."""
 
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import rsverify
 from rsverify.bounds import catalogue
+from rsverify.claims import check
 from rsverify.errors import InputError
 from rsverify.papers import ledger, load_paper, recorded_verdicts
 from rsverify.papers.index import papers_at
@@ -131,3 +135,18 @@ def test_a_folded_id_can_be_explained(cli):
     result = cli("explain", "lemma-c.2.more-episodes", "--json", "--effort", "quick")
     assert result.exit_code == 0
     assert json.loads(result.stdout)["id"] == "cascaded.lemma-c.2.more-episodes"
+
+
+def test_a_folder_records_nothing_of_another_paper(folder):
+    load_paper(folder).record(map(check, ledger("tradeoff.fact-4")))
+    assert not (folder / "certificates").exists()
+
+
+def test_the_package_names_no_claim_outside_the_folders_of_the_papers():
+    papers = papers_at(None)
+    named = re.compile(rf"\b({'|'.join(paper.id for paper in papers)})\.[a-z{{]")
+    files = (
+        path for kind in ("py", "html", "js") for path in Path(rsverify.__file__).parent.rglob(f"*.{kind}")
+    )
+    outside = (path for path in files if not any(path.is_relative_to(paper.folder) for paper in papers))
+    assert [path.name for path in outside if named.search(path.read_text(encoding="utf-8"))] == []

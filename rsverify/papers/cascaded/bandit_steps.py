@@ -26,12 +26,12 @@ from rsverify.claims import (
 from rsverify.papers.bandits import (
     ARMS,
     Bandit,
-    appendix_step,
     beta_of,
     cascaded_chances,
     cascaded_pair,
     divergence,
 )
+from rsverify.papers.cascaded.places import appendix_step
 from rsverify.planning import least_loss
 
 _SIGN = one_of(1, -1)

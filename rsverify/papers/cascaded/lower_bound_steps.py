@@ -24,7 +24,8 @@ from rsverify.claims import (
     samples,
 )
 from rsverify.mdp import MDP, instances
-from rsverify.papers.bandits import ARMS, appendix_step, cascaded_pair
+from rsverify.papers.bandits import ARMS, cascaded_pair
+from rsverify.papers.cascaded.places import appendix_step
 from rsverify.planning import minimal_gap, semi_normaliser, solve
 
 _SOLVED = {"beta": reals(at_least=-10, at_most=10, nonzero=True), "horizon": samples(2, 3, 8), **ARMS}

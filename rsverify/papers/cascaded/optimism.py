@@ -22,7 +22,6 @@ from rsverify.claims import (
 from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
 from rsverify.papers.optimistic_runs import (
     HARD_RUNS,
-    RATE_CLAIMS,
     RECORDED_RUNS,
     TRAPPING_RUNS,
     escapes_the_trap,
@@ -32,6 +31,7 @@ from rsverify.papers.rsvi_terms import everywhere
 from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance
 from rsverify.papers.sizes import BETA, SIZES
 from rsverify.papers.stalls import START_INPUTS, ZERO_START_CEILING, idle_mdp, zero_start_ceiling
+from rsverify.papers.tradeoff.citations import RATE_CLAIMS
 from rsverify.papers.traps import TRAP_INPUTS, Trap, replayed_fall
 from rsverify.planning import solve
 

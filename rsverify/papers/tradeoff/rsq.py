@@ -7,7 +7,6 @@ from rsverify.bounds import Bound
 from rsverify.claims import About, Fault, Relation, all_of, claim
 from rsverify.papers.bounded_runs import GROWING_RUNS_IN_WORDS, ROOT_RUNS, Case
 from rsverify.papers.optimistic_runs import (
-    RATE_CLAIMS,
     REPAIR_IS_OPTIMISTIC,
     TRAPPING_RUNS,
     escapes_the_trap,
@@ -15,6 +14,7 @@ from rsverify.papers.optimistic_runs import (
     stays_repaired,
 )
 from rsverify.papers.runs import Instance
+from rsverify.papers.tradeoff.citations import RATE_CLAIMS
 from rsverify.papers.traps import AVERSE_TRAP_INPUTS, TRAP_INPUTS, Trap, clip_trap
 
 _SEEKING, _AVERSE = Trap("rsq", "1/10", "1e-6"), Trap("rsq", "-1/10", "1e-6")
