@@ -3,9 +3,9 @@
 from statistics import mean, stdev
 
 from rsverify import run
-from rsverify.mdp.instances import two_armed_bandit
+from rsverify.mdp.instances import tradeoff_bandit
 
-mdp = two_armed_bandit(horizon=3, chances=("1/4", "3/4"))
+mdp = tradeoff_bandit(horizon=3, base="1/4", gap="1/2", swapped=True)
 
 for beta in (1, -1):
     for agent in ("rsvi", "rsvi2", "rsq-repaired", "rsq2-repaired"):

@@ -1,0 +1,66 @@
+"""The README's headline, from the recorded verdicts. `python -m tests.headline` writes it."""
+
+import json
+import re
+import textwrap
+
+from rsverify.claims import Evidence, Result, Verdict
+from rsverify.evidence.wording import MODEL_LABELLED, outcome, tally
+from rsverify.papers import ledger, recorded_verdicts
+from rsverify.papers.folder import is_numbered
+from rsverify.papers.index import papers_at
+from rsverify.papers.overview import overview
+from tests.manual import ROOT
+
+README = ROOT / "README.md"
+PLACE = re.compile(r"(?<=<!-- python -m tests.headline writes this -->\n).*(?=\n<!-- end -->)", re.DOTALL)
+
+
+def results_on_record():
+    """Each claim with its stored verdict, proof and counterexample, without the minutes of a check."""
+    verdicts = recorded_verdicts()
+    return [_on_record(claim, verdicts[claim.id]) for claim in ledger()]
+
+
+def _on_record(claim, verdict):
+    about, is_refuted = claim.about, verdict is Verdict.REFUTED
+    certificate = claim.certificate if verdict is Verdict.PROVED else None
+    refuted_by = "argument" if about.argument else "divergence" if about.family else "counterexample"
+    method = "proof" if certificate else refuted_by if is_refuted else "search"
+    return Result(
+        id=claim.id,
+        statement=claim.statement,
+        verdict=verdict,
+        evidence=Evidence(method=method, summary="On record."),
+        counterexample=about.counterexample if is_refuted else None,
+        about=about,
+        certificate=certificate and json.loads(certificate.read_text()),
+    )
+
+
+def headline():
+    results = results_on_record()
+    by_id, first_screen = {each.id: each for each in results}, overview(papers_at(None), results)
+    numbered = [each for each in results if is_numbered(each.id)]
+    parts = []
+    for source in first_screen.sources:
+        parts.append(_filled(f"{source.paper.citation}; `{source.paper.id}` in ids:"))
+        theorems = ((x.result.about.title, x.words, outcome(x.result, by_id)) for x in source.theorems)
+        parts.append("\n".join(_filled(f"- {title}. {words} **{fate}**") for title, words, fate in theorems))
+    parts.append("These faults break a result. The [errata](docs/errata.md) give every fault and its repair.")
+    parts.append("\n".join(_filled(f"- **{fault.title}.** {fault.words}") for fault in first_screen.faults))
+    parts.append(
+        _filled(
+            f"The sources have {len(numbered)} numbered statements: {tally(numbered)}. With remarks, proof "
+            f"steps and repairs there are {len(results)} claims: {tally(results)}. {MODEL_LABELLED}"
+        )
+    )
+    return "\n\n".join(parts)
+
+
+def _filled(text):
+    return textwrap.fill(text, 128, subsequent_indent="  " * text.startswith("- "), break_on_hyphens=False)
+
+
+if __name__ == "__main__":
+    README.write_text(PLACE.sub(lambda _: headline(), README.read_text()))
