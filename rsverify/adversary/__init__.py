@@ -1,6 +1,6 @@
 """Look for the MDP and beta on which an agent, or a bound on its regret, does worst."""
 
-from rsverify.adversary.attacking import attack
-from rsverify.adversary.results import Attack
+import lazy_loader
 
-__all__ = ["Attack", "attack"]
+# Lazily, so that claims can have `binomial` without loading numba.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from rsverify.adversary import attack
+from rsverify import adversary
 from rsverify.arithmetic import Exact, Number, rational
 from rsverify.claims import (
     Relation,
@@ -65,7 +65,7 @@ def _survives_attack(agent: str, sign: int) -> Relation:
     """One finding is enough, since the attack has confirmed it on fresh seeds at level 1e-9."""
 
     def event(seed: int) -> Relation:
-        found = attack(agent, signs=(sign,), delta=DELTA, seed=seed, seconds=math.inf, workers=1)
+        found = adversary.attack(agent, signs=(sign,), delta=DELTA, seed=seed, seconds=math.inf, workers=1)
         if found.verdict == "undecided":
             return vacuous(found.summary)
         share = found.counterexample.failures / found.counterexample.runs if found.counterexample else 0

@@ -1,0 +1,2 @@
+from .attacking import attack as attack
+from .results import Attack as Attack
