@@ -11,6 +11,7 @@ from types import SimpleNamespace
 from rsverify import simulation
 from rsverify.agents import VARIANTS, Variant
 from rsverify.arithmetic import Ball, Number, expm1, floor, rational
+from rsverify.bounds import Bound
 from rsverify.claims import Relation, assume, greater_than, order_at_most
 from rsverify.mdp import MDP
 from rsverify.papers.bounded_runs import least_gap, printed_bound
@@ -88,12 +89,12 @@ class Failure:
         label = f"a {name} reached with probability {floor(100 * self.probability)}% or more"
         return order_at_most(size, self._printed(bound), label)
 
-    def mean_within(self, bound: str) -> Relation:
+    def mean_within(self, bound: str | Bound) -> Relation:
         """What a bound on the expected regret implies, since no regret is negative."""
         mean = self.probability * self.regret
         return order_at_most(mean, self._printed(bound), "the expected regret, from below")
 
-    def _printed(self, bound: str) -> Number:
+    def _printed(self, bound: str | Bound) -> Number:
         learner = self.learner
         gap = least_gap(learner.mdp, rational(learner.beta))
         return printed_bound(bound, learner.mdp, beta=learner.beta, episodes=learner.episodes, gap=gap)

@@ -3,6 +3,8 @@
 D stands for (exp(|beta| H) - 1)/|beta|, W for exp(|beta| (H - 1)), and `share` for mu = Delta_min/D.
 """
 
+from collections.abc import Callable
+
 from rsverify.arithmetic import Number, exp, log, sqrt
 from rsverify.bounds import find_bound
 from rsverify.claims import (
@@ -16,9 +18,13 @@ from rsverify.claims import (
     between,
     claim,
     equal,
+    for_each,
     integers,
+    one_of,
     order_at_most,
     reals,
+    sequences,
+    sum_over,
 )
 from rsverify.papers.sizes import BETA, SIZES, value_range
 
@@ -76,21 +82,32 @@ def small_gap_favours_square_root(**sizes: Number) -> Relation:
         title="Sample complexities",
         place=_PLACE,
         latex=r"K = \frac{D^2}{\Delta_{\min} \varepsilon} \text{ against } K = \frac{D^2}{\varepsilon^2}",
-        reading="Only this division is checked, and no algorithm appears. The "
-        "counts are sufficient, although written with Omega, and give an epsilon-optimal policy in the mean "
-        f"over a randomly chosen episode. {_NO_POLYNOMIALS}",
+        reading="The conversion of a regret bound, for any run that meets one. `losses` are the regrets of "
+        "its K policies, and `is_bad` may be 1 only for a policy that loses 3 epsilon or more. The counts "
+        "are sufficient, although written with Omega. `poly` is the polynomial and logarithmic factor.",
     ),
     **_GAPPED,
+    uses_gap=one_of(True, False),
     accuracy=_POSITIVE,
+    poly=_POSITIVE,
+    episodes=SIZES["episodes"],
+    losses=sequences(reals(at_least=0)),
+    is_bad=sequences(reals(at_least=0, at_most=1)),
 )
-def regret_converts_to_samples(**sizes: Number) -> Relation:
-    """D^2/Delta_min over K equals epsilon at K = D^2/(Delta_min epsilon), and D sqrt(K) over K does at
-    K = D^2/epsilon^2."""
-    values, checks = _values(**sizes), []
-    for regret, suffix in zip(_BRANCHES, ("", ".gap-free"), strict=True):
-        episodes = find_bound(f"cascaded.sample-complexity{suffix}").at(**values)
-        checks.append(equal(find_bound(regret).at(**values, episodes=episodes) / episodes, sizes["accuracy"]))
-    return all_of(checks)
+def regret_converts_to_samples(
+    uses_gap: bool, poly: Number, losses: Callable, is_bad: Callable, **sizes: Number
+) -> Relation:
+    """If the regret meets either bound and K is at least the matching sample complexity, a policy drawn from
+    the K played loses at most epsilon in the mean, and under 3 epsilon with probability 2/3 or more."""
+    values, episodes, accuracy = _values(**sizes), sizes["episodes"], sizes["accuracy"]
+    regret = sum_over(losses, 1, episodes)
+    needed = find_bound("cascaded.sample-complexity" + ".gap-free" * (not uses_gap)).at(**values)
+    assume(
+        at_most(regret, poly * find_bound(_BRANCHES[not uses_gap]).at(**values)),
+        at_least(episodes, needed * (poly if uses_gap else poly**2)),
+        for_each(lambda k: at_most(3 * accuracy * is_bad(k), losses(k)), 1, episodes),
+    )
+    return all_of(at_most(regret, accuracy * episodes), at_most(sum_over(is_bad, 1, episodes), episodes / 3))
 
 
 @claim(

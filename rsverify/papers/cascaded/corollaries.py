@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from rsverify.arithmetic import Number, log, minimum, sqrt
-from rsverify.bounds import find_bound
+from rsverify.bounds import find_bound, symbols
 from rsverify.claims import About, Fault, Relation, all_of, assume, claim, equal, reals
 from rsverify.papers.bounded_runs import GROWING_RUNS_IN_WORDS, LONGER_RUNS, Case
 from rsverify.papers.cascaded.optimism import SEEKING_TRAP
 from rsverify.papers.optimistic_runs import REPAIR_IS_OPTIMISTIC, stays_repaired
 from rsverify.papers.sizes import BETA, SIZES, value_range
-from rsverify.papers.traps import TRAP_INPUTS, clip_trap
+from rsverify.papers.traps import TRAP_INPUTS, Trap, clip_trap
 
 _PLACE = "Section 6.1"
 _COROLLARY_LATEX = (
@@ -17,6 +17,7 @@ _COROLLARY_LATEX = (
     r"\mathcal{R}(K) \lesssim \frac{H^6 S A}{\Delta_{\min}} \log(HSAK/\delta)"
 )
 _EQUATION_LATEX = r"\mathcal{R}(K) \lesssim D \min\{D / \Delta_{\min}, \sqrt{K}\} \, \mathrm{poly}"
+_SMALL_TRAP = TRAP_INPUTS | {"beta": reals(at_least="-1/3", at_most="1/3", nonzero=True)}
 _THEOREMS = ("cascaded.theorem-6.1", "cascaded.theorem-6.2")
 _STEPS = ("cascaded.corollary-6.3.monotone", "cascaded.corollary-6.3.substitution")
 
@@ -35,12 +36,39 @@ _STEPS = ("cascaded.corollary-6.3.monotone", "cascaded.corollary-6.3.substitutio
             repair="cascaded.corollary-6.3.repaired",
         )
     ),
-    **TRAP_INPUTS | {"beta": reals(at_least="-1/3", at_most="1/3", nonzero=True)},
+    **_SMALL_TRAP,
 )
 def small_beta_gives_polynomial_regret(**inputs: Number) -> Relation:
     """If |beta| <= 1/H then, with probability 1 - delta, the regret is of order H^5 S^2 A log^2(HSAK/delta)
     over Delta_min for RSVI2, and H^6 S A log(HSAK/delta) over Delta_min for RSQ2."""
     return clip_trap("rsq2", **inputs).within("cascaded.corollary-6.3.rsq2")
+
+
+@claim(
+    "cascaded.corollary-6.3.expected",
+    Trap("rsq2", "1/3", "1/400000").against_bound(
+        About(
+            title="Corollary 6.3 in expectation",
+            place=_PLACE,
+            latex=r"\mathbb{E}\mathcal{R}(K) \lesssim \frac{H^6 S A}{\Delta_{\min}} \log(HSAK)",
+            reading="The text gives no formula. It is read as the theorems have it: the same bounds without "
+            "delta, for agents that are run at delta = 1/(HK).",
+            uses=("cascaded.theorem-6.1.expected", "cascaded.theorem-6.2.expected", *_STEPS),
+            scope="Only the half about RSQ2 fails, and only as Theorem 6.2 does. The deduction is sound: it "
+            "is cascaded.corollary-6.3.substitution at delta = 1.",
+            fault=Fault.RESULT,
+            repair="cascaded.theorem-6.2.repaired",
+        ),
+        in_the_mean=True,
+    ),
+    **_SMALL_TRAP,
+)
+def small_beta_gives_polynomial_expected_regret(episodes: Number, **inputs: Number) -> Relation:
+    """If |beta| <= 1/H, the expected regret of both algorithms meets the bounds of Corollary 6.3 without
+    delta."""
+    likely = find_bound("cascaded.corollary-6.3.rsq2")
+    trap = clip_trap("rsq2", episodes=episodes, delta=1 / (3 * episodes), **inputs)
+    return trap.mean_within(replace(likely, formula=likely.formula.subs(symbols.delta, 1)))
 
 
 @claim(

@@ -8,7 +8,14 @@ ERRATA = (
     replace(
         CLIP,
         claims=(
-            *("theorem-6.2", "theorem-6.2.expected", "corollary-6.3", "equation-6.1", "lemma-6.7"),
+            *(
+                "theorem-6.2",
+                "theorem-6.2.expected",
+                "corollary-6.3",
+                "corollary-6.3.expected",
+                "equation-6.1",
+                "lemma-6.7",
+            ),
             *("lemma-d.3", "lemma-d.3.uniform", "rsq2-optimism"),
         ),
     ),

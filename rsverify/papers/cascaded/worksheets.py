@@ -97,6 +97,9 @@ _Q_LEARNING = {
         delta=_PROOF_DELTA,
     ),
     "corollary-6.3": _trapped(REGRET, "right = H^6*S*A*log(H*S*A*K/delta)/Delta_min  # the bound for RSQ2"),
+    "corollary-6.3.expected": _trapped(
+        MEAN_REGRET, "right = H^6*S*A*log(H*S*A*K)/Delta_min  # the bound for RSQ2", delta=_PROOF_DELTA
+    ),
     "equation-6.1": _trapped(
         _RANGE,
         REGRET,
