@@ -9,6 +9,7 @@ from rsverify.claims.definition import Claim, claim
 from rsverify.claims.distributions import Distribution, distributions
 from rsverify.claims.domains import integers, one_of, reals, samples
 from rsverify.claims.prove import prove
+from rsverify.claims.refutations import Change, Worksheet
 from rsverify.claims.relations import (
     Relation,
     all_of,
@@ -32,6 +33,7 @@ from rsverify.claims.sums import for_each, product_over, strengthen, sum_over
 __all__ = [
     "About",
     "Argument",
+    "Change",
     "Claim",
     "Distribution",
     "Evidence",
@@ -41,6 +43,7 @@ __all__ = [
     "Result",
     "Stage",
     "Verdict",
+    "Worksheet",
     "afford",
     "all_of",
     "assume",

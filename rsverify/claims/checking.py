@@ -112,7 +112,12 @@ def _held(claim: Claim) -> list[object]:
     """The objects of the caller's that a result may hold."""
     listed = (domain.values for domain in claim.domains.values() if isinstance(domain, Listed))
     stored = claim.about.counterexample or {}
-    return [claim.about, *stored.values(), *(value for values in listed for value in values)]
+    return [
+        claim.about,
+        claim.about.worksheet,
+        *stored.values(),
+        *(value for values in listed for value in values),
+    ]
 
 
 def _portable(claim: Claim, inputs: Mapping[str, Any]) -> dict[str, Any]:

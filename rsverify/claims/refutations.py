@@ -13,7 +13,7 @@ from flint import arb
 
 from rsverify.arithmetic import Ball, precision
 from rsverify.claims.result import Case, Result, Verdict, describe, models_among
-from rsverify.errors import InputError
+from rsverify.errors import InputError, RsverifyError
 from rsverify.mdp import MDP
 from rsverify.terms import compute, latex, variable
 from rsverify.terms.parsing import parse_expression
@@ -29,7 +29,6 @@ _SYMBOLS = {
 _MEANINGS = {
     **{"H": "steps", "S": "states", "A": "actions", "K": "episodes", "c": "the constant in the bonus"},
     **{"beta": "the risk parameter", "delta": "the failure probability", "mdp": "shown in full"},
-    "t": "the member of the family; the ratio of the sides grows with it",
 }
 _BITS, _DIGITS, _LONGEST_EXACT = 1024, 12, 24
 
@@ -48,7 +47,7 @@ class Worksheet:
     lines: str
     """Rows `name = formula  # meaning` that end with `left` and `right`; `name  # meaning` explains an input.
     The inputs horizon, states, actions, episodes, bonus_constant and sign go by H, S, A, K, c and sigma."""
-    changes: tuple[Change, ...]
+    changes: tuple[Change, ...] = ()
     steps: tuple[str, ...] = ()
     """How the sides arise. A written argument tells that itself."""
     mdps: Callable[[Mapping[str, Ball]], Sequence[MDP]] | None = None
@@ -97,9 +96,8 @@ def refutation_of(result: Result) -> Refutation | None:
     sheet, mdps, quantities = result.about.worksheet, models_among(inputs), _as_found(inputs, case)
     steps = result.evidence.steps if result.evidence.method == "argument" else ()
     if sheet is not None:
-        family = {"t": sheet.member} if result.evidence.method == "divergence" else {}
         with precision(_BITS):
-            worked, values = work_out(sheet, family | inputs)
+            worked, values = _work_out(sheet, inputs, is_family=result.evidence.method == "divergence")
             if case is None or (_agrees(values["left"], case.left) and _agrees(values["right"], case.right)):
                 quantities, steps = worked, steps or sheet.steps
                 mdps += sheet.mdps(values) if sheet.mdps else []
@@ -115,27 +113,34 @@ def refutation_of(result: Result) -> Refutation | None:
     )
 
 
-def work_out(sheet: Worksheet, inputs: Mapping[str, Any]) -> tuple[list[Quantity], dict[str, Ball]]:
-    """The rows to show, and the value of each that is a number."""
+def _work_out(
+    sheet: Worksheet, inputs: Mapping[str, Any], *, is_family: bool
+) -> tuple[list[Quantity], dict[str, Ball]]:
+    """The rows to show, and the value of each that is a number. A family's inputs are formulas in t."""
     rows = [_row(line) for line in sheet.lines.splitlines() if line.strip()]
     meanings = _MEANINGS | {name: meaning for name, formula, meaning in rows if not formula}
     quantities, values = list[Quantity](), dict[str, Ball]()
 
     def define(name: str, formula: str, meaning: str) -> None:
-        term = parse_expression(formula)
-        if unknown := sorted(term.variables - values.keys()):
-            raise InputError(f"the worksheet's row {name} uses {unknown[0]}, which has no value yet")
-        values[name] = Ball(compute(term, values))
+        try:
+            term = parse_expression(formula)
+            if unknown := sorted(term.variables - values.keys()):
+                raise InputError(f"it uses {unknown[0]}, which has no value yet")
+            values[name] = Ball(compute(term, values))
+        except RsverifyError as error:
+            raise InputError(f"in the worksheet's row {name}: {error}") from None
         figure, typeset = _figure(values[name]), latex(variable(name))
         if formula == figure:
             quantities.append(Quantity(name, "", typeset, figure, meaning))
         else:
             quantities.append(Quantity(name, formula, f"{typeset} = {latex(term)}", figure, meaning))
 
+    if is_family:
+        define("t", str(sheet.member), "the member of the family; the ratio of the sides grows with it")
     for given, value in inputs.items():
-        name = _SYMBOLS.get(given, given)
+        name = given if _SYMBOLS.get(given) in inputs else _SYMBOLS.get(given, given)
         meaning = meanings.get(name, "")
-        if "t" in inputs and isinstance(value, str):
+        if is_family and isinstance(value, str):
             define(name, value, meaning)
             continue
         if isinstance(value, int | Fraction | Ball):
@@ -208,5 +213,7 @@ def _figure(value: Ball) -> str:
 
 
 def _agrees(value: Ball, shown: str) -> bool:
-    certified = arb(shown)
-    return value.arb.overlaps(certified * arb(1, 10.0**-_DIGITS))
+    try:
+        return value.arb.overlaps(arb(shown) * arb(1, 10.0**-_DIGITS))
+    except ValueError:
+        return False

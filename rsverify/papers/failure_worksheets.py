@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from rsverify.arithmetic import Ball, rational
-from rsverify.claims.refutations import Change, Worksheet
+from rsverify.claims import Change, Worksheet
 from rsverify.mdp import MDP
 from rsverify.papers.stalls import idle_mdp
 from rsverify.papers.traps import trap_mdp

@@ -9,7 +9,7 @@ import mpmath
 import pytest
 
 from rsverify.arithmetic import Ball, precision
-from rsverify.claims import About, at_most, check, claim, reals
+from rsverify.claims import About, Argument, at_most, check, claim, reals
 from rsverify.claims.refutations import Change, Worksheet, mdp_table, refutation_of
 from rsverify.claims.relations import leaves
 from rsverify.errors import InputError
@@ -199,8 +199,23 @@ def test_without_a_worksheet_that_agrees_the_certified_sides_are_shown(lines):
 
 
 @pytest.mark.parametrize(
-    ("lines", "message"), [("left = y\nright = x", "uses y"), ("right = x\nleft = x^2", "must end with")]
+    ("lines", "message"),
+    [
+        ("left = y\nright = x", "row left: it uses y"),
+        ("left = x\nright = 1/(x - 3)", "row right: "),
+        ("left = x +\nright = x", "row left: expected"),
+        ("right = x\nleft = x^2", "must end with"),
+    ],
 )
 def test_a_faulty_worksheet_is_refused(lines, message):
     with pytest.raises(InputError, match=message):
         squared(lines)
+
+
+def test_a_worksheet_with_a_lambda_comes_back_from_a_worker():
+    sheet = Worksheet(
+        lines="left = x\nright = 0", mdps=lambda row: [build_mdp([(0, 0, 0, 1, 1)], horizon=int(row["x"]))]
+    )
+    about = About(counterexample={"x": 2}, argument=Argument(steps=("Two is positive.",)), worksheet=sheet)
+    result = check(claim("negative", about, x=reals())(lambda x: at_most(x, 0)))
+    assert [mdp.horizon for mdp in refutation_of(result).mdps] == [2]

@@ -3,6 +3,7 @@
 import random
 import sys
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 from rsverify.agents import ReferenceAgent, Spec, reference_agent, rules
@@ -67,7 +68,7 @@ def both_are_polynomial(**given: Number) -> Relation:
     """RSQ computes KH targets and keeps at most 3 HSA + H + 1 entries. RSVI costs more on both counts, but at
     most K H S^2 A targets and (S + 2) HSA + H + 1 entries."""
     sizes = {name: int(size) for name, size in given.items()}
-    spec = Spec(**sizes, beta=1, delta=DELTA, bonus_constant="1/100")
+    spec = Spec(**sizes, beta=1, delta=DELTA, bonus_constant=Fraction(1, 100))
     (quick, small), (slow, large) = costs("rsq", spec), costs("rsvi", spec)
     steps, entries = spec.episodes * spec.horizon, spec.horizon * spec.states * spec.actions
     return all_of(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from rsverify.arithmetic import Ball, rational
-from rsverify.claims.refutations import Change, Worksheet
+from rsverify.claims import Change, Worksheet
 from rsverify.mdp import MDP, build_mdp
 from rsverify.mdp.instances import two_armed_bandit
 from rsverify.papers.failure_worksheets import DELTA, REGRET, UNCLIPPED, trapped_bound, trapped_optimism
