@@ -140,7 +140,8 @@ class Variant:
     def is_named(self) -> bool:
         """Whether its name alone says what it does, so that a command line can ask for it."""
         try:
-            return _rule(_from_text(self.name)) == _rule(self)
+            named = _from_text(self.name)
+            return named is self or _rule(named) == _rule(self)
         except InputError:
             return False
 

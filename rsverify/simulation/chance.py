@@ -26,5 +26,12 @@ def draws(mdp: MDP, settings: Settings, chunk_size: int) -> Iterator[Draws]:
         ends = np.array(thresholds([probability for _, probability in mdp.start])[1:])
     for first in range(0, settings.played, chunk_size):
         uniform = generator.random((min(chunk_size, settings.played - first), mdp.horizon + 1))
-        position = np.arange(first, first + len(uniform)) % ends[-1] if settings.starts else uniform[:, 0]
-        yield Draws(first, states[np.searchsorted(ends, position, "right")], uniform)
+        if len(states) == 1:
+            start = states.repeat(len(uniform))
+        elif settings.starts:
+            # One period is looked up, and then repeated.
+            period = np.arange(first, first + min(len(uniform), ends[-1])) % ends[-1]
+            start = np.tile(states[np.searchsorted(ends, period, "right")], len(uniform) // len(period) + 1)
+        else:
+            start = states[np.searchsorted(ends, uniform[:, 0], "right")]
+        yield Draws(first, start[: len(uniform)], uniform)

@@ -42,7 +42,7 @@ def run_fast(mdp: MDP, settings: Settings, record: bool, progress: Callable[[int
     size = max(1, min(_STEPS_PER_CHUNK // model.horizon, _CELLS_PER_CHUNK // len(model.mass)))
     for drawn in draws(mdp, settings, size):
         chunk = _empty_chunk(drawn, prepared, is_scheduled=bool(settings.starts), record=record)
-        path = np.empty(model.horizon, np.uint32)
+        path = np.empty((model.horizon, 2), np.uint32)
         clipped += kernel.play_chunk(model, learner, formulas, referee, q_watch, v_watch, chunk, path)
         if formulas is not None:
             raise_refusal(formulas.bonus, tuned, "bonus")

@@ -141,9 +141,11 @@ def start_value(model: Model, values: np.ndarray) -> float:
 def _evaluate(model: Model, policy: np.ndarray, values: np.ndarray, last_step: int) -> None:
     for group in range((last_step + 1) * model.groups - 1, -1, -1):
         chosen, value = load(policy, group * LANES), spread(0.0)
-        for action in range(model.actions):
-            backup = _true_backup(model, values, group * model.actions + action)
-            value = where_less(chosen, spread(action), value, backup)
+        # Among many actions, only those that some lane has chosen are backed up.
+        for at in range(min(model.actions, LANES)):
+            action = at if model.actions <= LANES else np.int64(policy[group * LANES + at])
+            backup, tried = _true_backup(model, values, group * model.actions + action), spread(action)
+            value = where_less(chosen, tried, value, where_less(tried, chosen, value, backup))
         store(values, group * LANES, value)
 
 
@@ -274,7 +276,7 @@ def _play(
         action = np.int64(learner.policy[np.uint64(slot)])
         entry = np.uint64((slot // LANES * model.actions + action) * LANES + slot % LANES)
         outcome = _draw(model, entry, chunk.uniform[row, step + 1])
-        path[step], chunk.outcome[row, step] = entry, outcome
+        path[step, 0], path[step, 1], chunk.outcome[row, step] = slot, entry, outcome
         gap_sum += weight * referee.gap[entry]
         weight *= model.gain[outcome]
         learner.visits[entry] += 1
@@ -287,32 +289,48 @@ def _play(
 
 
 @inlined
+def _sound_alarm(watch: Watch, value: float, at: int, episode: int) -> None:
+    if value < watch.alarm[at]:
+        if watch.first_episode[at] < 0:
+            watch.first_episode[at], watch.first_value[at] = episode, value
+        watch.worst_episode[at], watch.alarm[at] = episode, value
+
+
+@inlined
+def _watch_one(watch: Watch, value: float, at: int, episode: int) -> None:
+    watch.lowest[at] = min(watch.lowest[at], value)
+    _sound_alarm(watch, value, at, episode)
+
+
+@inlined
 def _watch(watch: Watch, values: np.ndarray, position: int, episode: int) -> None:
     value, lowest = load(values, position), load(watch.lowest, position)
     store(watch.lowest, position, where_less(value, lowest, value, lowest))
     if any_less(value, load(watch.alarm, position)):
         for at in range(position, position + LANES):
-            if values[at] < watch.alarm[at]:
-                if watch.first_episode[at] < 0:
-                    watch.first_episode[at], watch.first_value[at] = episode, values[at]
-                watch.worst_episode[at], watch.alarm[at] = episode, values[at]
+            _sound_alarm(watch, values[at], at, episode)
+
+
+@inlined
+def _replanned(model: Model, learner: Learner, formulas: Formulas | None, step: int, block: int) -> Any:
+    """A block's estimates before the clip, for value iteration."""
+    total = _expectation(model, learner.mass, learner.value, np.uint64(block))
+    estimate = multiply_add(load(learner.weight, block * LANES), total, load(learner.offset, block * LANES))
+    if formulas is not None:  # noqa: SIM102 (numba removes only this plain test when it compiles)
+        if formulas.uses_variance:
+            estimate = _with_variance_bonus(model, learner, formulas, step, block, estimate)
+    return estimate
 
 
 @inlined
 def _refresh(
     model: Model, learner: Learner, formulas: Formulas | None, step: int, group: int
 ) -> tuple[bool, bool]:
-    """Clip one group's estimates and choose greedily. Says whether a value and whether an action changed."""
+    """Replan one group, clip and choose greedily. Says whether a value and whether an action changed."""
     cap, best, choice = spread(learner.cap[np.uint64(step)]), spread(-np.inf), spread(0.0)
     for action in range(model.actions):
         block = group * model.actions + action
-        estimate = load(learner.offset, block * LANES)
-        if learner.replans:
-            total = _expectation(model, learner.mass, learner.value, np.uint64(block))
-            estimate = multiply_add(load(learner.weight, block * LANES), total, estimate)
-            if formulas is not None:  # noqa: SIM102 (numba removes only this plain test when it compiles)
-                if formulas.uses_variance:
-                    estimate = _with_variance_bonus(model, learner, formulas, step, block, estimate)
+        estimate = _replanned(model, learner, formulas, step, block)
         estimate = where_less(estimate, cap, estimate, cap)
         store(learner.estimate, block * LANES, estimate)
         choice = where_less(best, estimate, spread(action), choice)
@@ -322,6 +340,34 @@ def _refresh(
     store(learner.value, group * LANES, best)
     store(learner.policy, group * LANES, choice)
     return value_changed, action_changed
+
+
+@inlined
+def _refresh_played(model: Model, learner: Learner, step: int, slot: int, entry: int) -> tuple[bool, bool]:
+    """`_refresh` where only the greedy entry of `slot` can have moved."""
+    estimate, cap, before = learner.offset[entry], learner.cap[np.uint64(step)], learner.value[slot]
+    if learner.replans:
+        block, lane, total = entry // np.uint64(LANES), entry % np.uint64(LANES), spread(0.0)
+        for column in range(np.int64(model.first_column[block]), np.int64(model.first_column[block + 1])):
+            mass = spread(learner.mass[np.uint64(column * LANES) + lane])
+            total = multiply_add(mass, spread(learner.value[model.column_slot[column]]), total)
+        estimate = first_lane(multiply_add(spread(learner.weight[entry]), total, spread(estimate)))
+    best = learner.estimate[entry] = estimate if estimate < cap else cap
+    played = choice = learner.policy[slot]
+    if best < before:
+        first, best = np.int64(entry) - np.int64(played) * LANES, -np.inf
+        for action in range(model.actions):
+            rival = learner.estimate[np.uint64(first + action * LANES)]
+            best, choice = (rival, float(action)) if best < rival else (best, choice)
+    learner.value[slot], learner.policy[slot] = best, choice
+    return best != before, choice != played
+
+
+@inlined
+def _uses_variance(formulas: Formulas | None) -> bool:
+    if formulas is None:
+        return False
+    return formulas.uses_variance
 
 
 @inlined
@@ -362,23 +408,29 @@ def play_chunk(
         _play(model, learner, formulas, referee, chunk, row, path)
 
         next_episode, later_changed = chunk.first_episode + row + 1, False
+        # The tables left after the last episode are never played, so no claim speaks of them.
+        is_watched = next_episode <= referee.last_episode
         for step in range(model.horizon - 1, -1, -1):
-            entry = path[np.uint64(step)]
-            if learner.replans and later_changed:
-                first, end = step * model.groups, (step + 1) * model.groups
+            slot, entry = np.uint64(path[np.uint64(step), 0]), np.uint64(path[np.uint64(step), 1])
+            if learner.replans and (later_changed or _uses_variance(formulas)):
+                first = step * model.groups if later_changed else np.int64(slot) // LANES
+                end = first + (model.groups if later_changed else 1)
+                later_changed = False
+                for group in range(first, end):
+                    value_changed, action_changed = _refresh(model, learner, formulas, step, group)
+                    later_changed |= value_changed
+                    if action_changed:
+                        stale_step = max(stale_step, step)
+                    if is_watched:
+                        for block in range(group * model.actions, (group + 1) * model.actions):
+                            _watch(q_watch, learner.estimate, block * LANES, next_episode)
+                        _watch(v_watch, learner.value, group * LANES, next_episode)
             else:
-                first = int(entry // np.uint32(LANES * model.actions))
-                end = first + 1
-            later_changed = False
-            for group in range(first, end):
-                value_changed, action_changed = _refresh(model, learner, formulas, step, group)
-                later_changed |= value_changed
+                later_changed, action_changed = _refresh_played(model, learner, step, slot, entry)
                 if action_changed:
                     stale_step = max(stale_step, step)
-                # The tables left after the last episode are never played, so no claim speaks of them.
-                if next_episode <= referee.last_episode:
-                    for block in range(group * model.actions, (group + 1) * model.actions):
-                        _watch(q_watch, learner.estimate, block * LANES, next_episode)
-                    _watch(v_watch, learner.value, group * LANES, next_episode)
+                if is_watched:
+                    _watch_one(q_watch, learner.estimate[entry], entry, next_episode)
+                    _watch_one(v_watch, learner.value[slot], slot, next_episode)
             clipped += learner.estimate[entry] == learner.cap[np.uint64(step)]
     return clipped

@@ -47,7 +47,12 @@ class Scale:
 
 
 def _secant_slope(function: np.ufunc, x: np.ndarray) -> np.ndarray:
-    return np.divide(function(x), x, out=np.ones_like(x), where=x != 0)
+    rise = function(x)
+    # A division under a mask is several times slower.
+    with np.errstate(invalid="ignore"):
+        slope = np.asarray(rise / x)
+    slope[x == 0] = 1
+    return slope
 
 
 class Model(NamedTuple):

@@ -56,7 +56,7 @@ class Prepared:
 
     def q_values(self, entries: np.ndarray) -> np.ndarray:
         """Q by step, state and action."""
-        table = by_state_and_action(entries, self.model, self.states)
+        table = np.ascontiguousarray(by_state_and_action(entries, self.model, self.states))
         exists, cap = table > -np.inf, self.cap[:-1, None, None]
         steps_left = np.arange(self.model.horizon, 0, -1)[:, None, None]
         # Decoding the cap rarely gives back a whole number, which would break ties.

@@ -12,7 +12,7 @@ FAULTS = {
         "(visits - 1) / (model.horizon + visits)",
         "(visits - 1) / (model.horizon + visits + 1e-6)",
     ),
-    "rsvi2": ("if learner.replans and later_changed:", "if False:"),
+    "rsvi2": ("(later_changed or _uses_variance(formulas))", "_uses_variance(formulas)"),
 }
 REPLAY = """
 import sys

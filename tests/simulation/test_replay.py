@@ -92,6 +92,21 @@ def test_scheduled_starts_repeat_and_are_measured_where_they_start():
     assert_replays(RAGGED, result)
 
 
+@pytest.mark.parametrize("chunk", [2, 7, 100])
+def test_a_schedule_carries_on_from_chunk_to_chunk(chunk, monkeypatch):
+    monkeypatch.setattr("rsverify.simulation.fast._STEPS_PER_CHUNK", chunk * RAGGED.horizon)
+    result = run(RAGGED, "rsvi2", beta=-1, episodes=30, starts=[(1, 2), (2, 3)], record=True)
+    assert result.recording.states[:, 0].tolist() == [1, 1, 2, 2, 2] * 6
+
+
+@pytest.mark.parametrize("agent", ["rsvi2", "rsq2-repaired"])
+def test_more_actions_than_one_vector_holds_replay(agent):
+    mdp = instances.random_mdp(states=3, actions=11, horizon=2, seed=4)
+    result = run(mdp, agent, beta="1/2", episodes=50, bonus_constant="1/1000", record=True)
+    assert result.recording.actions.max() == 10
+    assert_replays(mdp, result)
+
+
 def test_a_long_horizon_replays():
     river = instances.riverswim(20)
     assert_replays(river, run(river, "rsvi2", beta="0.1", episodes=15, bonus_constant="1/1000", record=True))
