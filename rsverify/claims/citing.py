@@ -70,6 +70,8 @@ def _lemma(claim: Claim, verdict: Callable[[Claim], Result]) -> Lemma | str:
     """The claim as a lemma, or why it is none."""
     if any(each.function is claim.function and each.id == claim.id for each in _under_way.get()):
         return "leans on it in turn"
+    if claim.about.theorem:
+        return "has a written proof, which only another written proof can use"
     # Such a claim may take minutes to test, and no outcome would help.
     if not is_symbolic_domain(claim) or claim.about.argument or claim.about.family:
         return "is at best tested"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from rsverify.arithmetic import Ball
 from rsverify.arithmetic.exact import MAX_DIGITS, exact_text
@@ -14,6 +14,8 @@ from rsverify.notebook import html_table
 if TYPE_CHECKING:
     from rsverify.claims.arguments import Argument
     from rsverify.claims.refutations import Worksheet
+    from rsverify.deduction.settings import Line
+    from rsverify.terms import Term
 
 _LONGEST_SHOWN = 10 ** (MAX_DIGITS + 1)
 
@@ -61,6 +63,15 @@ class About:
     """Inputs as formulas in a whole number t, along which an order claim's ratio should diverge."""
     argument: "Argument | None" = None
     """Written reasoning that refutes the claim. The verdict is labelled as resting on it."""
+    theorem: "Line | None" = None
+    """The line of a written proof that states the claim. The claim's function then only cross-checks it."""
+
+
+class OutlineLine(NamedTuple):
+    role: str
+    """hypothesis, notation, step, open or conclusion."""
+    words: str
+    term: "Term"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,16 +154,18 @@ class Result:
     """JSON data that the kernel has accepted, for `recheck`."""
     constant: Bracket | None = None
     """Where the least constant lies, for an order claim that is proved or for `prove(..., least=...)`."""
+    outline: tuple[OutlineLine, ...] = ()
+    """The lines of a written proof. Its certificate may prove other theorems too."""
 
     def __post_init__(self) -> None:
-        if self.about.family or self.about.argument:
+        if self.about.family or self.about.argument or self.about.theorem:
             # These hold functions, which do not pickle; what they showed is in the evidence.
-            object.__setattr__(self, "about", replace(self.about, family=None, argument=None))
+            object.__setattr__(self, "about", replace(self.about, family=None, argument=None, theorem=None))
 
     def to_json(self) -> dict[str, Any]:
         evidence = {item.name: getattr(self.evidence, item.name) for item in fields(Evidence)}
         about = {item.name: getattr(self.about, item.name) for item in fields(About)}
-        del about["counterexample"], about["family"], about["argument"], about["worksheet"]
+        del about["counterexample"], about["family"], about["argument"], about["worksheet"], about["theorem"]
         return {
             "id": self.id,
             "statement": self.statement,

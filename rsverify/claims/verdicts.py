@@ -33,6 +33,8 @@ from rsverify.claims.summary import case_of, search_evidence
 from rsverify.claims.sums import short_ranges
 from rsverify.claims.symbols import UntraceableError
 from rsverify.claims.tally import Tally
+from rsverify.claims.theorems import has_function, outline, theorem_proof
+from rsverify.deduction.settings import Line
 from rsverify.provers.decision import Decision
 from rsverify.provers.narration import narrated
 from rsverify.terms import Term, text
@@ -52,6 +54,8 @@ def reach_verdict(claim: Claim, *, effort: str, seed: int) -> Result:
         return unfinished(
             claim, "The ratio of the sides could not be proved to diverge along the given family."
         )
+    if claim.about.theorem is not None:
+        return _by_written_proof(judge, claim.about.theorem)
     stored = stored_inputs(claim)
     if stored is not None and (finding := judge(stored)).status is Status.VIOLATED:
         if not (names := unconfirmed(claim, stored)):
@@ -74,6 +78,26 @@ def reach_verdict(claim: Claim, *, effort: str, seed: int) -> Result:
         summary = f"Certified at every point of its finite domain ({tally.informative} in all)."
         return _proved(searched, proof, method="enumeration", summary=summary, steps=())
     return _with_provers(judge, tally, cases, searched) if is_symbolic_domain(claim) else searched
+
+
+def _by_written_proof(judge: Judge, theorem: Line) -> Result:
+    claim, outcome = judge.claim, theorem_proof(judge.claim)
+    result, is_proved = unfinished(claim, ""), isinstance(outcome, Proof)
+    if has_function(claim):
+        with short_ranges("quick" if is_proved else judge.effort):
+            tally = (glance if is_proved else search)(
+                claim, effort=judge.effort, seed=judge.seed, observe=lambda _: None
+            )
+        if Status.VIOLATED in tally.latest:
+            return _refuted(judge, *tally.latest[Status.VIOLATED], "A counterexample found by search")
+        result = result if is_proved else _searched(judge, tally)
+    lines = tuple(outline(theorem, outcome))
+    steps = tuple(f"{line.role.capitalize()}: {line.words} {_shortened(line.term)}" for line in lines)
+    if isinstance(outcome, Proof):
+        summary = "Proved for all that meets its hypotheses, which hold on examples made by the code."
+        return replace(_proved(result, outcome, summary=summary, steps=steps), outline=lines)
+    summary = f"{result.evidence.summary} It is not proved, because {outcome.reason}.".strip()
+    return replace(_noted(result, summary=summary, read_as=_shortened(theorem.statement)), outline=lines)
 
 
 def _rechecked(judge: Judge) -> Result | None:
@@ -232,10 +256,10 @@ def _searched(judge: Judge, tally: Tally) -> Result:
 
 def _proved(searched: Result, proof: Proof, **evidence: Any) -> Result:
     """The only way to `proved` for a claim, and it takes a certificate that the kernel has accepted."""
-    found = {
+    found: dict[str, Any] = {
         "method": "proof",
         "summary": "Proved over its whole domain.",
-        "steps": narrated(proof.checked),
+        "steps": evidence["steps"] if "steps" in evidence else narrated(proof.checked),
         "classical": tuple(proof.checked.cited),
         "read_as": _shortened(proof.checked.statement),
         "growth": {},

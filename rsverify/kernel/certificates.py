@@ -48,7 +48,9 @@ class Checked(NamedTuple):
 
     @property
     def cited(self) -> list[str]:
-        names = (rules.CITED.get(s.arguments[0] if s.rule == "law" else s.rule) for s in self.steps)
+        names = (
+            rules.CITED.get(s.arguments[0] if s.rule in ("law", "cited") else s.rule) for s in self.steps
+        )
         return sorted(set(filter(None, names)))
 
 

@@ -11,6 +11,7 @@ from typing import NewType
 from flint import ctx
 
 from rsverify.kernel import forms
+from rsverify.kernel.cited import THEOREMS
 from rsverify.kernel.facts import (
     Fact,
     Literal,
@@ -32,6 +33,7 @@ from rsverify.kernel.facts import (
 from rsverify.kernel.forms import ONE, ZERO, Atom, Form, Function, fresh, replace
 from rsverify.kernel.intervals import Box, taylor_bound
 from rsverify.kernel.series import Expansion
+from rsverify.kernel.statements import goals
 
 Clause = NewType("Clause", frozenset[Literal])
 BITS, MAX_BITS = 128, 8192
@@ -43,6 +45,7 @@ CITED = {
     "induction": "induction",
     "termwise": "sums and means are monotone",
     "exp(x) >= 1 + x": "exp lies above its tangents",
+    **{name: name for name in THEOREMS},
 }
 """The textbook results behind rules and laws, apart from definitions and algebra."""
 
@@ -300,3 +303,15 @@ def termwise(body: Form, index: Atom, low: Form, high: Form, chosen: Sequence[Fo
     needs += [fact.replaced({index: place}) for place in chosen for fact in span]
     least = forms.total(replace(body, {index: place}) for place in chosen)
     return _clause(always([index], span, Fact(body)), *needs, Fact(least - value, True), defined=chosen)
+
+
+# Probability
+
+
+@_rule
+def cited(name: str, place: int) -> Clause:
+    """One of the goals of a cited theorem."""
+    require(name in THEOREMS, "no such theorem is cited")
+    wanted = goals(THEOREMS[name].term, 0)
+    require(0 <= place < len(wanted), "the theorem has no such goal")
+    return _clause(*wanted[place].known, wanted[place].fact.negated())

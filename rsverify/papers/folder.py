@@ -93,7 +93,7 @@ class Paper:
 
         def completed(claim: Claim) -> Claim:
             about = replace(claim.about, worksheet=sheets.get(claim.id, claim.about.worksheet))
-            return replace(claim, about=about, certificate=stored.get(_file_name(claim.id)))
+            return replace(claim, about=about, certificate=stored.get(_certificate_name(claim)))
 
         return linked(map(completed, claims))
 
@@ -129,15 +129,14 @@ class Paper:
 
         Each proof's certificate goes into certificates/, so that later checks need not find it again.
         """
-        own = {claim.id for claim in self.claims}
-        results = [result for result in results if result.id in own]
+        names = {claim.id: _certificate_name(claim) for claim in self.claims}
+        results = [result for result in results if result.id in names]
         for result in results:
-            path = self.folder / "certificates" / _file_name(result.id)
+            (self.folder / "certificates" / _file_name(result.id)).unlink(missing_ok=True)
+            path = self.folder / "certificates" / names[result.id]
             if result.certificate and result.evidence.method == "proof":
                 path.parent.mkdir(exist_ok=True)
                 save_certificate(result.certificate, path)
-            else:
-                path.unlink(missing_ok=True)
         known = (self.recorded() or {}) | {result.id: result.verdict for result in results}
         verdicts = {claim.id: known[claim.id] for claim in self.claims if claim.id in known}
         text = json.dumps({"version": VERSION, "verdicts": verdicts}, indent=2)
@@ -206,6 +205,11 @@ def _loaded(folder: Path) -> Paper:
         unprinted=tuple(f"{id}.{name}" for name in given.get("unprinted", ())),
         folded={f"{id}.{name}": str(target) for name, target in given.get("folded", {}).items()},
     )
+
+
+def _certificate_name(claim: Claim) -> str:
+    """The theorems of a setting share one."""
+    return _file_name(claim.about.theorem.setting.name if claim.about.theorem else claim.id)
 
 
 def _file_name(id: str) -> str:

@@ -153,7 +153,8 @@ def test_recheck_loads_neither_sympy_nor_the_provers(tmp_path):
 
 def test_the_kernel_imports_only_what_it_is_said_to_trust():
     folder, imported = Path(kernel.__file__).parent, set()
-    for file in (*folder.glob("*.py"), folder.parent / "terms" / "term.py", folder.parent / "errors.py"):
+    terms = [folder.parent / "terms" / f"{name}.py" for name in ("term", "notation", "building")]
+    for file in (*folder.glob("*.py"), *terms, folder.parent / "errors.py"):
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 imported |= (
@@ -161,4 +162,4 @@ def test_the_kernel_imports_only_what_it_is_said_to_trust():
                 )
     others = {name for name in imported if name.split(".")[0] not in sys.stdlib_module_names}
     outside = {name for name in others if not name.startswith("rsverify.kernel")}
-    assert outside == {"flint", "rsverify.errors", "rsverify.terms.term"}
+    assert outside == {"flint", "rsverify.errors", *(f"rsverify.terms.{file.stem}" for file in terms)}

@@ -1,0 +1,148 @@
+"""Claims whose statement is a line of a written proof. The theorems of a setting share one certificate."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from rsverify.claims.acceptance import accepted
+from rsverify.claims.definition import Claim
+from rsverify.claims.proving import Proof
+from rsverify.claims.relations import Relation, vacuous
+from rsverify.claims.result import About, OutlineLine
+from rsverify.deduction.examples import Example, compiled, with_definition
+from rsverify.deduction.settings import ORDER, Examples, Line
+from rsverify.errors import RsverifyError
+from rsverify.kernel.certificates import Checked, read_terms
+from rsverify.provers.certifying import proof_certificate
+from rsverify.terms import Term
+
+
+class Unproved(NamedTuple):
+    reason: str
+    open_lines: tuple[Line, ...] = ()
+
+
+def stated(id: str, about: About, theorem: Line, words: str = "") -> Claim:
+    """A claim with no function to search: it is proved, or it is undecided."""
+    return Claim(
+        id, " ".join(words.split()) or theorem.words, replace(about, theorem=theorem), {}, _unsearched
+    )
+
+
+def _unsearched() -> Relation:
+    return vacuous("it is stated by its proof alone")
+
+
+def has_function(claim: Claim) -> bool:
+    return claim.function is not _unsearched
+
+
+def theorem_proof(claim: Claim) -> Proof | Unproved:
+    theorem = claim.about.theorem
+    assert theorem is not None
+    if flaw := _example_flaw(theorem):
+        return Unproved(flaw)
+    with suppress(OSError):
+        if claim.certificate and (proof := _part(_stored(claim.certificate.read_bytes()), theorem)):
+            return proof
+    if error := _error(theorem, "proofs"):
+        lines = tuple(line for line in (*theorem.before, theorem) if line.script and _error(line))
+        return Unproved(f'the line "{lines[0].words}" is open: {_error(lines[0])}' if lines else error, lines)
+    others = (each.about.theorem for each in (*claim.neighbours.values(), claim))
+    theorems = dict.fromkeys(line for line in others if line and line.setting.name == theorem.setting.name)
+    return _part(_written(tuple(theorems)), theorem) or Unproved("the kernel rejects its certificate")
+
+
+@cache
+def _error(line: Line, stage: str = "cuts") -> str:
+    try:
+        getattr(line, stage)
+    except RsverifyError as error:
+        return str(error)
+    return ""
+
+
+@cache
+def _written(theorems: tuple[Line, ...]) -> Proof | None:
+    proved = [line for line in theorems if not _error(line, "proofs")]
+    statement = Term("and", *(line.statement for line in proved))
+    return _whole(proof_certificate(statement, [x for line in proved for _, x in line.proofs], ORDER))
+
+
+@lru_cache(maxsize=16)
+def _stored(data: bytes) -> Proof | None:
+    with suppress(ValueError, RecursionError, RsverifyError):
+        return _whole(json.loads(data))
+    return None
+
+
+def _whole(certificate: Any) -> Proof | None:
+    checked = accepted(certificate, read_terms(certificate)[-1], "proved")
+    return checked and Proof(certificate, checked)
+
+
+def _part(proof: Proof | None, theorem: Line) -> Proof | None:
+    """The proof, if the theorem is one of the statements that it joins, with only the steps that serve it."""
+    whole = proof and proof.checked.statement
+    if not proof or not whole or whole.op != "and" or theorem.statement not in whole.args:
+        return None
+    checked, own = proof.checked, set(theorem.term.parts())
+    by_clause = {step.clause: step for step in reversed(checked.steps)}
+    waiting = [checked.steps[place].clause for goal, place in checked.proofs if goal.source in own]
+    reached = {}
+    while waiting:
+        if (clause := waiting.pop()) not in reached:
+            reached[clause] = by_clause[clause]
+            waiting += _premises(reached[clause].arguments)
+    return replace(proof, checked=Checked(theorem.statement, checked.verdict, list(reached.values())))
+
+
+def _premises(arguments: Any) -> list[Any]:
+    if isinstance(arguments, frozenset):
+        return [arguments]
+    return [x for item in arguments for x in _premises(item)] if type(arguments) in (list, tuple) else []
+
+
+def outline(theorem: Line, outcome: Proof | Unproved) -> Iterator[OutlineLine]:
+    """The hypotheses and notation, the lines that the proof uses or that are open, and the theorem."""
+    steps = outcome.checked.steps if isinstance(outcome, Proof) else ()
+    used = frozenset().union(*(step.clause for step in steps))
+    for line in (*theorem.before, theorem):
+        if line.script is None:
+            yield OutlineLine("notation" if line.defines else "hypothesis", line.words, line.term)
+        elif isinstance(outcome, Unproved) and line in outcome.open_lines:
+            yield OutlineLine("open", line.words, line.term)
+        elif line is theorem:
+            yield OutlineLine("conclusion", line.words, line.term)
+        elif not steps or any(piece.closed in used for piece in line.pieces):
+            yield OutlineLine("step", line.words, line.term)
+
+
+def _example_flaw(theorem: Line) -> str:
+    """Hypotheses that nothing meets would prove anything."""
+    source = theorem.setting.examples
+    try:
+        if not (examples := _examples(source, ())):
+            return "its setting has no example"
+        for line in (*theorem.hypotheses, theorem):
+            if not line.defines and not _holds(line, source):
+                return f'"{line.words}" fails on one of its {len(examples)} examples'
+    except (ArithmeticError, ValueError, LookupError, TypeError) as error:
+        return f"it has no value on an example ({type(error).__name__}: {error})"
+    return ""
+
+
+@cache
+def _holds(line: Line, source: Examples) -> bool:
+    return all(map(compiled(line.term), _examples(source, tuple(x for x in line.before if x.defines))))
+
+
+@cache
+def _examples(source: Examples, definitions: tuple[Line, ...]) -> list[Example]:
+    if not definitions:
+        return list(source())
+    assert definitions[-1].defines
+    return [with_definition(each, *definitions[-1].defines) for each in _examples(source, definitions[:-1])]

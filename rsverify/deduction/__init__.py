@@ -1,0 +1,1 @@
+"""Proofs that are written line by line. They only build certificates; the kernel judges those."""
