@@ -16,6 +16,7 @@ from rsverify.claims import (
     integers,
     reals,
     samples,
+    sum_over,
 )
 from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
 from rsverify.papers.rsvi_terms import everywhere
@@ -235,14 +236,13 @@ def errors_are_bounded_without_the_factor(beta: Number, **inputs: Number) -> Rel
         title="Summing the bonuses",
         place="Equation (B.4)",
         latex=r"\sum_{i=1}^{L} \frac{1}{\sqrt{i}} \le 2 \sqrt{L}",
-        reading="The claim is only the step of the induction on L that gives the display. Cauchy-Schwarz "
-        "then sums over the pairs.",
+        reading="For one pair, visited L times. Cauchy-Schwarz then sums over the pairs.",
     ),
     count=integers(at_least=0),
 )
 def reciprocal_roots_telescope(count: Number) -> Relation:
-    """Adding 1/sqrt(L + 1) to 2 sqrt(L) gives at most 2 sqrt(L + 1)."""
-    return at_most(2 * sqrt(count) + 1 / sqrt(count + 1), 2 * sqrt(count + 1))
+    """The reciprocal roots of the first L counts add up to at most 2 sqrt(L)."""
+    return at_most(sum_over(lambda i: 1 / sqrt(i), 1, count), 2 * sqrt(count))
 
 
 @claim(

@@ -18,6 +18,7 @@ from rsverify.claims import (
     integers,
     less_than,
     reals,
+    sum_over,
     tends_to,
 )
 from rsverify.papers.sizes import BETA, SIZES, value_range
@@ -139,22 +140,23 @@ def bad_event_is_cheap(share: Number, **sizes: Number) -> Relation:
         place="Appendices B.2.2 and B.3.2",
         latex=r"\sum_{n=1}^N \frac{2^n \Delta_{\min}}{4^{n-1} \Delta_{\min}^2} "
         r"= \frac{4 (1 - 2^{-N})}{\Delta_{\min}}",
-        reading="The claim is only the step of the induction on N that gives the display. The "
-        "first layer uses Lemma B.2 at n = 0. The same step serves Lemma 6.7.",
+        reading="The first layer uses Lemma B.2 at n = 0. The same sum serves Lemma 6.7.",
     ),
     beta=BETA,
     gap=_POSITIVE,
-    layer=integers(at_least=0),
+    layers=integers(at_least=1),
     **SIZES,
 )
-def layers_sum_geometrically(layer: Number, **sizes: Number) -> Relation:
-    """Layer n's upper end times the bound of Lemma B.2 or B.3 at its lower end is 4 (2^(1-n) - 2^-n) times
-    the bound of Lemma 6.6 or 6.7."""
+def layers_sum_geometrically(layers: Number, **sizes: Number) -> Relation:
+    """Over N layers, each upper end times the bound of Lemma B.2 or B.3 at the lower end adds up to
+    4 (1 - 2^-N) times the bound of Lemma 6.6 or 6.7."""
+
+    def peeled(count: str) -> Number:
+        bound = find_bound(f"cascaded.lemma-{count}")
+        return sum_over(lambda n: 2**n * sizes["gap"] * bound.at(layer=n - 1, **sizes), 1, layers)
+
     return all_of(
-        equal(
-            2 ** (layer + 1) * sizes["gap"] * find_bound(f"cascaded.lemma-{count}").at(layer=layer, **sizes),
-            4 * (2**-layer - 2 ** -(layer + 1)) * find_bound(f"cascaded.lemma-{total}").at(**sizes),
-        )
+        equal(peeled(count), 4 * (1 - 2**-layers) * find_bound(f"cascaded.lemma-{total}").at(**sizes))
         for count, total in (("b.2", "6.6"), ("b.3", "6.7"))
     )
 
