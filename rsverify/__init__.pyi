@@ -49,6 +49,7 @@ from .claims import (
     vacuous as vacuous,
     with_probability as with_probability,
 )
+from .coq import to_coq as to_coq
 from .errors import InputError as InputError, RsverifyError as RsverifyError
 from .mdp import MDP as MDP, build_mdp as build_mdp, load_mdp as load_mdp
 from .planning import evaluate as evaluate, minimal_gap as minimal_gap, solve as solve

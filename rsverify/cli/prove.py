@@ -1,5 +1,6 @@
 """`rsverify prove`."""
 
+import os
 import re
 from dataclasses import replace
 from itertools import islice
@@ -38,6 +39,9 @@ class _Command(click.Command):
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write the proof or the witness here, for recheck.",
 )
+@click.option(
+    "--coq", type=click.Path(dir_okay=False, path_type=Path), help="Write it here as a file for Coq."
+)
 @json_option
 def command(
     statement: str,
@@ -49,6 +53,7 @@ def command(
     seconds: str | None,
     seed: int,
     certificate: Path | None,
+    coq: Path | None,
     as_json: bool,
 ) -> None:
     """Prove or refute an inequality or identity of your own.
@@ -64,8 +69,12 @@ def command(
     """
     from rsverify.claims import prove
     from rsverify.cli.results import exit_code, print_result
+    from rsverify.files import write_whole
     from rsverify.rechecking import save_certificate
 
+    outputs = [path for path in (certificate, coq) if path]
+    if len({os.path.realpath(path) for path in outputs}) < len(outputs):
+        raise click.UsageError("two options name the same file; give each its own")
     result = prove(
         statement,
         given=given,
@@ -78,8 +87,8 @@ def command(
     )
     if certificate and result.certificate:
         save_certificate(result.certificate, certificate)
-    elif certificate:
-        note(f"there is no certificate for an undecided statement, so {certificate} was not written")
+    for path in () if result.certificate else outputs:
+        note(f"there is no certificate for an undecided statement, so {path} was not written")
     if as_json:
         print_json(result.to_json())
     else:
@@ -87,4 +96,9 @@ def command(
         if more := len(result.counterexample or {}) - len(shown):
             note(f"the counterexample has {more:,} more entries, which --json gives")
         print_result(replace(result, counterexample=shown) if more else result)
+    # Last, so that a refusal does not cost the verdict.
+    if coq and result.certificate:
+        from rsverify.coq import to_coq
+
+        write_whole(coq, to_coq(result.certificate))
     click.get_current_context().exit(exit_code([result]))

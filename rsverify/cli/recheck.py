@@ -4,19 +4,27 @@ from pathlib import Path
 
 import click
 
-from rsverify.cli.output import REFUTED, json_option, print_json
+from rsverify.cli.output import REFUTED, json_option, note, print_json
 
 
 @click.command("recheck")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--coq", type=click.Path(dir_okay=False, path_type=Path), help="Write it here as a file for Coq."
+)
 @json_option
-def command(files: tuple[Path, ...], as_json: bool) -> None:
+def command(files: tuple[Path, ...], coq: Path | None, as_json: bool) -> None:
     """Check certificates with the kernel alone, and print what each is about.
 
-    Exit code: 0 all valid, 1 one is invalid, 2 one is damaged or past a limit, 3 one took too long.
+    Exit code: 0 all valid, 1 one is invalid, 2 one is damaged or past a limit, or has no translation to
+    Coq, 3 one took too long.
     """
+    from rsverify.files import refuse_overwriting, write_whole
     from rsverify.rechecking import recheck
 
+    if coq and len(files) > 1:
+        raise click.UsageError(f"--coq takes one certificate, not {len(files)}")
+    refuse_overwriting(coq, *files)
     results = [recheck(file) for file in files]
     is_valid = all(result.valid for result in results)
     if as_json:
@@ -36,4 +44,10 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
             )
         if result.cited:
             click.echo(f"  Rests on   {', '.join(result.cited)}")
+    if coq and is_valid:
+        from rsverify.coq import to_coq
+
+        write_whole(coq, to_coq(files[0]))
+    elif coq:
+        note(f"the certificate is invalid, so {coq} was not written")
     click.get_current_context().exit(0 if is_valid else REFUTED)
