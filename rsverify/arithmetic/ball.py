@@ -47,6 +47,8 @@ def _ring(operation: Callable[[Any, Any], Any]) -> Callable[["Ball", Any], Any]:
             return _from_raw(operation(self.raw, other.raw))
         if kind is int:
             return _from_raw(operation(self.raw, fmpq(other)))
+        if kind is Fraction:
+            return _from_raw(operation(self.raw, fmpq(*other.as_integer_ratio())))
         return general(self, other)
 
     return method
@@ -107,7 +109,9 @@ class Ball:
     raw: Any
 
     def __init__(self, value: Any) -> None:
-        if isinstance(value, arb):
+        if type(value) is int:
+            self.raw = fmpq(value)
+        elif isinstance(value, arb):
             if not value.is_finite():
                 raise UndecidedError("a value is too large or too uncertain to enclose at this precision")
             self.raw = fmpq(0) if value.is_zero() else value
@@ -115,8 +119,8 @@ class Ball:
             self.raw = value
         elif isinstance(value, Ball):
             self.raw = value.raw
-        elif type(value) in (int, Fraction):
-            self.raw = fmpq(value.numerator, value.denominator)
+        elif type(value) is Fraction:
+            self.raw = fmpq(*value.as_integer_ratio())
         else:
             exact = rational(value)
             if not isinstance(value, str | numbers.Rational):
@@ -183,12 +187,11 @@ class Ball:
             return float(self.arb)
 
     def __index__(self) -> int:
-        if isinstance(self.raw, fmpq) and self.raw.q == 1:
+        if is_whole(self):
             return int(self.raw.p)
         raise TypeError(f"{self} is not known to be a whole number")
 
-    def __int__(self) -> int:
-        return self.__index__()
+    __int__ = __index__
 
     def __bool__(self) -> bool:
         return self.sign() != 0
@@ -241,6 +244,11 @@ class Ball:
 def as_ball(value: Any) -> Ball:
     """Ball(value), without copying one."""
     return value if type(value) is Ball else Ball(value)
+
+
+def is_whole(ball: Ball) -> bool:
+    """Whether it is known to be an integer."""
+    return isinstance(ball.raw, fmpq) and ball.raw.q == 1
 
 
 def compare(left: Any, right: Any) -> int | None:

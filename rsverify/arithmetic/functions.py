@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, Protocol, TypeGuard
 
-from rsverify.arithmetic.ball import Ball, as_ball, compare
+from rsverify.arithmetic.ball import Ball, as_ball, compare, is_whole
 from rsverify.errors import UndefinedError
 
 
@@ -124,7 +124,10 @@ def sqrt(x: Number) -> Number:
 def floor(x: Number) -> Number:
     if _is_mpmath(x):
         return x.context.floor(x)
-    return _symbolic("floor", x) if _wants_symbols(x) else Ball(x) // 1
+    if _wants_symbols(x):
+        return _symbolic("floor", x)
+    x = as_ball(x)
+    return x if is_whole(x) else x // 1
 
 
 def ceil(x: Number) -> Number:

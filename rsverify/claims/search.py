@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 
 from rsverify import workers
 from rsverify.claims.definition import Claim, drawn_domains, listed_inputs
@@ -82,11 +82,20 @@ class _Search:
         return self.tally
 
     def glance(self) -> Tally:
+        """Draws come first, as they are the least special. Narrow hypotheses are met by small cases."""
+        tries = _GLANCED_CASES * _TRIES_PER_EXAMPLE
+        drawn = (self.space.drawn(base, self.choose) for base in cycle(self.listed))
+        small = (case for base in self.listed for case in islice(self.space.small(base), tries))
+        cases = chain(
+            islice(drawn, max(tries, 2 * len(self.listed))),
+            small if self.space.steered else (),
+            islice(drawn, tries * (_TRIES_PER_EXAMPLE - 1)),
+        )
         with suppress(_ViolationFound):
-            for base in islice(cycle(self.listed), _GLANCED_CASES * _TRIES_PER_EXAMPLE**2):
+            for inputs in cases:
                 if self.tally.informative >= max(_GLANCED_CASES, len(self.listed)):
                     break
-                self._try(self.space.drawn(base, self.choose))
+                self._try(inputs)
         return self.tally
 
     def _judged(self, inputs: Inputs) -> Finding:

@@ -8,6 +8,7 @@ from itertools import islice, permutations
 from typing import Any
 
 from rsverify.arithmetic import Ball, Number, floor
+from rsverify.arithmetic.ball import as_ball, is_whole
 from rsverify.claims.domains import Domain, Interval
 from rsverify.claims.result import describe
 from rsverify.claims.stand_ins import membership
@@ -29,9 +30,11 @@ class Periodic:
     given: Mapping[int, Fraction] = field(default_factory=dict)
 
     def __call__(self, index: Number) -> Ball:
-        if floor(place := Ball(index)) != place:
+        place = as_ball(index)
+        if not is_whole(place) and floor(place) != place:
             raise UndefinedError(f"a sequence has no entry {place}")
-        return Ball(self.given.get(int(place), self.cycle[(int(place) - 1) % len(self.cycle)]))
+        at = int(place)
+        return Ball(self.given.get(at, self.cycle[(at - 1) % len(self.cycle)]))
 
     @property
     def values(self) -> tuple[Fraction, ...]:

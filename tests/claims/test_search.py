@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from rsverify import (
     afford,
+    assume,
     at_least,
     at_most,
     build_mdp,
@@ -30,7 +31,7 @@ from rsverify import (
     with_probability,
 )
 from rsverify.claims.finding import Status
-from rsverify.claims.search import search
+from rsverify.claims.search import glance, search
 from rsverify.claims.summary import search_evidence
 from rsverify.mdp.families import Mdps, Sizes
 from rsverify.mdp.strategies import betas, mdps
@@ -187,3 +188,14 @@ def test_a_lower_bound_limits_its_constant_from_above(divisor, limit):
 def test_terms_that_cancel_are_shown_as_0():
     _, found = evidence(lambda x: at_most(log(exp(x) + 1) - log(1 + exp(x)), 1), x=samples(1))
     assert found.case.left == "0"
+
+
+def test_a_glance_meets_hypotheses_that_draws_miss():
+    """Otherwise a stored proof would be put aside, and searched for again."""
+
+    @claim(w=reals(), x=reals(), y=reals(), z=reals())
+    def narrow(w, x, y, z):
+        assume(w == x, x == y, y == z)
+        return at_least(w * z, 0)
+
+    assert glance(narrow, effort="standard", seed=0, observe=lambda _: None).informative >= 2
