@@ -1,5 +1,4 @@
 from .evaluation import compute as compute, truth as truth
-from .latex_printing import latex as latex
 from .parsing import parse_expression as parse_expression, parse_statement as parse_statement
-from .printing import text as text
+from .printing import latex as latex, text as text
 from .term import Term as Term, number as number, variable as variable
