@@ -3,8 +3,11 @@
 import json
 import re
 import textwrap
+from dataclasses import replace
 
+from rsverify.arithmetic import Ball, precision
 from rsverify.claims import Evidence, Result, Verdict
+from rsverify.claims.definition import stored_inputs
 from rsverify.evidence.wording import MODEL_LABELLED, outcome, tally
 from rsverify.papers import ledger, recorded_verdicts
 from rsverify.papers.folder import is_numbered
@@ -32,10 +35,21 @@ def _on_record(claim, verdict):
         statement=claim.statement,
         verdict=verdict,
         evidence=Evidence(method=method, summary="On record."),
-        counterexample=about.counterexample if is_refuted else None,
+        counterexample=_inputs(claim) if is_refuted else None,
         about=about,
         certificate=certificate and json.loads(certificate.read_text()),
     )
+
+
+def _inputs(claim):
+    """A family is shown at one of its members."""
+    about = claim.about
+    if about.family:
+        with precision(256):
+            return about.family(Ball(about.worksheet.member))
+    if about.argument and about.argument.family:
+        about = replace(about, counterexample=about.argument.family(about.argument.members[0]))
+    return stored_inputs(replace(claim, about=about))
 
 
 def headline():

@@ -16,7 +16,7 @@ from rsverify.cli import main
 from tests.manual import PAGES, ROOT, blocks
 
 LIST = Path(__file__).with_name("public_names.txt")
-INTERNAL = {"cli", "evidence", "exposition", "terms", "kernel", "provers", "coq"}
+INTERNAL = {"cli", "evidence", "exposition", "terms", "kernel", "provers", "coq", "deduction"}
 MODULES = ["rechecking", "errors", "mdp.instances", "mdp.strategies", "agents.rules"]
 
 

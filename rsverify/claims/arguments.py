@@ -14,6 +14,7 @@ from rsverify.claims.context import Evaluation, OutsideHypothesesError, evaluati
 from rsverify.claims.definition import Claim, describe_domains, stored_inputs
 from rsverify.claims.relations import Compared, Order, leaves
 from rsverify.claims.result import Case, Evidence, Result, Verdict, describe, describe_inputs
+from rsverify.claims.summary import side
 from rsverify.errors import InputError, UndecidedError
 
 Inputs = Mapping[str, Any]
@@ -150,5 +151,5 @@ def _outgrows(part: Order, least: Exact) -> bool:
 
 def _case(inputs: Inputs, part: Compared | Order, operator: str) -> Case:
     with precision(256):
-        left, right = str(Ball(part.left)), str(Ball(part.right))
+        left, right = side(Ball(part.left)), side(Ball(part.right))
     return Case(inputs=inputs, left=left, operator=operator, right=right, label=part.label)

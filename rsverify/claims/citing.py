@@ -8,6 +8,7 @@ from rsverify.claims.acceptance import accepted
 from rsverify.claims.definition import Claim
 from rsverify.claims.reading import Reading, is_symbolic_domain
 from rsverify.claims.result import Result
+from rsverify.claims.telling import of_claim
 from rsverify.kernel.certificates import Checked, read_terms
 from rsverify.provers.lemmas import Lemma, Use
 from rsverify.terms import Term
@@ -28,14 +29,16 @@ class Support:
     def noted(self, result: Result, proof: Checked | None) -> Result:
         """The result, saying which lemmas its proof holds and which of the claims named could not serve."""
         leans = ", and on ".join(f"{id}, which {reason}" for id, reason in self.lacking.items())
-        summary = result.evidence.summary
+        summary, told = result.evidence.summary, {}
         if used := [id for id, lemma in self.lemmas.items() if proof and lemma.is_used_in(proof)]:
             summary += f" The proof uses {', '.join(used)}."
+            clauses = {theorem.clause: id for id in used for _, theorem in self.lemmas[id].conclusions}
+            told = of_claim(proof, result.about, clauses) if proof else {}
         if leans and proof:
             summary += f" It is said to lean on {leans}, but the proof does without."
         elif leans:
             summary += f" It leans on {leans}; no proof can rest on that."
-        return replace(result, evidence=replace(result.evidence, summary=summary))
+        return replace(result, evidence=replace(result.evidence, summary=summary, **told))
 
 
 def support(claim: Claim, reading: Reading, verdict: Callable[[Claim], Result]) -> Support:

@@ -128,7 +128,7 @@ def _unsettled(result: Result, reason: str) -> Result:
 
 def _judged(result: Result, reading: Reading, decision: "Decision") -> Result:
     from rsverify.claims.acceptance import accepted
-    from rsverify.provers.narration import narrated
+    from rsverify.claims.telling import of_text
 
     statement = reading.statement
     if decision.outcome == "undefined" and decision.source:
@@ -144,11 +144,11 @@ def _judged(result: Result, reading: Reading, decision: "Decision") -> Result:
     checked = accepted(decision.certificate, statement, decision.outcome)
     if checked is None:
         return _unsettled(result, decision.reason or "the kernel did not accept what the provers found")
+    told = of_text(statement, reading.text(statement), checked if checked.values is None else None)
     if checked.values is None:
         summary = "It has a value and holds at every point of its domain."
         found: dict[str, Any] = {
             "method": "proof",
-            "steps": narrated(checked),
             "classical": tuple(checked.cited),
             "seed": None,
         }
@@ -157,7 +157,7 @@ def _judged(result: Result, reading: Reading, decision: "Decision") -> Result:
         witness = Witness(reading, checked.values, checked.tables or {})
         point, summary = witness.point, witness.summary()
         found = {"method": "counterexample", "case": witness.case(decision.source)}
-    evidence = replace(result.evidence, summary=summary, **found)
+    evidence = replace(result.evidence, summary=summary, **found, **told)
     return replace(
         result,
         verdict=Verdict(checked.verdict),

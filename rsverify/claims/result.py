@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from rsverify.arithmetic import Ball
 from rsverify.arithmetic.exact import MAX_DIGITS, exact_text
+from rsverify.exposition.document import Typeset
 from rsverify.mdp import MDP, mdp_to_json
 from rsverify.notebook import html_table
 
@@ -46,6 +47,8 @@ class About:
     title: str = ""
     place: str = ""
     latex: str = ""
+    symbols: Mapping[str, str] = field(default_factory=dict)
+    """The source's name for an input, such as {"lower": "p'"}, for the typeset statement and proof."""
     reading: str = ""
     uses: tuple[Any, ...] = ()
     """The claims that its proof leans on, or their ids, which `claim` keeps. Proved ones serve as lemmas."""
@@ -115,6 +118,8 @@ class Evidence:
     """The statement as it was read from the text or traced from the code. The verdict is about this."""
     notes: tuple[str, ...] = ()
     """Where the text may have been meant otherwise."""
+    typeset: Typeset | None = field(default=None, repr=False, compare=False)
+    """`read_as` and `steps` as they are set on a page."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,7 +168,7 @@ class Result:
             object.__setattr__(self, "about", replace(self.about, family=None, argument=None, theorem=None))
 
     def to_json(self) -> dict[str, Any]:
-        evidence = {item.name: getattr(self.evidence, item.name) for item in fields(Evidence)}
+        evidence = {item.name: getattr(self.evidence, item.name) for item in fields(Evidence) if item.repr}
         about = {item.name: getattr(self.about, item.name) for item in fields(About)}
         del about["counterexample"], about["family"], about["argument"], about["worksheet"], about["theorem"]
         return {
@@ -198,7 +203,13 @@ class Result:
 
 
 def describe_inputs(inputs: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name} = {describe(value)}" for name, value in inputs.items())
+    """It most often follows the word "at", which is also the customary name of a stage."""
+    named = (
+        (name == "at" and hasattr(value, "mdp"), name, describe(value)) for name, value in inputs.items()
+    )
+    return ", ".join(
+        f"the stage {text}" if is_stage else f"{name} = {text}" for is_stage, name, text in named
+    )
 
 
 def models_among(inputs: Mapping[str, Any]) -> list[MDP]:

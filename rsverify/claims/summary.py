@@ -62,7 +62,7 @@ def case_of(inputs: Inputs, finding: Finding) -> Case | None:
     if sides is None:
         return None
     with precision(256):
-        left, right = _side(sides.left), _side(sides.right)
+        left, right = side(sides.left), side(sides.right)
         if len(left + right) > _LONGEST_SIDES and sides.left.decimal() != sides.right.decimal():
             left, right = sides.left.decimal(), sides.right.decimal()
     return Case(inputs=inputs, left=left, operator=sides.operator, right=right, label=sides.label)
@@ -111,7 +111,7 @@ def _limit(tally: Tally, ratio: Ball, *, is_least: bool = True) -> str:
     return f"at {'most' if is_least else 'least'} {inverse}"
 
 
-def _side(value: Ball) -> str:
+def side(value: Ball) -> str:
     return "0" if value.arb.contains(0) and value.arb.rad() < _AS_GOOD_AS_ZERO else str(value)
 
 

@@ -33,10 +33,10 @@ from rsverify.claims.summary import case_of, search_evidence
 from rsverify.claims.sums import short_ranges
 from rsverify.claims.symbols import UntraceableError
 from rsverify.claims.tally import Tally
+from rsverify.claims.telling import of_claim, of_reading
 from rsverify.claims.theorems import has_function, outline, theorem_proof
 from rsverify.deduction.settings import Line
 from rsverify.provers.decision import Decision
-from rsverify.provers.narration import narrated
 from rsverify.terms import Term, text
 from rsverify.terms.building import unused
 
@@ -159,7 +159,7 @@ def _with_provers(judge: Judge, tally: Tally, cases: Cases, searched: Result) ->
         searched = _searched(judge, tally)
     if ratio is not None and (diverging := _guessed_divergence(judge, tally)):
         return diverging
-    searched = _noted(searched, read_as=_read_as(reading))
+    searched = _noted(searched, **_as_read(reading, claim))
     is_literal = reading.is_exact and not reading.has_constant
     if decision.point is not None and decision.outcome != "doubted" and is_literal and searched.verdict.holds:
         summary = (
@@ -227,7 +227,7 @@ def _refuted(judge: Judge, inputs: Mapping[str, Any], finding: Finding, origin: 
         seed=judge.seed,
         counts=dict(finding.counts),
         case=case,
-        read_as=_read_as(reading) if isinstance(reading, Reading) else "",
+        **(_as_read(reading, claim) if isinstance(reading, Reading) else {}),
     )
     witness = refutation(reading, inputs) if isinstance(reading, Reading) else None
     return replace(
@@ -259,7 +259,7 @@ def _proved(searched: Result, proof: Proof, **evidence: Any) -> Result:
     found: dict[str, Any] = {
         "method": "proof",
         "summary": "Proved over its whole domain.",
-        "steps": evidence["steps"] if "steps" in evidence else narrated(proof.checked),
+        **({} if "steps" in evidence else of_claim(proof.checked, searched.about)),
         "classical": tuple(proof.checked.cited),
         "read_as": _shortened(proof.checked.statement),
         "growth": {},
@@ -281,10 +281,12 @@ def _bracketed(proved: Result, proof: Proof, reading: Reading, tally: Tally) -> 
     return replace(_noted(proved, summary=summary), constant=ends)
 
 
-def _read_as(reading: Reading) -> str:
+def _as_read(reading: Reading, claim: Claim) -> dict[str, Any]:
     constant = unused("C", reading.general.variables - {CONSTANT})
     prefix = f"for some {text(constant)} > 0: " * reading.has_constant
-    return prefix + _shortened(reading.statement(constant))
+    statement = reading.statement(constant)
+    typeset = of_reading(statement, claim.about, constant if reading.has_constant else None)
+    return {"read_as": prefix + _shortened(statement), "typeset": typeset}
 
 
 def _shortened(statement: Term) -> str:

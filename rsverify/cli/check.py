@@ -3,14 +3,15 @@ from pathlib import Path
 import click
 
 from rsverify.cli.claim_options import claim_options, running_claims
-from rsverify.cli.output import BAD_INPUT, console, json_option, note, print_json, progress
-from rsverify.cli.results import changed, exit_code, print_summary, tally
+from rsverify.cli.output import BAD_INPUT, appendix_option, console, json_option, note, print_json, progress
+from rsverify.cli.results import changed, exit_code, print_overview, print_summary
 
 
 @click.command()
 @click.argument("patterns", metavar="[PATTERN]...", nargs=-1)
 @claim_options
 @click.option("--report", type=click.Path(file_okay=False, path_type=Path), help="Write a static site here.")
+@appendix_option
 @click.option("--record", is_flag=True, help="Write the verdicts to the paper's folder, as those to expect.")
 @json_option
 def command(
@@ -19,6 +20,7 @@ def command(
     effort: str,
     seed: int,
     report: Path | None,
+    appendix: Path | None,
     record: bool,
     as_json: bool,
 ) -> None:
@@ -28,6 +30,8 @@ def command(
     of an id.
     """
     from rsverify.claims import check_all
+    from rsverify.evidence.appendix import check_appendix_path, write_appendix
+    from rsverify.evidence.wording import MEANINGS, MODEL_LABELLED, tally
     from rsverify.papers import recorded_verdicts
     from rsverify.papers.folder import is_numbered
     from rsverify.papers.index import claims_at, papers_at, verdicts_of
@@ -42,6 +46,8 @@ def command(
             # Refuse a wrong folder now, not after minutes of checking.
             earlier_files(report)
             report.mkdir(parents=True, exist_ok=True)
+        if appendix:
+            check_appendix_path(appendix)
         results = check_all(claims, effort=effort, seed=seed, progress=advance, keep_going=True)
     errors = [result.evidence.summary for result in results if result.evidence.method == "error"]
     if record and not errors:
@@ -53,6 +59,8 @@ def command(
     elif not papers:
         print_summary(str(file), results, fold=False)
     else:
+        if not patterns:
+            print_overview(papers, results)
         for paper in papers:
             if own := [result for result in results if result.id.startswith(f"{paper.id}.")]:
                 print_summary(paper.title, own, fold=not patterns or len(results) > 40)
@@ -61,6 +69,13 @@ def command(
                 f"\n{len(numbered)} numbered statements: {tally(numbered)}.", style="bold", end=""
             )
         console().print(f"\n{len(results)} claims: {tally(results)}. For the evidence: rsverify explain ID")
+        if any(result.verdict == "tested" for result in results):
+            console().print(f"Tested means that {MEANINGS['tested']}.", style="dim")
+        if not file and not patterns:
+            console().print(MODEL_LABELLED, style="dim")
+    if appendix:
+        write_appendix(results, appendix, papers, is_ledger=not file)
+        note(f"the appendix is at {appendix}")
     if report:
         with progress("Writing the report"):
             note(f"the report is at {write_report(results, report, effort=effort, seed=seed, file=file)}")

@@ -14,7 +14,7 @@ from rsverify.cli.results import exit_code, print_result
 def command(id: str, file: Path | None, effort: str, seed: int, as_json: bool) -> None:
     """Show one claim with its proof or counterexample."""
     from rsverify.claims import check
-    from rsverify.claims.collection import dependents, heads, reproducing_command
+    from rsverify.claims.collection import dependents, reproducing_command
     from rsverify.papers import recorded_verdicts
     from rsverify.papers.index import claim_at, claims_at, papers_at, verdicts_of
 
@@ -26,8 +26,5 @@ def command(id: str, file: Path | None, effort: str, seed: int, as_json: bool) -
     if as_json:
         print_json({**result.to_json(), "touches": touched, "reproduce": reproduce})
     else:
-        parts = [part for part, head in heads(claims).items() if head == result.id != part]
-        print_result(
-            result, {"Touches": ", ".join(touched), "Parts": ", ".join(parts), "Reproduce": reproduce}
-        )
+        print_result(result, claims, reproduce)
     raise SystemExit(exit_code([result], verdicts_of(papers_at(file)) if file else recorded_verdicts()))

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,6 +13,12 @@ REFUTED, BAD_INPUT, UNDECIDED, INTERRUPTED = 1, 2, 3, 130
 _PIPE_WIDTH = 120
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead of text.")
+appendix_option = click.option(
+    "--appendix",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.tex",
+    help="Write the statements, proofs and counterexamples here, for pdflatex.",
+)
 
 
 def print_json(document: Any) -> None:
@@ -31,18 +38,22 @@ def console() -> Any:
     )
 
 
-def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Print cells, which are text or rich Text. Long ones fold, so that no digit is ever cut."""
+def print_table(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    console().print(table(columns, rows))
+
+
+def table(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> Any:
+    """Cells are text or rich Text. Long ones fold, so that no digit is ever cut."""
     from rich import box
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column in columns:
-        table.add_column(Text(column), overflow="fold")
+        grid.add_column(Text(column), overflow="fold")
     for row in rows:
-        table.add_row(*(cell if isinstance(cell, Text) else Text(str(cell)) for cell in row))
-    console().print(table)
+        grid.add_row(*(cell if isinstance(cell, Text) else Text(str(cell)) for cell in row))
+    return grid
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from rsverify.cli.output import json_option, note, print_json
+from rsverify.cli.output import appendix_option, json_option, note, print_json
 
 _MOST_SHOWN = 40
 _OPTION = re.compile(r"-h|--|--[a-z][a-z-]*(=[^=].*)?", re.DOTALL)
@@ -42,6 +42,7 @@ class _Command(click.Command):
 @click.option(
     "--coq", type=click.Path(dir_okay=False, path_type=Path), help="Write it here as a file for Coq."
 )
+@appendix_option
 @json_option
 def command(
     statement: str,
@@ -54,6 +55,7 @@ def command(
     seed: int,
     certificate: Path | None,
     coq: Path | None,
+    appendix: Path | None,
     as_json: bool,
 ) -> None:
     """Prove or refute an inequality or identity of your own.
@@ -69,12 +71,16 @@ def command(
     """
     from rsverify.claims import prove
     from rsverify.cli.results import exit_code, print_result
+    from rsverify.evidence.appendix import check_appendix_path, write_appendix
     from rsverify.files import write_whole
     from rsverify.rechecking import save_certificate
 
     outputs = [path for path in (certificate, coq) if path]
-    if len({os.path.realpath(path) for path in outputs}) < len(outputs):
+    paths = [*outputs, *filter(None, [appendix])]
+    if len({os.path.realpath(path) for path in paths}) < len(paths):
         raise click.UsageError("two options name the same file; give each its own")
+    if appendix:
+        check_appendix_path(appendix)
     result = prove(
         statement,
         given=given,
@@ -89,6 +95,8 @@ def command(
         save_certificate(result.certificate, certificate)
     for path in () if result.certificate else outputs:
         note(f"there is no certificate for an undecided statement, so {path} was not written")
+    if appendix:
+        write_appendix([result], appendix)
     if as_json:
         print_json(result.to_json())
     else:

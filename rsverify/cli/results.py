@@ -1,15 +1,19 @@
 """Print verdicts: one in full, or many as a summary."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rsverify.cli.output import REFUTED, UNDECIDED, console, print_table
+from rsverify.cli.output import REFUTED, UNDECIDED, console, print_table, table
 
 if TYPE_CHECKING:
-    from rsverify.claims import Result, Verdict
+    from rsverify.claims import Claim, Result, Verdict
+    from rsverify.exposition.document import Block, Section
+    from rsverify.papers.folder import Paper
 
 _STYLES = {"proved": "green", "tested": "cyan", "refuted": "bold red", "undecided": "yellow"}
+_LABELS = {"checked": "Read as", "argument": "Argument", "repair": "Repair"}
+_LEAD = re.compile(r" *(?:(?:-|\(\w+\)|[0-9]+\.) )?")
 
 
 def exit_code(results: Sequence["Result"], recorded: Mapping[str, "Verdict"] | None = None) -> int:
@@ -24,49 +28,91 @@ def changed(results: Sequence["Result"], recorded: Mapping[str, "Verdict"]) -> l
     return [result for result in results if result.verdict != recorded.get(result.id)]
 
 
-def print_result(result: "Result", extra: Mapping[str, str] | None = None) -> None:
-    """The statement, the evidence, the counterexample and the repair; then the `extra` fields."""
+def print_result(result: "Result", among: Sequence["Claim"] = (), command: str = "") -> None:
+    """Its description, with the labels in a column of their own."""
     from rich.table import Table
     from rich.text import Text
 
-    about, evidence = result.about, result.evidence
-    trends = (
-        f"{name}: " + ", ".join(f"{x} at {at}" for at, x in row.items())
-        for name, row in evidence.trends.items()
-    )
-    fields = {
-        "Source": ", ".join(filter(None, (about.title, about.place))),
-        "Statement": result.statement,
-        "Read as": evidence.read_as,
-        "Note": "\n".join(evidence.notes),
-        "LaTeX": about.latex,
-        "Reading": about.reading,
-        "Domain": evidence.domain,
-        "Evidence": evidence.summary,
-        "Argument" if _is_argued(result) else "Proof": "\n".join(evidence.steps),
-        "Rests on": ", ".join(evidence.classical),
-        **_case_fields(result),
-        "Constant by": "\n".join(trends),
-        "Counts": ", ".join(f"{count:,} {name}" for name, count in evidence.counts.items()),
-        "Fault": about.fault or "",
-        "Scope": about.scope,
-        "Repair": about.repair or "",
-        "Uses": ", ".join(about.uses),
-        **(extra or {}),
-    }
-    grid = Table.grid(padding=(0, 2))
+    from rsverify.evidence.describing import describe
+
+    description, grid = describe(result, among, command=command), Table.grid(padding=(0, 2))
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
-    for name, text in fields.items():
-        if text:
-            grid.add_row(Text(name), Text(text))
-    console().print(Text.assemble((result.id, "bold"), ": ", _verdict(result)))
+    if source := ", ".join(filter(None, (result.about.title, description.place))):
+        grid.add_row(Text("Source"), Text(source))
+    for section in description.sections:
+        for label, content in _rows(section):
+            grid.add_row(Text(label), content)
+    console().print(Text.assemble((result.id, "bold"), ": ", (description.standing, _STYLES[result.verdict])))
     console().print(grid)
+
+
+def _rows(section: "Section") -> Iterator[tuple[str, Any]]:
+    from rsverify.exposition.document import Math, Paragraph
+
+    label = _LABELS.get(section.kind, section.title)
+    for block in section.blocks:
+        if isinstance(block, Paragraph) and block.label:
+            label = block.label
+            if not block.line:
+                continue
+        elif isinstance(block, Math) and section.kind == "statement":
+            label = "LaTeX"
+        for content in _contents(Paragraph(block.line) if isinstance(block, Paragraph) else block):
+            yield label, content
+            label = ""
+
+
+def _contents(block: "Block") -> Iterator[Any]:
+    from rsverify.exposition.document import Model, Paragraph, Table, plain
+    from rsverify.exposition.plain_text import lines
+
+    if isinstance(block, Model):
+        yield from (*_contents(Paragraph(block.caption)), *_contents(block.table))
+    elif isinstance(block, Table):
+        yield table(block.columns, (map(plain, row) for row in block.rows))
+    else:
+        yield from map(_hanging, lines([block]))
+
+
+def _hanging(line: str, ending: Any = "") -> Any:
+    """A line that wraps stays behind its indentation and its mark."""
+    from rich.table import Table
+    from rich.text import Text
+
+    grid, lead = Table.grid(), _LEAD.match(line)[0]  # type: ignore[index]
+    if not lead:
+        return Text.assemble(line, ending)
+    grid.add_column(no_wrap=True, width=len(lead))
+    grid.add_column(overflow="fold")
+    grid.add_row(Text(lead), Text.assemble(line[len(lead) :], ending))
+    return grid
+
+
+def print_overview(papers: Sequence["Paper"], results: Sequence["Result"]) -> None:
+    """The sources in full, what their main theorems say and how they fared, and the root faults."""
+    from rsverify.evidence.wording import outcome
+    from rsverify.papers.overview import overview
+
+    summary, by_id, say = overview(papers, results), {x.id: x for x in results}, console().print
+    for source in (source for source in summary.sources if source.theorems):
+        say(source.paper.citation, style="bold")
+        for theorem in source.theorems:
+            result = theorem.result
+            fared = outcome(result, by_id), _STYLES[result.verdict]
+            say(_hanging(f"- {result.about.title or result.id}. {theorem.words} ", fared))
+    if summary.faults:
+        say("The faults that the refutations come down to", style="bold")
+    for fault in summary.faults:
+        say(_hanging(f"- {fault.words}"))
 
 
 def print_summary(title: str, results: Sequence["Result"], *, fold: bool) -> None:
     """A row for each statement, failures first. With `fold`, parts and proof steps are counted under it."""
+    from rich.text import Text
+
     from rsverify.claims.collection import heads
+    from rsverify.evidence.wording import is_argued, tally
 
     head_of = heads(results) if fold else {result.id: result.id for result in results}
     parts: dict[str, list[Result]] = {head: [] for head in head_of.values()}
@@ -75,81 +121,31 @@ def print_summary(title: str, results: Sequence["Result"], *, fold: bool) -> Non
             parts[head_of[result.id]].append(result)
     rows = sorted((result for result in results if result.id in parts), key=_urgency)
     console().print(f"\n{title}: {tally(results)}", style="bold")
+    verdicts = (Text(f"{row.verdict}{' (argument)' * is_argued(row)}", _STYLES[row.verdict]) for row in rows)
+    notes = (_notes(row, parts[row.id], results) for row in rows)
     print_table(
-        ["claim", "verdict", "notes"],
-        ([row.id, _verdict(row), _notes(row, parts[row.id], results)] for row in rows),
+        ["claim", "verdict", "what it says"], zip((row.id for row in rows), verdicts, notes, strict=True)
     )
-
-
-def tally(results: Sequence["Result"]) -> str:
-    counts = Counter(result.verdict.value for result in results)
-    argued = sum(result.verdict == "refuted" and _is_argued(result) for result in results)
-    asides = {"refuted": f" ({argued} by written argument)" if argued else ""}
-    return ", ".join(f"{counts[each]} {each}{asides.get(each, '')}" for each in _STYLES if counts[each])
-
-
-def _is_argued(result: "Result") -> bool:
-    return result.evidence.method == "argument"
-
-
-def _verdict(result: "Result") -> Any:
-    from rich.text import Text
-
-    aside = " (argument)" if result.verdict == "refuted" and _is_argued(result) else ""
-    return Text(f"{result.verdict}{aside}", _STYLES[result.verdict])
 
 
 def _urgency(result: "Result") -> tuple[bool, bool]:
-    return result.verdict.holds, not result.verdict.holds and result.about.fault not in (
-        None,
-        "breaks a result",
-    )
+    is_minor = result.about.fault not in (None, "breaks a result")
+    return result.verdict.holds, not result.verdict.holds and is_minor
 
 
-def _notes(result: "Result", parts: Sequence["Result"], results: Sequence["Result"]) -> str:
+def _notes(result: "Result", parts: Sequence["Result"], results: Sequence["Result"]) -> Any:
+    from rich.text import Text
+
     from rsverify.claims.result import describe_inputs
+    from rsverify.evidence.wording import prose, says, tally, weighed
+    from rsverify.exposition.document import plain
 
-    verdicts, notes = {each.id: each.verdict for each in results}, [result.about.title]
-    if result.verdict == "refuted" and result.about.fault:
-        notes.append(result.about.fault)
-    elif not result.verdict.holds or not result.about.title:
+    about, notes = result.about, weighed(result, {each.id: each for each in results}).split("; ")[1:]
+    if not (result.verdict == "refuted" and about.fault) and not (result.verdict.holds and about.title):
         notes.append(result.evidence.summary)
         notes += [f"at {describe_inputs(result.counterexample)}"] if result.counterexample else []
-    if result.verdict == "refuted" and result.about.repair in verdicts:
-        notes.append(f"repair {verdicts[result.about.repair]}")
-    if steps := [part for part in parts if part.id != result.about.repair]:
+    if steps := [part for part in parts if part.id != about.repair]:
         notes.append(f"parts and steps: {tally(steps)}")
-    return "; ".join(note.rstrip(".") for note in notes if note)
-
-
-def _case_fields(result: "Result") -> dict[str, str]:
-    from rsverify.claims.result import describe, models_among
-
-    case, inputs = result.evidence.case, result.counterexample
-    if inputs is None:
-        return {"Tightest": str(case or "")}
-    lines = [f"{name} = {describe(value)}" for name, value in inputs.items()]
-    lines += [line for model in models_among(inputs) for line in _transitions(model)]
-    fields = {"Counterexample": "\n".join(lines)}
-    if case is not None:
-        label = f" ({case.label})" if case.label else ""
-        fields["Both sides"] = (
-            f"left  = {case.left}\nright = {case.right}\nclaimed: left {case.operator} right{label}"
-        )
-    return fields
-
-
-def _transitions(mdp: Any, most: int = 30) -> list[str]:
-    is_stationary = len(set(mdp.tables)) == 1
-    lines = [
-        ("  " if is_stationary else f"  step {step}, ")
-        + f"state {mdp.states[state]}, action {mdp.actions[action]}: "
-        + "; ".join(
-            f"to {mdp.states[to]} w.p. {chance}, reward {reward}"
-            for chance, to, reward in mdp.outcomes(step, state, action)
-        )
-        for step in range(1 if is_stationary else mdp.horizon)
-        for state in range(len(mdp.states))
-        for action in mdp.available(step, state)
-    ]
-    return lines if len(lines) <= most else [*lines[:most], "  ... (--json gives all of it)"]
+    said = plain(prose(": ".join(filter(None, (about.title, says(result))))))
+    aside = "; ".join(note.rstrip(".") for note in notes)
+    return Text.assemble(said, "\n" * bool(said and aside), (aside, "dim"))

@@ -1,12 +1,14 @@
 """From a result to its description."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from rsverify.claims import Claim, Result, Verdict
+from rsverify.claims import Claim, Fault, Result, Verdict, telling
+from rsverify.claims.acceptance import accepted
 from rsverify.claims.collection import dependents, heads
-from rsverify.claims.result import describe as value_text, models_among
-from rsverify.evidence.models import model
-from rsverify.evidence.wording import prose, standing, weighed
+from rsverify.claims.refutations import refutation_of
+from rsverify.evidence import refuting
+from rsverify.evidence.wording import is_argued, prose, standing, weighed
 from rsverify.exposition.document import (
     Block,
     Code,
@@ -15,13 +17,20 @@ from rsverify.exposition.document import (
     Items,
     Line,
     Link,
-    Math,
     Paragraph,
     Section,
     Table,
+    Typeset,
 )
+from rsverify.exposition.tex import typeset
 from rsverify.kernel.certificates import read_terms
-from rsverify.terms import latex, text
+
+_FAULTS = {
+    Fault.RESULT: "It breaks a result.",
+    Fault.PROOF: "The proof needs a patch.",
+    Fault.SLIP: "It is a slip of typing.",
+}
+_NUMBERED = re.compile(r"(?:([0-9]+\.) )?(.*)", re.DOTALL)
 
 
 def describe(result: Result, among: Sequence[Result | Claim] = (), *, command: str = "") -> Description:
@@ -30,14 +39,12 @@ def describe(result: Result, among: Sequence[Result | Claim] = (), *, command: s
     `command` is the one that reproduces the result.
     """
     writer = _Writer(result, {each.id: each for each in (*among, result)})
-    is_argument = result.evidence.method == "argument"
     sections = (
         ("statement", "Statement", writer.statement()),
         ("checked", "What was checked", writer.checked()),
         ("evidence", "Evidence", writer.evidence()),
-        ("argument", "Written argument", writer.steps())
-        if is_argument
-        else ("proof", "Proof", writer.steps()),
+        ("argument", "Written argument", writer.argument()),
+        ("proof", "Proof", writer.proof()),
         ("counterexample", "Counterexample", writer.counterexample()),
         ("repair", "Scope and repair", writer.repair()),
         ("relations", "Related claims", writer.relations()),
@@ -53,52 +60,79 @@ def describe(result: Result, among: Sequence[Result | Claim] = (), *, command: s
     )
 
 
+def _typeset(result: Result) -> Typeset:
+    """A result that was put together from a stored certificate has only that."""
+    if result.evidence.typeset or not result.certificate or result.evidence.method != "proof":
+        return result.evidence.typeset or Typeset()
+    checked = accepted(result.certificate, read_terms(result.certificate)[-1], "proved")
+    return telling.of_claim(checked, result.about)["typeset"] if checked else Typeset()
+
+
 class _Writer:
     def __init__(self, result: Result, known: Mapping[str, Result | Claim]) -> None:
         self.result, self.known = result, known
         self.results = {id: each for id, each in known.items() if isinstance(each, Result)}
+        self.typeset, self.refutation = _typeset(result), refutation_of(result)
+
+    def prose(self, words: str) -> Line:
+        return prose(words, self.known.keys() - {self.result.id})
 
     def said(self, words: str, label: str = "") -> Iterator[Paragraph]:
         if words:
-            yield Paragraph(prose(words, self.known), label)
+            yield Paragraph(self.prose(words), label)
 
     def statement(self) -> Iterator[Block]:
         about = self.result.about
         yield from self.said(self.result.statement)
         if about.latex:
-            yield Math(about.latex, (about.latex,), is_foreign=True)
+            yield typeset(about.latex, about.latex)
         yield from self.said(about.reading, "Reading")
 
     def checked(self) -> Iterator[Block]:
-        if self.result.certificate:
-            term = read_terms(self.result.certificate)[-1]
-            yield Math(text(term), (latex(term),))
-        else:
-            yield from self.said(self.result.evidence.read_as)
-        yield from self.said(self.result.evidence.domain, "Domain")
+        evidence = self.result.evidence
+        yield from self.typeset.statement or self.said(evidence.read_as)
+        for note in evidence.notes:
+            yield from self.said(note, "Note")
+        # A statement that is set out in parts has said its domain.
+        if len(self.typeset.statement) < 2:
+            yield from self.said(evidence.domain, "Domain")
 
     def evidence(self) -> Iterator[Block]:
         evidence = self.result.evidence
         yield from self.said(evidence.summary)
+        if self.result.verdict is Verdict.PROVED:
+            return
         if evidence.case and self.result.counterexample is None:
             yield from self.said(str(evidence.case), "Tightest case")
+        yield from self.said(
+            ", ".join(f"{count:,} {name}" for name, count in evidence.counts.items()), "Counts"
+        )
+        trends = [(name, at, x) for name, trend in evidence.trends.items() for at, x in trend.items()]
+        if trends:
+            columns = ("variable", "value", "worst ratio of the sides")
+            yield Table(columns, tuple(tuple((cell,) for cell in row) for row in trends))
 
-    def steps(self) -> Iterator[Block]:
-        if steps := self.result.evidence.steps:
-            yield Items(tuple(Item(prose(step.strip(), self.known)) for step in steps))
-        yield from self.said("; ".join(self.result.evidence.classical), "Cites")
+    def argument(self) -> Iterator[Block]:
+        if self.result.evidence.method == "argument" and self.result.evidence.steps:
+            steps = self.refutation.steps if self.refutation else self.result.evidence.steps
+            numbered = (match.groups("") for step in steps if (match := _NUMBERED.match(step)))
+            yield Items(tuple(Item(self.prose(words), mark=mark) for mark, words in numbered))
+
+    def proof(self) -> Iterator[Block]:
+        yield from self.typeset.proof
+        yield from self.said("; ".join(self.result.evidence.classical), "Rests on")
 
     def counterexample(self) -> Iterator[Block]:
-        inputs, case = self.result.counterexample or {}, self.result.evidence.case
-        if inputs:
-            yield Table(("name", "value"), tuple(((name,), (value_text(x),)) for name, x in inputs.items()))
-        yield from (model(mdp, "The MDP") for mdp in models_among(inputs))
-        if case and self.result.counterexample is not None:
-            yield Paragraph((f"{case.left} {case.operator} {case.right}",), "Claimed")
+        if self.refutation:
+            case, tells_steps = self.result.evidence.case, not is_argued(self.result)
+            yield from refuting.counterexample(self.refutation, case, self.prose, tells_steps=tells_steps)
 
     def repair(self) -> Iterator[Block]:
         about = self.result.about
+        yield from self.said(_FAULTS[about.fault] if about.fault else "", "Fault")
         yield from self.said(about.scope, "Scope")
+        for change in self.refutation.changes if self.refutation else ():
+            yield from refuting.change(change, self.prose)
         if about.repair:
             yield Paragraph(self.mention(about.repair), "Repair")
 
@@ -111,8 +145,15 @@ class _Writer:
 
     def relations(self) -> Iterator[Block]:
         id, everything = self.result.id, list(self.known.values())
+        leaned_on = set(self.result.about.uses)
+        while (
+            more := {x for y in leaned_on & self.known.keys() for x in self.known[y].about.uses} - leaned_on
+        ):
+            leaned_on |= more
+        refuted = (each.id for each in self.results.values() if each.verdict is Verdict.REFUTED)
         lists = {
             "Uses": self.result.about.uses,
+            "Refuted steps that its printed proof leans on": [x for x in refuted if x in leaned_on],
             "Touches": dependents(everything, id) if self.result.verdict is Verdict.REFUTED else [],
             "Parts": [part for part, head in heads(everything).items() if head == id != part],
         }

@@ -1,9 +1,12 @@
 """What a description is made of. A `str` is always plain text, which a renderer must escape."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from rsverify.mdp import MDP
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -14,7 +17,7 @@ class Math:
     pieces: tuple[str, ...]
     """LaTeX for mathematics mode. Each piece stands alone, and a line may break between any two."""
     is_foreign: bool = False
-    """A claim's author wrote the LaTeX, so it may be malformed or hold any command."""
+    """The LaTeX is malformed, or has a command that is not plain mathematics, so TeX must not be given it."""
 
     @property
     def latex(self) -> str:
@@ -86,6 +89,14 @@ Block: TypeAlias = Paragraph | Math | Code | Items | Fold | Table | Model
 
 
 @dataclass(frozen=True)
+class Typeset:
+    """The statement that was checked, from its term, and the proof that the kernel accepted."""
+
+    statement: tuple[Block, ...] = ()
+    proof: tuple[Block, ...] = ()
+
+
+@dataclass(frozen=True)
 class Section:
     kind: str
     """statement, checked, evidence, proof, argument, counterexample, repair, relations or reproduce."""
@@ -105,3 +116,12 @@ class Description:
 
 def plain(line: Line) -> str:
     return "".join(x if isinstance(x, str) else x.id if isinstance(x, Link) else x.text for x in line)
+
+
+def listed(lines: Sequence[tuple[_Item, ...]], last: str = " and ") -> tuple[_Item | str, ...]:
+    """a, b and c."""
+    joints = ["", *[", "] * (len(lines) - 2), last]
+    spans = list[_Item | str]()
+    for joint, line in zip(joints, lines, strict=False):
+        spans += [joint, *line] if joint else line
+    return tuple(spans)

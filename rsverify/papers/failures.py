@@ -73,6 +73,11 @@ class Learner:
         return self.variant.starts_at_zero(self.beta)
 
 
+def least_chance(probability: Number) -> str:
+    percent = floor(100 * probability)
+    return "1" if percent == 100 else f"{percent}% or more"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Failure:
     """With at least this probability, a run's regret and its sum of cascaded gaps are at least these."""
@@ -86,7 +91,7 @@ class Failure:
         """What a bound that holds with probability 1 - DELTA (or more) implies about this failure."""
         assume(greater_than(self.probability, DELTA), self.learner.delta == DELTA)
         name, size = ("gap sum", self.gap_sum) if of_gaps else ("regret", self.regret)
-        label = f"a {name} reached with probability {floor(100 * self.probability)}% or more"
+        label = f"a {name} reached with probability {least_chance(self.probability)}"
         return order_at_most(size, self._printed(bound), label)
 
     def mean_within(self, bound: str | Bound) -> Relation:

@@ -37,6 +37,7 @@ _KEYS = {
     "citation": str,
     "year": int,
     "main": dict,
+    "symbols": dict,
     "numbered": dict,
     "unprinted": list,
     "folded": dict,
@@ -59,6 +60,8 @@ class Paper:
     """The source's full name, which is its title unless paper.toml says more."""
     main: Mapping[str, str] = field(default_factory=dict)
     """For each main theorem's id, what it says in plain words."""
+    symbols: Mapping[str, str] = field(default_factory=dict)
+    """The source's name for an input: of every claim, or of one, as in "lemma-14.lower"."""
     numbered: tuple[str, ...] = ()
     """The source's numbered statements, each of which must have a claim."""
     unprinted: tuple[str, ...] = ()
@@ -92,7 +95,11 @@ class Paper:
             raise InputError(f"{self.folder} has a worksheet for {unknown[0]}, which has no claim")
 
         def completed(claim: Claim) -> Claim:
-            about = replace(claim.about, worksheet=sheets.get(claim.id, claim.about.worksheet))
+            stem = claim.id.removeprefix(f"{self.id}.")
+            keys = ((name, key) for name in claim.domains for key in (name, f"{stem}.{name}"))
+            symbols = {name: self.symbols[key] for name, key in keys if key in self.symbols}
+            worksheet = sheets.get(claim.id, claim.about.worksheet)
+            about = replace(claim.about, worksheet=worksheet, symbols={**symbols, **claim.about.symbols})
             return replace(claim, about=about, certificate=stored.get(_certificate_name(claim)))
 
         return linked(map(completed, claims))
@@ -199,6 +206,7 @@ def _loaded(folder: Path) -> Paper:
         title=title,
         citation=given.get("citation", title),
         main={f"{id}.{name}": str(words) for name, words in given.get("main", {}).items()},
+        symbols={name: str(symbol) for name, symbol in given.get("symbols", {}).items()},
         numbered=tuple(
             f"{id}.{kind}-{number}" for kind, numbers in numbered for number in str(numbers).split()
         ),

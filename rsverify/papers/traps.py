@@ -11,7 +11,7 @@ from rsverify.arithmetic import Ball, Exact, Number, ceil, exp, floor, log1p, ra
 from rsverify.claims import About, Argument, Observation, assume, at_least, greater_than, integers, reals
 from rsverify.mdp import MDP, build_mdp
 from rsverify.papers.bounded_runs import least_gap
-from rsverify.papers.failures import HEIGHTS, Failure, Learner
+from rsverify.papers.failures import HEIGHTS, Failure, Learner, least_chance
 from rsverify.planning import evaluate
 
 TRAP_INPUTS = {
@@ -221,7 +221,7 @@ def _watch(fallen: Fall, happened: Callable[[simulation.Run], bool], event: str,
         f"over the first {episodes:,} episodes of {fallen.learner.variant.name} on this MDP, the risky "
         f"action {event} in {int(is_seen)} of {runs} run{'s' * (runs > 1)}, where the first sighting ends "
         f"the search; the steps give first = {int(fallen.first):,}, last = {int(fallen.last):,} and a "
-        f"probability of {floor(100 * fallen.probability)}% or more",
+        f"probability of {least_chance(fallen.probability)}",
     )
 
 

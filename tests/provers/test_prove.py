@@ -197,7 +197,7 @@ def test_the_command_gives_exit_codes_and_json(cli, arguments, code, verdict, co
 
 
 def test_the_command_prints_the_proof_or_the_counterexample(cli):
-    assert "by its derivative" in cli("prove", "log(1+x) >= x - x^2/2", "--given", "x >= 0").stdout
+    assert "the mean value theorem" in cli("prove", "log(1+x) >= x - x^2/2", "--given", "x >= 0").stdout
     assert "x = 1/3" in cli("prove", "(3*x - 1)^2 > 0").stdout
 
 
