@@ -31,7 +31,7 @@ def test_no_argument_is_circular():
 @pytest.mark.parametrize("claim", ledger(), ids=lambda claim: claim.id)
 def test_entry_is_complete(claim):
     about, verdict = claim.about, RECORDED[claim.id]
-    assert all((about.title, about.place, about.latex, claim.function.__doc__))
+    assert all((about.title, about.place, about.latex, claim.statement))
     assert {*about.uses, about.part_of or claim.id} <= RECORDED.keys()
     if verdict == "proved":
         assert {RECORDED[id] for id in about.uses} <= {"proved"}

@@ -59,4 +59,6 @@ def test_the_fault_changes_a_verdict(tmp_path, module, right, wrong, claim):
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-n0", test], cwd=tmp_path, capture_output=True, text=True
     )
-    assert f"AssertionError: {claim}: refuted" in run.stdout, run.stdout
+    # A written proof has no search to refute it: its hypotheses fail on the faulty solver's tables.
+    verdict = "undecided" if claim == "tradeoff.bellman" else "refuted"
+    assert f"AssertionError: {claim}: {verdict}" in run.stdout, run.stdout

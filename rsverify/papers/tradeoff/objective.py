@@ -1,12 +1,10 @@
 """The objective (1): its expansion, its risk attitudes and its risk-neutral limit."""
 
-from rsverify.arithmetic import Ball, Number, exp, maximum, minimum
+from rsverify.arithmetic import Number, exp
 from rsverify.claims import (
     About,
     Distribution,
     Relation,
-    all_of,
-    assume,
     at_least,
     at_most,
     claim,
@@ -14,15 +12,11 @@ from rsverify.claims import (
     reals,
     tends_to,
 )
-from rsverify.mdp import MDP, Policy
-from rsverify.mdp.strategies import mdps, policies
+from rsverify.claims.theorems import stated
+from rsverify.papers import entropic
+from rsverify.papers.tradeoff import value_proofs
 from rsverify.planning import (
     entropic_value,
-    evaluate,
-    optimal_values,
-    policy_values,
-    return_distribution,
-    solve,
 )
 
 PLACE = "Slide 'Objective'"
@@ -52,28 +46,20 @@ def variance_term(law: Distribution) -> Relation:
     return tends_to(lambda beta: remainder(beta) / beta**2, third / 6)
 
 
-@claim(
+variance_term_of_a_policy = stated(
     "tradeoff.variance-term.mdp",
     About(
         title="Variance term in an MDP",
         place=PLACE,
         latex=r"\lim_{\beta \to 0} \frac{V_1^\pi - \mathbb{E}_\pi[R]}{\beta} = \frac{1}{2} "
         r"\mathrm{Var}_\pi(R)",
-        reading="The value comes from each solver, and the moments from the exact law of the return.",
+        reading="The limit follows from a bound: where |beta| H <= 1, the quotient is within "
+        "2 |beta| H^3 of it.",
         uses=("tradeoff.variance-term",),
     ),
-    mdp=mdps(),
-    policy=policies,
+    value_proofs.variance_term,
+    "At beta = 0 a policy's value has slope half the variance of its return.",
 )
-def variance_term_of_a_policy(mdp: MDP, policy: Policy) -> Relation:
-    """At beta = 0 a policy's value has slope half the variance of its return."""
-    law = return_distribution(mdp, policy).items()
-    mean = sum(chance * total for total, chance in law)
-    variance = sum(chance * (total - mean) ** 2 for total, chance in law)
-    return all_of(
-        tends_to(lambda beta: (policy_values(mdp, policy, beta).value - mean) / beta, variance / 2),
-        tends_to(lambda beta: (evaluate(mdp, policy, beta).value - mean) / beta, variance / 2),
-    )
 
 
 @claim(
@@ -110,32 +96,24 @@ def risk_consistency(law: Distribution) -> Relation:
     return tends_to(lambda beta: entropic_value(law.expect, beta), law.expect(lambda x: x))
 
 
-@claim(
+risk_consistency_of_values = stated(
     "tradeoff.risk-consistency.mdp",
     About(
         title="Risk-neutral limit in an MDP",
         place=PLACE,
         latex=r"\lim_{\beta \to 0} V_1^\pi = \widetilde{V}_1^\pi, \quad \lim_{\beta \to 0} V_1^* = "
         r"\widetilde{V}_1^*",
-        reading="Each limit is taken through the textbook solver and through the certified one.",
+        reading="The limits follow from bounds: where |beta| H <= 1, a policy's value is within "
+        "|beta| H^2 of its mean return, and the optimal value is within |beta| H^3 of the "
+        "risk-neutral one.",
         uses=("tradeoff.risk-consistency",),
     ),
-    mdp=mdps(),
-    policy=policies,
+    value_proofs.risk_consistency,
+    "As beta tends to 0, a policy's value and the optimal value tend to the risk-neutral ones.",
 )
-def risk_consistency_of_values(mdp: MDP, policy: Policy) -> Relation:
-    """As beta tends to 0, a policy's value and the optimal value tend to the risk-neutral ones."""
-    mean = sum(chance * total for total, chance in return_distribution(mdp, policy).items())
-    best_mean = optimal_values(mdp, Ball(0)).value
-    return all_of(
-        tends_to(lambda beta: policy_values(mdp, policy, beta).value, mean, label="textbook V"),
-        tends_to(lambda beta: evaluate(mdp, policy, beta).value, mean, label="certified V"),
-        tends_to(lambda beta: optimal_values(mdp, beta).value, best_mean, label="textbook V*"),
-        tends_to(lambda beta: solve(mdp, beta).value, best_mean, label="certified V*"),
-    )
 
 
-@claim(
+risk_spectrum = stated(
     "tradeoff.risk-spectrum",
     About(
         title="Spectrum of risk attitudes",
@@ -143,22 +121,9 @@ def risk_consistency_of_values(mdp: MDP, policy: Policy) -> Relation:
         latex=r"\beta \le \beta' \Rightarrow V_\beta \le V_{\beta'}, \quad V_{-\infty} = \min R, \quad "
         r"V_{+\infty} = \max R",
         reading="To cover every degree of risk sensitivity is read as to sweep from the worst case to the "
-        "best.",
+        f"best. {_FINITE} The limits follow from a bound: the value is within log(1/p)/|beta| of the "
+        "extreme return, which has probability p.",
     ),
-    law=RETURNS,
-    beta=reals(nonzero=True),
-    larger=reals(nonzero=True),
+    entropic.spectrum,
+    "The entropic value rises with beta, from the least possible return to the greatest.",
 )
-def risk_spectrum(law: Distribution, beta: Number, larger: Number) -> Relation:
-    """The entropic value rises with beta, from the least possible return to the greatest."""
-    assume(at_most(beta, larger))
-    returns = [total for _, total in law.atoms]
-
-    def value(rate: Number) -> Number:
-        return entropic_value(law.expect, rate)
-
-    return all_of(
-        at_most(value(beta), value(larger)),
-        tends_to(value, minimum(returns), approach="-inf"),
-        tends_to(value, maximum(returns), approach="+inf"),
-    )
