@@ -65,6 +65,11 @@ def normal(scope: "Scope", expression: Expression) -> tuple[Form, str | None]:
         return (
             forms.atom(_KINDS[op], *values) if op in _KINDS else forms.atom("call", *values, name=f"@{op}")
         ).form, None
+    return rewritten(scope, rewriting)
+
+
+def rewritten(scope: "Scope", rewriting: Rewriting) -> tuple[Form, str]:
+    assert rewriting
     form, proof = scope.normal(rewriting[0])
     return form, scope.let("eq_trans", rewriting[1], proof) if proof else rewriting[1]
 
@@ -128,8 +133,7 @@ def _root(scope: "Scope", u: Form, n: Fraction) -> Rewriting:
             return None
         premises = (
             scope.equal(whole, base**k * rest),
-            scope.show(base, POSITIVE),
-            scope.show(rest, NONNEGATIVE),
+            scope.show(base, POSITIVE)
         )
         product = scope.equal(number(k) * exponent, number(k * n))
         proof = scope.let(

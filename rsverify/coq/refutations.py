@@ -43,11 +43,7 @@ class _Point(Scope):
         else:
             zero = self.show(number(0), NONNEGATIVE)
             self.assume(expression, NONNEGATIVE, self.carried(NONNEGATIVE, zero, number(0), expression))
-        return (
-            self.show(expression, kind)
-            if kind in self.signed(expression, kind).kind
-            else super().otherwise(expression, kind)
-        )
+        return self.known(expression, kind)
 
     def _has_power(self, x: Expression, y: Expression) -> str:
         side = sign_of(self.normal(x)[0])

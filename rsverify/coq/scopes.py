@@ -188,7 +188,7 @@ class Scope:
         if positive := tuple(factor for factor in monomial if factor[0].is_positive):
             rest = Form({tuple(factor for factor in monomial if factor not in positive): c})
             return self._cancel(form, of_term(positive, 1), rest, known)
-        nonzero = self._weakened(whole, known, NONZERO) if NONZERO in known.kind else None
+        nonzero = self.weakened(whole, *known, NONZERO) if NONZERO in known.kind else None
         if c < 0 or len(monomial) > 1:
             for factor in monomial if nonzero else ():
                 one, others = of_term((factor,), 1), of_term(tuple(f for f in monomial if f != factor), c)
@@ -202,7 +202,7 @@ class Scope:
                 proof = self.let("base_nonzero", base, number(n), self.show(number(n), NONZERO), nonzero)
                 self.assume(base, NONZERO, proof)
             if n % 2 == 1 and NONNEGATIVE in known.kind:
-                premise = self._weakened(whole, known, NONNEGATIVE)
+                premise = self.weakened(whole, *known, NONNEGATIVE)
                 self.assume(
                     base, NONNEGATIVE, self.let("base_nonnegative", base, f"({n})", "eq_refl", premise)
                 )
@@ -216,26 +216,27 @@ class Scope:
 
     def show(self, expression: Expression, kind: Kind) -> str:
         known = self.signed(expression, kind)
-        if kind not in known.kind:
-            return self.otherwise(expression, kind)
-        return self._weakened(expression, known, kind)
+        return self.weakened(expression, *known, kind) if kind in known.kind else self.otherwise(expression, kind)
+
+    def otherwise(self, expression: Expression, kind: Kind) -> str:
+        """A sign that is not on record. A subclass has more ways to find one."""
+        return self.known(expression, kind)
+
+    def known(self, expression: Expression, kind: Kind, found: Signed | None = None) -> str:
+        found = found or self.signed(expression, kind)
+        if kind not in found.kind:
+            wanted = kind.of(self.script.text(expression, SUM))
+            raise MissingError(f"{wanted} does not follow from its premises")
+        return self.weakened(expression, *found, kind)
 
     def show_by_parts(self, expression: Expression, kind: Kind) -> str:
         """For a sum of products of powers, which need not be multiplied out."""
-        known = self._by_factors(expression)
-        if kind not in known.kind:
-            return self.otherwise(expression, kind)
-        return self._weakened(expression, known, kind)
+        return self.known(expression, kind, self._by_factors(expression))
 
     def _by_factors(self, expression: Expression) -> Signed:
         if expression.op == "num":
             return self.signed(expression)
         return self._by_parts(expression, self.signed if expression.op == "factor" else self._by_factors)
-
-    def otherwise(self, expression: Expression, kind: Kind) -> str:
-        raise MissingError(
-            f"{kind.of(self.script.in_full(expression)[0])[:200]} does not follow from its premises"
-        )
 
     def signed(self, expression: Expression, enough: Kind = POSITIVE) -> Signed:
         """As much as is known, or is enough."""
@@ -290,7 +291,7 @@ class Scope:
             if NONZERO not in kind:
                 return _UNKNOWN
             return Signed(
-                NONZERO, self.let("Ropp_neq_0_compat", *args, self._weakened(args[0], known, NONZERO))
+                NONZERO, self.let("Ropp_neq_0_compat", *args, self.weakened(args[0], *known, NONZERO))
             )
         if op == "factor" and n.denominator == 1:
             proof = self.let("sign_of_whole_power", kind, *args, f"({n})", proof)
@@ -310,10 +311,8 @@ class Scope:
             return a if b.kind in a.kind else b
         return Signed(a.kind | b.kind, self.let("join", a.kind, b.kind, expression, a.proof, b.proof))
 
-    def _weakened(self, expression: Expression, known: Signed, kind: Kind) -> str:
-        if known.kind == kind:
-            return known.proof
-        return self.let("weaken", known.kind, kind, expression, "eq_refl", known.proof)
+    def weakened(self, expression: Expression, known: Kind, proof: str, kind: Kind) -> str:
+        return proof if known == kind else self.let("weaken", known, kind, expression, "eq_refl", proof)
 
     # Contradictions
 

@@ -1,16 +1,18 @@
 """A lemma for each step of a proof: the literals of the step's clause imply False."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from rsverify.coq import calculus, enclosures
+from rsverify.coq import calculus, enclosures, limits
+from rsverify.coq.conditions import conjunction
 from rsverify.coq.expressions import Expression, NoTranslationError, node, number, of_atom, of_form
-from rsverify.coq.kinds import NONNEGATIVE, POSITIVE, opposite
+from rsverify.coq.kinds import NONNEGATIVE, POSITIVE, Kind, opposite
 from rsverify.coq.scopes import Scope, opened, spelled, stated
-from rsverify.coq.script import Script, words
+from rsverify.coq.script import Script, binders, words
 from rsverify.kernel import forms, rules
 from rsverify.kernel.certificates import Step
-from rsverify.kernel.facts import Fact, equation, never, tidied
+from rsverify.kernel.facts import Fact, Never, bound, equation, never, tidied
 from rsverify.kernel.forms import Atom, Form
 from rsverify.kernel.rules import Clause
 
@@ -39,6 +41,12 @@ _LAWS: dict[str, tuple[str, Expression]] = {
 
 def _variables(clause: Clause) -> list[Atom]:
     return sorted({x for literal in clause for x in literal.variables}, key=lambda x: x.key)
+
+
+def _at(impossible: Never, variables: Sequence[Atom]) -> list[tuple[Expression, Kind]]:
+    own, hypotheses = opened(impossible)
+    renamed = dict(zip(own, map(of_atom, variables), strict=True))
+    return [(expression.at(renamed), kind) for expression, kind in hypotheses]
 
 
 def with_spare_variables(script: Script, proof: str, bound: Sequence[Atom]) -> str:
@@ -118,12 +126,47 @@ class Steps:
         self, scope: Scope, variables: Sequence[Atom], facts: Sequence[Fact], proof: Clause, user: Clause
     ) -> str:
         supposed = never(variables, facts)
-        bound, hypotheses = opened(supposed)
-        renamed = dict(zip(bound, map(of_atom, variables), strict=True))
-        there = [(expression.at(renamed), kind) for expression, kind in hypotheses]
-        general = scope.function(variables, there, lambda inner: self.instance(inner, proof))
+        general = scope.function(variables, _at(supposed, variables), lambda inner: self.instance(inner, proof))
         scope.nevers[supposed] = scope.let(f"({general} : {scope.proposition(supposed)})")
         return self.instance(scope, user)
+
+    def induction(
+        self, scope: Scope, variables: Sequence[Atom], measure: Form, parts: Sequence[tuple[Sequence[Fact], Clause]], chosen: int
+    ) -> str:
+        """On a real number r: no part's facts hold while the measure is at most r."""
+        r, size = forms.fresh({*variables, *(x for _, clause in parts for x in _variables(clause)), *measure.variables}, "r"), of_form(measure)
+        points, level = list(map(of_atom, variables)), of_atom(r)
+        supposed = [[*_at(never(variables, [*facts, Fact(measure)]), variables), (level - size, NONNEGATIVE)] for facts, _ in parts]
+        claims = [f"(forall {binders(list(map(self.script.variable, variables)))}, {' -> '.join([*map(scope.proposition, each), 'False'])})" for each in supposed]
+        claim = f"(fun {self.script.variable(r)} : R => " + " /\\ ".join([*claims, "True)"])
+        hypothesis = self.script.fresh("h")
+
+        def used(there: Scope, proof: str, part: int, values: dict[Atom, Expression]) -> str:
+            premises = [there.show(x.at(values), kind) for x, kind in supposed[part]]
+            return there.applied(f"proj1 {'(proj2 ' * part}{proof}{')' * part}", *(x.at(values) for x in points), *premises)
+
+        def smaller(there: Scope, part: int) -> str:
+            values = {x: of_atom(bound(k)) for k, x in enumerate(variables)}
+            earlier = size.at(values)
+            gaps = (level - size) + (size - _ONE - earlier)
+            gap = there.carried(NONNEGATIVE, there.show(gaps, NONNEGATIVE), gaps, level - _ONE - earlier)
+            proof = there.let(hypothesis, earlier, there.show(earlier, NONNEGATIVE), gap)
+            return used(there, proof, part, {**values, r: earlier})
+
+        def step(there: Scope, part: int) -> str:
+            for other, (facts, _) in enumerate(parts):
+                case = rules.smaller_cases(variables, measure, facts)
+                proof = there.function(*opened(case), partial(smaller, part=other))
+                there.nevers[case] = there.let(f"({proof} : {there.proposition(case)})")
+            return self.instance(there, parts[part][1])
+
+        steps = [scope.inner([r]).function(variables, each, partial(step, part=k)) for k, each in enumerate(supposed)]
+        descent = f"(fun {self.script.variable(r)} {hypothesis} => {conjunction([*steps, 'I'])})"
+        return used(scope, scope.let("rule_induction", claim, descent, size), chosen, {r: size})
+
+    def large(self, scope: Scope, clause: Clause, variable: Atom, order: int) -> str:
+        proof = limits.for_large(scope, variable, lambda: "False", lambda there: self.instance(there, clause))
+        return f"rule_large {proof}"
 
     def combination(
         self, scope: Scope, products: Sequence[Sequence[tuple[Fact, int]]], zeros: Sequence[tuple[Form, Form]]

@@ -1,14 +1,15 @@
 """From the lemmas for a proof's steps to its theorem."""
 
-from rsverify.coq import conditions
-from rsverify.coq.expressions import Expression, NoTranslationError, node, of_form
+from rsverify.coq import conditions, limits
+from rsverify.coq.expressions import Expression, node, of_form
 from rsverify.coq.kinds import NONZERO, POSITIVE, Kind
 from rsverify.coq.scopes import MissingError, Scope, stated
-from rsverify.coq.script import binders
-from rsverify.coq.statements import All, Condition, Given, Proposition, condition_text
+from rsverify.coq.script import Script, binders
+from rsverify.coq.statements import All, Condition, ForLarge, Given, Printer, Proposition, Tends, condition_text
 from rsverify.coq.steps import Steps
 from rsverify.kernel.certificates import Checked
 from rsverify.kernel.facts import Fact
+from rsverify.kernel.forms import Atom
 from rsverify.kernel.rules import Clause
 
 
@@ -24,16 +25,14 @@ class _Goals(Scope):
         if kind == NONZERO:
             self.show(node("Rabs", expression), POSITIVE)
         else:
-            wanted, goals, self.goals = self.normal(expression)[0], self.goals, []
-            for fact, clause in goals:
-                if fact.variables <= expression.variables and self._settles(fact, clause, wanted.primitive):
+            wanted, goals = self.normal(expression)[0].primitive, self.goals
+            for place, (fact, clause) in enumerate(goals):
+                # A goal may rest on those before it.
+                self.goals = goals[:place]
+                if fact.variables <= expression.variables and self._settles(fact, clause, wanted):
                     break
             self.goals = goals
-        return (
-            self.show(expression, kind)
-            if kind in self.signed(expression, kind).kind
-            else super().otherwise(expression, kind)
-        )
+        return self.known(expression, kind)
 
     def _settles(self, fact: Fact, clause: Clause, wanted: object) -> bool:
         try:
@@ -46,14 +45,25 @@ class _Goals(Scope):
         return True
 
 
+class _ProofPrinter(Printer):
+    def __init__(self, script: Script) -> None:
+        self.script = script
+
+    def name(self, x: Atom) -> str:
+        return self.script.variable(x)
+
+
 def _shown(scope: Scope, claim: Proposition) -> str:
     if isinstance(claim, Condition):
         return conditions.show(scope, claim)
     if isinstance(claim, All):
         return conditions.conjunction([_shown(scope, part) for part in (*claim.needs, *claim.parts)])
-    if not isinstance(claim, Given):
-        raise NoTranslationError("it speaks of a limit")
+    if isinstance(claim, Tends):
+        return limits.tends(scope, *claim)
     script = scope.script
+    if isinstance(claim, ForLarge):
+        text = " ".join(_ProofPrinter(script).lines(claim.body))
+        return limits.for_large(scope, claim.variable, lambda: text, lambda large: _shown(large, claim.body))
     named = {script.fresh("h"): hypothesis for hypothesis in claim.hypotheses}
 
     def body(inner: Scope) -> str:

@@ -11,8 +11,8 @@ Proof. intros -> ?. now rewrite power_positive. Qed.
 Lemma power_of_exp a c : power (exp a) c = exp (c * a).
 Proof. symmetry. now apply exp_scale. Qed.
 
-Lemma power_split u a k b n m : u = power a k * b -> 0 < a -> 0 <= b -> k * n = m -> power u n = power a m * power b n.
-Proof. intros -> ? ? <-. rewrite power_of_product, power_of_power; auto using power_above_0. lra. Qed.
+Lemma power_split u a k b n m : u = power a k * b -> 0 < a -> k * n = m -> power u n = power a m * power b n.
+Proof. intros -> ? <-. rewrite power_of_product, power_of_power; auto using power_above_0. lra. Qed.
 
 Lemma power_nested u a k n m : u = power a k -> 0 <= a -> k * n = m -> power u n = power a m.
 Proof. intros -> ? <-. now apply power_of_power. Qed.

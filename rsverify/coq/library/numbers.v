@@ -128,11 +128,10 @@ Proof.
   destruct (Req_dec y 0) as [->|]; [rewrite power_0|rewrite power_of_0]; lra.
 Qed.
 
-Lemma power_of_product x y z : 0 < x -> 0 <= y -> power (x * y) z = power x z * power y z.
+Lemma power_of_product x y z : 0 < x -> power (x * y) z = power x z * power y z.
 Proof.
-  intros ? [| <-].
-  - rewrite !power_positive, ln_mult, <- exp_plus by nra. f_equal. ring.
-  - rewrite Rmult_0_r. destruct (Req_dec z 0) as [->|]; [rewrite !power_0|rewrite power_of_0]; lra.
+  intros. destruct (Rlt_dec 0 y); [rewrite !power_positive, ln_mult, <- exp_plus by nra; f_equal; ring|].
+  unfold power. destruct Req_EM_T; [apply powerRZ_mult|]. repeat destruct Rlt_dec; nra.
 Qed.
 
 Lemma power_of_power x y z : 0 <= x -> power (power x y) z = power x (y * z).
