@@ -7,13 +7,13 @@ coqc's processor seconds.
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 
 from rsverify import RsverifyError, prove, to_coq
+from tests.coq.checking import run_coqc
 from tests.provers.textbook import CORPUS, TWINS
 
 ROOT = Path(__file__).parents[1]
@@ -42,7 +42,7 @@ def checked(certificate, file):
     except RsverifyError as error:
         return 0, f"refused: {error}"
     began = sum(os.times()[2:4])
-    run = subprocess.run(["coqc", "-noglob", file.name], cwd=file.parent, capture_output=True, text=True)
+    run = run_coqc(file)
     seconds = sum(os.times()[2:4]) - began
     if run.returncode:
         return seconds, f"rejected: {run.stderr[:300]}"

@@ -16,6 +16,8 @@ FUNCTIONS = {
     **{"power": "power", "exists": "power_exists"},
 }
 """The Coq function for each kind of atom."""
+DEFINED = "coq"
+"""The kind of atom for a function that the file itself defines. No certificate can hold one."""
 SUM, PRODUCT, SIGNED, POWER, APPLIED, CLOSED = range(6)
 
 
@@ -92,8 +94,8 @@ def of_atom(part: Atom) -> Expression:
         return node("var", datum=part)
     if part.kind == "base":
         return of_form(part.argument)
-    if part.kind == "call" and part.name.startswith("@"):
-        return node(part.name[1:], *map(of_form, part.arguments))
+    if part.kind == DEFINED:
+        return node(part.name, *map(of_form, part.arguments))
     if part.kind not in FUNCTIONS:
         raise NoTranslationError(
             f"it has {'an unknown function' if part.kind == 'call' else 'a sum or a product'}"

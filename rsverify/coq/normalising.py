@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rsverify.coq.expressions import (
     ARITHMETIC,
+    DEFINED,
     FUNCTIONS,
     Expression,
     decimal_places,
@@ -63,7 +64,7 @@ def normal(scope: "Scope", expression: Expression) -> tuple[Form, str | None]:
         rewriting = _LAWS[op](scope, *values) if op in _LAWS else _unfolded(scope, expression)
     if not rewriting:
         return (
-            forms.atom(_KINDS[op], *values) if op in _KINDS else forms.atom("call", *values, name=f"@{op}")
+            forms.atom(_KINDS[op], *values) if op in _KINDS else forms.atom(DEFINED, *values, name=op)
         ).form, None
     return rewritten(scope, rewriting)
 

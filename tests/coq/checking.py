@@ -1,11 +1,14 @@
 """Running Coq on exported files."""
 
+import os
 import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
 
 import pytest
+
+from rsverify.coq.script import LIBRARY, library
 
 
 @cache
@@ -22,4 +25,20 @@ needs_coq = pytest.mark.skipif(not has_coq(), reason="Coq and its library Interv
 def coqc(text, folder):
     """The finished process. Its exit code is 0 if Coq accepts the text."""
     Path(folder, "exported.v").write_text(text, encoding="utf-8")
-    return subprocess.run(["coqc", "-noglob", "exported.v"], cwd=folder, capture_output=True, text=True)
+    return run_coqc(Path(folder, "exported.v"))
+
+
+def run_coqc(file):
+    # Coq's own settings for its heap suit long runs, and cost a short one a second.
+    environment = {**os.environ, "OCAMLRUNPARAM": "s=4M,o=1000"}
+    command = ["coqc", "-noglob", file.name]
+    return subprocess.run(command, cwd=file.parent, env=environment, capture_output=True, text=True)
+
+
+def together(texts):
+    """Several files as the modules of one, with the library once before them, since that takes most of the time."""
+    shared = [text for name in ("vocabulary", *LIBRARY) for _, text in library(name)]
+    files = [text.split("\n\n") for text in texts]
+    own = ("\n\n".join(part for part in parts[1:] if part not in shared) for parts in files)
+    modules = (f"Module File{k}.\n{text}\nEnd File{k}." for k, text in enumerate(own))
+    return "\n\n".join([files[0][0], *shared, *modules])
