@@ -1,7 +1,7 @@
 """How many exported files Coq accepts, and how slowly at worst.
 
-Run from the root: python -m benchmarks.coq [FOLDER]. The files are kept in FOLDER, if one is given. Times are
-coqc's processor seconds.
+Run from the root: python -m benchmarks.coq [FOLDER]. Times are coqc's processor seconds. The files are kept
+in FOLDER, if one is given, and one that was accepted there is not checked again while its text is the same.
 """
 
 import json
@@ -38,15 +38,23 @@ def decided(statements, verdict):
 def checked(certificate, file):
     """The seconds that Coq took, and what went wrong, if anything did."""
     try:
-        file.write_text(to_coq(certificate), encoding="utf-8")
+        text = to_coq(certificate)
     except RsverifyError as error:
         return 0, f"refused: {error}"
+    record = file.with_suffix(".seconds")
+    if record.exists() and file.read_text(encoding="utf-8") == text:
+        return float(record.read_text()), ""
+    record.unlink(missing_ok=True)
+    file.write_text(text, encoding="utf-8")
     began = sum(os.times()[2:4])
     run = run_coqc(file)
     seconds = sum(os.times()[2:4]) - began
     if run.returncode:
         return seconds, f"rejected: {run.stderr[:300]}"
-    return seconds, "too slow" if seconds > ALLOWED_SECONDS else ""
+    if seconds > ALLOWED_SECONDS:
+        return seconds, "too slow"
+    record.write_text(f"{seconds:.2f}")
+    return seconds, ""
 
 
 def meets_target(title, certificates, least_share, folder):
@@ -58,7 +66,11 @@ def meets_target(title, certificates, least_share, folder):
         if not fault:
             times[name] = seconds
     slowest = max(times, key=times.get, default=None)
-    speed = f"; median {median(times.values()):.1f} s, slowest {times[slowest]:.1f} s ({slowest})" if times else ""
+    speed = (
+        f"; median {median(times.values()):.1f} s, slowest {times[slowest]:.1f} s ({slowest})"
+        if times
+        else ""
+    )
     print(f"{title:8}{len(times):4} of {count:3} accepted{speed}", flush=True)
     return len(times) >= least_share * count > 0
 

@@ -72,7 +72,6 @@ def command(
     from rsverify.claims import prove
     from rsverify.cli.results import exit_code, print_result
     from rsverify.evidence.appendix import check_appendix_path, write_appendix
-    from rsverify.files import write_whole
     from rsverify.rechecking import save_certificate
 
     outputs = [path for path in (certificate, coq) if path]
@@ -106,7 +105,7 @@ def command(
         print_result(replace(result, counterexample=shown) if more else result)
     # Last, so that a refusal does not cost the verdict.
     if coq and result.certificate:
-        from rsverify.coq import to_coq
+        from rsverify.coq.exporting import save_coq
 
-        write_whole(coq, to_coq(result.certificate))
+        save_coq(result.certificate, coq)
     click.get_current_context().exit(exit_code([result]))

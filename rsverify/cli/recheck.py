@@ -19,7 +19,7 @@ def command(files: tuple[Path, ...], coq: Path | None, as_json: bool) -> None:
     Exit code: 0 all valid, 1 one is invalid, 2 one is damaged or past a limit, or has no translation to
     Coq, 3 one took too long.
     """
-    from rsverify.files import refuse_overwriting, write_whole
+    from rsverify.files import refuse_overwriting
     from rsverify.rechecking import recheck
 
     if coq and len(files) > 1:
@@ -45,9 +45,9 @@ def command(files: tuple[Path, ...], coq: Path | None, as_json: bool) -> None:
         if result.cited:
             click.echo(f"  Rests on   {', '.join(result.cited)}")
     if coq and is_valid:
-        from rsverify.coq import to_coq
+        from rsverify.coq.exporting import save_coq
 
-        write_whole(coq, to_coq(files[0]))
+        save_coq(files[0], coq)
     elif coq:
         note(f"the certificate is invalid, so {coq} was not written")
     click.get_current_context().exit(0 if is_valid else REFUTED)

@@ -242,8 +242,8 @@ class _Ranges:
         if part.kind == "sign":
             return self._claim(expression, interval, "range_sign", "in_sign", *expression.args)
         if part.kind == "pi":
-            low, high = (number(end.fmpq()) for end in interval[:2])
-            ends = self._end(low, expression), self._end(-high, -expression)
+            low, high = number(interval.low.fmpq()), number(-interval.high.fmpq())
+            ends = self._end(low, expression), self._end(high, -expression)
             return _Range(expression, interval, self._name(interval), f"(conj {' '.join(ends)})")
         if part.kind not in ("base", "abs", "floor", "exp", "log", "power"):
             return self._unbounded(expression)

@@ -1,14 +1,16 @@
 """A certificate as one Coq file."""
 
+from pathlib import Path
 from typing import Any
 
 from rsverify import workers
 from rsverify.arithmetic import precision
 from rsverify.coq import refutations, statements, theorems
-from rsverify.coq.expressions import NoTranslationError
+from rsverify.coq.expressions import refusing
 from rsverify.coq.script import LIBRARY, Script, library, needed
 from rsverify.coq.steps import Steps, with_spare_variables
-from rsverify.errors import InputError
+from rsverify.errors import InputError, notify
+from rsverify.files import write_whole
 from rsverify.kernel.certificates import Checked, check
 from rsverify.kernel.facts import RejectedError
 from rsverify.kernel.rules import BITS
@@ -29,6 +31,12 @@ def to_coq(certificate: Source) -> str:
     return workers.within(MAX_SECONDS, _exported, load_certificate(certificate))
 
 
+def save_coq(certificate: Source, path: Path) -> None:
+    write_whole(path, to_coq(certificate))
+    if not (path.suffix == ".v" and path.stem.isidentifier()):
+        notify(f"coqc cannot read a file named {path.name}; use letters, digits and _, and end with .v")
+
+
 def _exported(document: Any) -> str:
     with precision(BITS):
         try:
@@ -40,8 +48,10 @@ def _exported(document: Any) -> str:
 
 def exported(checked: Checked) -> str:
     script = Script()
-    steps = Steps(script, checked.steps)
-    try:
+    steps = Steps(script)
+    for place, step in enumerate(checked.steps):
+        steps.add(place, step)
+    with refusing("the statement"):
         claim = statements.proposition(checked.statement)
         printer = statements.Printer(claim.variables)
         if checked.values is None:
@@ -49,10 +59,12 @@ def exported(checked: Checked) -> str:
         else:
             values = {x: statements.expression(checked.values[x.name], {}) for x in claim.variables}
             lines, proof = refutations.refutation(script, claim, values, printer)
-    except NoTranslationError as error:
-        raise NoTranslationError(f"the statement has no translation to Coq: {error}") from None
     theorem = "\n  ".join(["Definition theorem : Prop :=", *lines]) + "."
     end = f"Theorem checked : theorem.\nProof. exact (\n  {with_spare_variables(script, proof, ())}).\nQed."
+    return with_library(script, theorem, end)
+
+
+def with_library(script: Script, theorem: str, end: str) -> str:
     vocabulary = needed(library("vocabulary"), theorem)
     later = [item for item in library("vocabulary") if item[1] not in vocabulary]
     later += [item for name in LIBRARY for item in library(name)]

@@ -1,13 +1,14 @@
 """Real expressions as Coq reads them. Unlike a kernel's form, an expression is never simplified."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
 from flint import fmpz
 
-from rsverify.errors import InputError
+from rsverify.errors import InputError, RsverifyError
 from rsverify.kernel.forms import Atom, Exponent, Form, Monomial
 
 ARITHMETIC = ("num", "add", "mul", "neg")
@@ -23,6 +24,16 @@ SUM, PRODUCT, SIGNED, POWER, APPLIED, CLOSED = range(6)
 
 class NoTranslationError(InputError):
     """A part of a valid certificate cannot be written for Coq."""
+
+
+@contextmanager
+def refusing(part: str) -> Iterator[None]:
+    """Names the part of a certificate whose translation fails."""
+    try:
+        yield
+    except (RsverifyError, RecursionError) as error:
+        reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise NoTranslationError(f"{part} has no translation to Coq: {reason}") from None
 
 
 class Expression:
@@ -153,7 +164,9 @@ def layout(expression: Expression, inner: Callable[[Expression], Written]) -> Wr
         factors = [part(args[0], PRODUCT), *(part(x, POWER) for x in args[1:])]
         return (" * " if op == "mul" else " / ").join(factors), PRODUCT
     if op == "neg":
-        return f"- {part(args[0], POWER)}", SIGNED
+        # Coq would take the sign into these numerals, which makes them other terms.
+        is_numeral = args[0].op == "decimal" or args[0] is number(0)
+        return f"- ({part(args[0])})" if is_numeral else f"- {part(args[0], POWER)}", SIGNED
     if op == "natural":
         return f"{part(args[0])} ^ {datum}", POWER
     if op == "factor":

@@ -1,12 +1,11 @@
 """What holds for all large values of a variable T: the kernel's expansions, with exact remainders.
 
-Where the kernel writes O(scale), this has the scale times an atom that is proved to be bounded. So an expansion
-is an equation, which holds wherever a list of facts about T does, and each of those holds for all large T.
+Where the kernel writes O(scale), this has the scale times an atom that is proved bounded. So an expansion is
+an equation. It holds wherever a list of facts about T does, and each of those holds for all large T.
 """
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cmp_to_key
 from math import factorial, prod
 from typing import Any, NamedTuple
 
@@ -24,7 +23,7 @@ _ZERO, _ONE = number(0), number(1)
 
 
 def for_large(outer: Scope, variable: Atom, claim: Callable[[], str], body: Callable[[Scope], str]) -> str:
-    """A proof that the claim holds for all large T. `body` proves it at one T, and then `claim` gives its text.
+    """A proof of the claim for all large T. `body` proves it at one T, and then `claim` gives its text.
 
     Short expansions are quicker to check, so they go first.
     """
@@ -67,7 +66,12 @@ class _AtLargeValue(Scope):
     def _enter(self, outer: Scope, variable: Atom) -> None:
         self.outer, self.variable, self.script = outer, variable, outer.script
         inner = outer.inner([variable])
-        self.lines, self.signs, self.nevers, self.normals = inner.lines, inner.signs, inner.nevers, inner.normals
+        self.lines, self.signs, self.nevers, self.normals = (
+            inner.lines,
+            inner.signs,
+            inner.nevers,
+            inner.normals,
+        )
 
     def otherwise(self, expression: Expression, kind: Kind) -> str:
         form = self.normal(expression)[0]
@@ -127,7 +131,11 @@ class _Expansion(_AtLargeValue):
         so_far, others, exponent, proof = _ONE, _ONE, _ZERO, "gather_none"
         for part in product.args if product.op == "mul" else (product,):
             if more := self._exponent(part):
-                same = self.let("eq_refl", part) if part.op == "exp" else self.let("power_of_exp", *reversed(more.args))
+                same = (
+                    self.let("eq_refl", part)
+                    if part.op == "exp"
+                    else self.let("power_of_exp", *reversed(more.args))
+                )
                 proof = self.let("gather_exp", so_far, others, exponent, part, more, proof, same)
                 exponent += self.gathered(more)
             else:
@@ -141,27 +149,24 @@ class _Expansion(_AtLargeValue):
         if x not in self.normals and self.variable in x.variables:
             if x.op == "gathered":
                 self.normals[x] = normalising.rewritten(self, self._gather(*x.args))
-            elif self._is_expanded(x):
-                arguments = [self.normal(part)[0] for part in x.args]
-                found = getattr(self, f"_{x.op.lower()}")(x, *arguments)
+            elif (expand := self._way(x)) and not any(self.normal(part)[1] for part in x.args):
+                found = expand(x, self.normal(x.args[0])[0])
                 self.normals[x] = normalising.rewritten(self, found) if found else self.plain.normal(x)
         return super().normal(x)
 
-    def _is_expanded(self, x: Expression) -> bool:
-        is_function = x.op in ("exp", "ln", "power", "floor", "Rabs") or (x.op == "factor" and for_power(x.datum))
-        if x.op == "power" and x.args[1].op == "num":
-            return False
-        return bool(is_function) and not any(self.normal(part)[1] for part in x.args)
+    def _way(self, x: Expression) -> Callable[[Expression, Form], Rewriting] | None:
+        """How to expand a function whose arguments are expanded."""
+        if x.op == "factor":
+            return self._factor if for_power(x.datum) else None
+        if x.op == "power":
+            return self._power if x.args[1].op != "num" else None
+        ways = {"exp": self._exp, "ln": self._ln, "floor": self._floor, "Rabs": self._abs}
+        return self._exists if x.op == "power_exists" else ways.get(x.op)
 
     # Signs
 
-    def _groups(self, u: Form) -> dict[Scale, Form]:
-        """The coefficient of each scale, largest first."""
-        groups = self.scales.grouped(u)
-        return {scale: groups[scale] for scale in sorted(groups, key=cmp_to_key(lambda a, b: compare(b, a)))}  # type: ignore[arg-type, return-value]
-
     def _leading(self, u: Form) -> _Leading:
-        (scale, c), *others = self._groups(u).items() or [((), ZERO)]
+        (scale, c), *others = self.scales.grouped(u).items() or [((), ZERO)]
         if self.variable in c.variables or not c:
             raise _TooShortError
         self.assume(of_form(c), NONZERO, self.show(of_form(c), NONZERO))
@@ -170,8 +175,10 @@ class _Expansion(_AtLargeValue):
 
     def _small(self, w: Form) -> tuple[Expression, str, str]:
         """The form written scale by scale, with proofs that it vanishes and that it is small at T."""
-        tidy, vanishes = self.scales.vanishing(self._groups(w))
-        small = self.scales.supposed(self.applied("is_small", tidy), self.outer.let("becomes_small _", vanishes))
+        tidy, vanishes = self.scales.vanishing(self.scales.grouped(w))
+        small = self.scales.supposed(
+            self.applied("is_small", tidy), self.outer.let("becomes_small _", vanishes)
+        )
         self.assume(_ONE + tidy, POSITIVE, self.let("near_one", tidy, small))
         return tidy, vanishes, small
 
@@ -183,7 +190,9 @@ class _Expansion(_AtLargeValue):
         sign = NONZERO if kind == NONZERO else POSITIVE
         premises = self._positive_product(size), self.show(of_form(c), sign)
         proof = self.let("sign_of_product", POSITIVE, sign, size, of_form(c), *premises)
-        return self.weakened(of_form(form), sign, self.carried(sign, proof, size * of_form(c), of_form(form)), kind)
+        return self.weakened(
+            of_form(form), sign, self.carried(sign, proof, size * of_form(c), of_form(form)), kind
+        )
 
     def _positive_product(self, size: Expression) -> str:
         premises = self.let("exp_pos", *size.args[0].args), self.known(size.args[1], POSITIVE)
@@ -199,7 +208,7 @@ class _Expansion(_AtLargeValue):
         """What the error equals, a proof that this vanishes, and a proof of the equation."""
         form, first = self.plain.normal(error)
         whole = self.gathered(of_form(form))
-        groups, zero, is_zero = self._groups(self.normal(whole)[0]), _ZERO, "(eq_refl 0)"
+        groups, zero, is_zero = self.scales.grouped(self.normal(whole)[0]), _ZERO, "(eq_refl 0)"
         for scale in [scale for scale in groups if compare(scale) >= 0]:
             c, size = of_form(groups.pop(scale)), self.scales.expression(scale)
             if self.variable in c.variables:
@@ -246,23 +255,30 @@ class _Expansion(_AtLargeValue):
             return self._series(x, u - 1, family, lambda k: (-1) ** (k + 1) * factorial(k - 1) if k else 0)
         base, k, rest, equation = peeled
         premises = equation, self.show(base, POSITIVE), self.show(rest, POSITIVE)
-        return number(k) * node("ln", base) + node("ln", rest), self.let("ln_split", *x.args, base, number(k), rest, *premises)
+        return number(k) * node("ln", base) + node("ln", rest), self.let(
+            "ln_split", *x.args, base, number(k), rest, *premises
+        )
 
     def _exp(self, x: Expression, u: Form) -> Rewriting:
-        groups = self._groups(u)
+        groups = self.scales.grouped(u)
         lasting = {scale: c for scale, c in groups.items() if compare(scale) >= 0}
         if not all(self.scales.is_exponent(scale, c) for scale, c in lasting.items()):
             return self._fading(x, u)
         large = forms.total(self.scales.form(scale) * c for scale, c in lasting.items())
-        small = forms.total(self.scales.form(scale) * c for scale, c in groups.items() if scale not in lasting)
+        small = forms.total(
+            self.scales.form(scale) * c for scale, c in groups.items() if scale not in lasting
+        )
         if u == large:
             for part in u.atoms:
-                self.plain.show(*of_atom(part).args, POSITIVE) if part.kind == "log" else None
+                if part.kind == "log" and self.variable in part.variables:
+                    self.plain.show(*of_atom(part).args, POSITIVE)
             return None
         if u == small:
             return self._series(x, u, ("exp", "of_exp", "exp_expands"), lambda _: 1)
         a, b = of_form(large), of_form(small)
-        return node("exp", a) * node("exp", b), self.let("exp_split", *x.args, a, b, self.equal(x.args[0], a + b))
+        return node("exp", a) * node("exp", b), self.let(
+            "exp_split", *x.args, a, b, self.equal(x.args[0], a + b)
+        )
 
     def _fading(self, x: Expression, u: Form) -> Rewriting:
         scale, leading, small = self._leading(u)
@@ -276,29 +292,39 @@ class _Expansion(_AtLargeValue):
         premises = self.let("exp_pos", *v.args), self.equal(x.args[0] * v, c * (_ONE + w))
         return v**self.order * rest, self.let("exp_fades", *x.args, c, w, v, m, *premises)
 
-    def _series(self, x: Expression, small: Form, family: tuple[str, str, str], derivative: Callable[[int], Any]) -> Rewriting:
+    def _series(
+        self, x: Expression, small: Form, family: tuple[str, str, str], derivative: Callable[[int], Any]
+    ) -> Rewriting:
         """x is f(small), where the family gives f, its derivatives at 0 and Taylor's theorem for it."""
         (function, derivatives, theorem), n = family, self.order
         w, vanishes, is_small = self._small(small)
         bounded = self.outer.let("bounded_remainder", function, derivatives, n, "_", theorem, vanishes)
         rest = self.scales.bounded_atom(node(f"remainder {function} {derivatives} {n}", w), bounded)
-        terms = (number(Fraction(derivative(k), factorial(k))) * node("natural", w, datum=k) for k in range(n))
+        terms = (
+            number(Fraction(derivative(k), factorial(k))) * node("natural", w, datum=k) for k in range(n)
+        )
         same = self.equal(x.args[0], w if x.op == "exp" else _ONE + w)
         outer = f"(fun z => power z {self.applied(number(x.datum))})" if x.op == "factor" else x.op
         expanded = self.let("with_remainder", function, derivatives, n, w, theorem, is_small)
         proof = self.let("eq_trans", self.let("f_equal", outer, same), expanded)
         return node("add", _ZERO, *terms, node("natural", w, datum=n) * rest), proof
 
-    def _power(self, x: Expression, u: Form, n: Form) -> Rewriting:
+    def _power(self, x: Expression, u: Form) -> Rewriting:
         base, exponent = x.args
-        return node("exp", exponent * node("ln", base)), self.let("power_positive", *x.args, self.show(base, POSITIVE))
+        return node("exp", exponent * node("ln", base)), self.let(
+            "power_positive", *x.args, self.show(base, POSITIVE)
+        )
+
+    def _exists(self, x: Expression, u: Form) -> Rewriting:
+        exists = self.let("has_power_positive", *x.args, self.show(x.args[0], POSITIVE))
+        return _ONE, self.let("exists_is_1", *x.args, exists)
 
     def _floor(self, x: Expression, u: Form) -> Rewriting:
         bounded = self.outer.let("bounded_rounding", self.scales.function(*x.args))
         rest = self.scales.bounded_atom(x - x.args[0], bounded)
         return x.args[0] + rest, self.let("eq_sym", self.let("Rplus_minus", *x.args, x))
 
-    def _rabs(self, x: Expression, u: Form) -> Rewriting:
+    def _abs(self, x: Expression, u: Form) -> Rewriting:
         scale, leading, w = self._leading(u)
         c, size = of_form(leading), self.scales.expression(scale) * (_ONE + self._small(w)[0])
         premises = self.equal(x.args[0], size * c), self._positive_product(size)

@@ -132,10 +132,7 @@ def _root(scope: "Scope", u: Form, n: Fraction) -> Rewriting:
         base, k, rest = split[0], split[1], of_form(split[2])
         if base is whole:
             return None
-        premises = (
-            scope.equal(whole, base**k * rest),
-            scope.show(base, POSITIVE)
-        )
+        premises = (scope.equal(whole, base**k * rest), scope.show(base, POSITIVE))
         product = scope.equal(number(k) * exponent, number(k * n))
         proof = scope.let(
             "power_split", whole, base, number(k), rest, exponent, number(k * n), *premises, product

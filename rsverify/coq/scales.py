@@ -1,4 +1,6 @@
-"""Proofs that functions of a growing variable T vanish or stay bounded. Scales are the kernel's: see `series`."""
+"""Proofs that functions of a growing variable T vanish or stay bounded. For scales, see `kernel.series`."""
+
+from functools import cmp_to_key
 
 from rsverify.coq.expressions import SUM, Expression, node, number, of_atom, of_form
 from rsverify.coq.kinds import POSITIVE
@@ -6,10 +8,14 @@ from rsverify.coq.scopes import Scope
 from rsverify.coq.script import binders
 from rsverify.kernel import forms
 from rsverify.kernel.forms import Atom, Exponent, Form
-from rsverify.kernel.series import Scale
+from rsverify.kernel.series import Scale, compare
 
 Groups = dict[Scale, Form]
 """The coefficient of each scale, largest first. A coefficient may hold bounded atoms."""
+
+
+def _falling(a: Scale, b: Scale) -> int:
+    return 1 if compare(b, a) > 0 else -1
 
 
 class Scales:
@@ -28,7 +34,11 @@ class Scales:
     def atom(self, rank: Exponent) -> Atom:
         if rank == 0:
             return self.variable
-        return forms.atom("exp", self.variable.form**rank) if rank > 0 else forms.atom("log", self.atom(rank + 1).form)
+        return (
+            forms.atom("exp", self.variable.form**rank)
+            if rank > 0
+            else forms.atom("log", self.atom(rank + 1).form)
+        )
 
     def rank_of(self, form: Form) -> Exponent | None:
         """If the form is T, one of its iterated logarithms or the exponential of one of its powers."""
@@ -48,7 +58,10 @@ class Scales:
     def grouped(self, u: Form) -> Groups:
         found = u.grouped(lambda part: self.rank_of(part.form) is not None).items()
         ranked = (([(self.rank_of(part.form) or 0, n) for part, n in monomial], c) for monomial, c in found)
-        return {tuple(sorted(scale, reverse=True)): c for scale, c in ranked if not forms.is_zero(c)}
+        groups: Groups = {
+            tuple(sorted(scale, reverse=True)): c for scale, c in ranked if not forms.is_zero(c)
+        }
+        return {scale: groups[scale] for scale in sorted(groups, key=cmp_to_key(_falling))}
 
     def is_exponent(self, scale: Scale, c: Form) -> bool:
         """Whether the exponential of c times a scale that does not vanish is a scale, or a constant."""
@@ -61,7 +74,9 @@ class Scales:
         return of_atom(self.variable) ** rank if rank > 0 else of_atom(self.atom(rank - 1))
 
     def _exponent(self, scale: Scale) -> Expression:
-        return number(scale[0][1]) * self._log(scale[0][0]) + self._exponent(scale[1:]) if scale else number(0)
+        return (
+            number(scale[0][1]) * self._log(scale[0][0]) + self._exponent(scale[1:]) if scale else number(0)
+        )
 
     def expression(self, scale: Scale) -> Expression:
         return node("exp", self._exponent(scale))
@@ -80,7 +95,9 @@ class Scales:
     def _minor(self, low: Exponent, high: Exponent) -> str:
         scope = self.scope
         if low > 0:
-            return scope.let("minor_power", number(low), number(high), scope.show(number(high) - number(low), POSITIVE))
+            return scope.let(
+                "minor_power", number(low), number(high), scope.show(number(high) - number(low), POSITIVE)
+            )
         if low == 0:
             return scope.let("minor_ln_power", number(high), scope.show(number(high), POSITIVE))
         step = scope.let("minor_ln _", self._grows(low + 1))
@@ -96,8 +113,13 @@ class Scales:
     def vanishing(self, groups: Groups) -> tuple[Expression, str]:
         total, proof = number(0), "vanishes_zero"
         for scale, c in groups.items():
-            term = self.scope.let("vanishes_mul _ _", self._is_bounded(of_form(c)), self._scale_vanishes(scale))
-            total, proof = total + of_form(c) * self.expression(scale), self.scope.let("vanishes_add _ _", proof, term)
+            term = self.scope.let(
+                "vanishes_mul _ _", self._is_bounded(of_form(c)), self._scale_vanishes(scale)
+            )
+            total, proof = (
+                total + of_form(c) * self.expression(scale),
+                self.scope.let("vanishes_add _ _", proof, term),
+            )
         return total, proof
 
     def _is_bounded(self, x: Expression) -> str:
@@ -112,7 +134,9 @@ class Scales:
     def bounded_atom(self, value: Expression, proof: str) -> Expression:
         """A name for the value, which the algebra does not look inside."""
         script, variables = self.scope.script, sorted(value.variables | {self.variable}, key=lambda x: x.key)
-        name = script.declare("Definition", "rest", f"{binders(script.names(variables))}:= ({script.text(value, SUM)})%R.")
+        name = script.declare(
+            "Definition", "rest", f"{binders(script.names(variables))}:= ({script.text(value, SUM)})%R."
+        )
         atom = node(name, *map(of_atom, variables))
         self._bounded[atom] = self.scope.let(f"({proof} : is_bounded {self.function(atom)})")
         return atom

@@ -68,6 +68,12 @@ def opened(never: Never) -> tuple[list[Atom], list[Any]]:
     return [bound(k) for k in range(never.size)], spelled(never.facts)
 
 
+def opened_at(never: Never, variables: Sequence[Atom]) -> list[tuple[Expression, Kind]]:
+    own, hypotheses = opened(never)
+    renamed = dict(zip(own, map(of_atom, variables), strict=True))
+    return [(expression.at(renamed), kind) for expression, kind in hypotheses]
+
+
 class Scope:
     def __init__(self, script: Script) -> None:
         self.script = script
@@ -90,8 +96,13 @@ class Scope:
     def proposition(self, hypothesis: Hypothesis) -> str:
         if not isinstance(hypothesis, Never):
             return hypothesis[1].of(self.script.text(hypothesis[0], SUM))
-        variables, facts = opened(hypothesis)
-        body = " -> ".join([*map(self.proposition, facts), "False"])
+        return self.impossible(*opened(hypothesis))
+
+    def impossible(self, variables: Sequence[Atom], hypotheses: Sequence[Hypothesis]) -> str:
+        texts = (
+            f"({self.proposition(x)})" if isinstance(x, Never) else self.proposition(x) for x in hypotheses
+        )
+        body = " -> ".join([*texts, "False"])
         return f"forall {binders(list(map(self.script.variable, variables)))}, {body}" if variables else body
 
     def inner(self, hidden: Sequence[Atom] = ()) -> Self:
@@ -216,7 +227,11 @@ class Scope:
 
     def show(self, expression: Expression, kind: Kind) -> str:
         known = self.signed(expression, kind)
-        return self.weakened(expression, *known, kind) if kind in known.kind else self.otherwise(expression, kind)
+        return (
+            self.weakened(expression, *known, kind)
+            if kind in known.kind
+            else self.otherwise(expression, kind)
+        )
 
     def otherwise(self, expression: Expression, kind: Kind) -> str:
         """A sign that is not on record. A subclass has more ways to find one."""
@@ -326,14 +341,15 @@ class Scope:
         self.assume(expression, kind, proof)
         return proof
 
+    def exclude(self, never: Never, proof: str) -> None:
+        self.nevers[never] = self.let(f"({proof} : {self.proposition(never)})")
+
     def refute(self, never: Never, values: Sequence[Atom]) -> str:
         """False, since the facts hold at these variables."""
         if never not in self.nevers:
             raise MissingError("a quantified fact is not among its premises")
-        variables, facts = opened(never)
-        chosen = dict(zip(variables, map(of_atom, values), strict=True))
-        proofs = [self.show(expression.at(chosen), kind) for expression, kind in facts]
-        return self.let(self.nevers[never], *chosen.values(), *proofs)
+        proofs = [self.show(*hypothesis) for hypothesis in opened_at(never, values)]
+        return self.let(self.nevers[never], *map(of_atom, values), *proofs)
 
     def meet(self, hypothesis: Hypothesis, values: Mapping[Atom, Form]) -> str:
         """A proof of the hypothesis at these values."""

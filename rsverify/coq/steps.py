@@ -1,18 +1,17 @@
 """A lemma for each step of a proof: the literals of the step's clause imply False."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from rsverify.coq import calculus, enclosures, limits
-from rsverify.coq.conditions import conjunction
-from rsverify.coq.expressions import Expression, NoTranslationError, node, number, of_atom, of_form
-from rsverify.coq.kinds import NONNEGATIVE, POSITIVE, Kind, opposite
-from rsverify.coq.scopes import Scope, opened, spelled, stated
-from rsverify.coq.script import Script, binders, words
+from rsverify.coq.expressions import Expression, NoTranslationError, node, number, of_atom, of_form, refusing
+from rsverify.coq.induction import descent
+from rsverify.coq.kinds import NONNEGATIVE, POSITIVE, opposite
+from rsverify.coq.scopes import Scope, opened_at, spelled, stated
+from rsverify.coq.script import Script, words
 from rsverify.kernel import forms, rules
 from rsverify.kernel.certificates import Step
-from rsverify.kernel.facts import Fact, Never, bound, equation, never, tidied
+from rsverify.kernel.facts import Fact, equation, never, tidied
 from rsverify.kernel.forms import Atom, Form
 from rsverify.kernel.rules import Clause
 
@@ -39,14 +38,8 @@ _LAWS: dict[str, tuple[str, Expression]] = {
 }
 
 
-def _variables(clause: Clause) -> list[Atom]:
+def variables_of(clause: Clause) -> list[Atom]:
     return sorted({x for literal in clause for x in literal.variables}, key=lambda x: x.key)
-
-
-def _at(impossible: Never, variables: Sequence[Atom]) -> list[tuple[Expression, Kind]]:
-    own, hypotheses = opened(impossible)
-    renamed = dict(zip(own, map(of_atom, variables), strict=True))
-    return [(expression.at(renamed), kind) for expression, kind in hypotheses]
 
 
 def with_spare_variables(script: Script, proof: str, bound: Sequence[Atom]) -> str:
@@ -59,23 +52,20 @@ def with_spare_variables(script: Script, proof: str, bound: Sequence[Atom]) -> s
 class Steps:
     """Each method that is named after a rule proves False in a scope that holds the step's clause."""
 
-    def __init__(self, script: Script, steps: Sequence[Step]) -> None:
+    def __init__(self, script: Script) -> None:
         self.script, self.lemmas = script, dict[Clause, str]()
-        for place, (rule, arguments, clause) in enumerate(steps):
-            try:
-                if rule not in TRANSLATIONS:
-                    raise NoTranslationError("that rule is not translated")
-                self._lemma(f"step{place}_{rule}", clause, TRANSLATIONS[rule], arguments)
-            except (NoTranslationError, forms.TooLargeError) as error:
-                raise NoTranslationError(
-                    f"step {place} ({rule}) has no translation to Coq: {error}"
-                ) from None
+
+    def add(self, place: int, step: Step) -> None:
+        with refusing(f"step {place} ({step.rule})"):
+            if step.rule not in TRANSLATIONS:
+                raise NoTranslationError("only the rules for scalars are translated")
+            self._lemma(f"step{place}_{step.rule}", step.clause, TRANSLATIONS[step.rule], step.arguments)
 
     def _lemma(
         self, name: str, clause: Clause, translation: Callable[..., str], arguments: Sequence[Any]
     ) -> None:
         if clause not in self.lemmas:
-            variables = _variables(clause)
+            variables = variables_of(clause)
             head, proof = Scope(self.script).supposing(
                 variables, spelled(clause), lambda scope: translation(self, scope, *arguments)
             )
@@ -88,7 +78,7 @@ class Steps:
         chosen: Mapping[Atom, Form] = dict(values)
         proofs = [scope.meet(hypothesis, chosen) for hypothesis in spelled(clause)]
         return scope.applied(
-            self.lemmas[clause], *(of_form(chosen.get(x, x.form)) for x in _variables(clause)), *proofs
+            self.lemmas[clause], *(of_form(chosen.get(x, x.form)) for x in variables_of(clause)), *proofs
         )
 
     def cases(self, scope: Scope, fact: Fact, if_so: Clause, if_not: Clause) -> str:
@@ -126,43 +116,14 @@ class Steps:
         self, scope: Scope, variables: Sequence[Atom], facts: Sequence[Fact], proof: Clause, user: Clause
     ) -> str:
         supposed = never(variables, facts)
-        general = scope.function(variables, _at(supposed, variables), lambda inner: self.instance(inner, proof))
-        scope.nevers[supposed] = scope.let(f"({general} : {scope.proposition(supposed)})")
+        hypotheses = opened_at(supposed, variables)
+        scope.exclude(
+            supposed, scope.function(variables, hypotheses, lambda inner: self.instance(inner, proof))
+        )
         return self.instance(scope, user)
 
-    def induction(
-        self, scope: Scope, variables: Sequence[Atom], measure: Form, parts: Sequence[tuple[Sequence[Fact], Clause]], chosen: int
-    ) -> str:
-        """On a real number r: no part's facts hold while the measure is at most r."""
-        r, size = forms.fresh({*variables, *(x for _, clause in parts for x in _variables(clause)), *measure.variables}, "r"), of_form(measure)
-        points, level = list(map(of_atom, variables)), of_atom(r)
-        supposed = [[*_at(never(variables, [*facts, Fact(measure)]), variables), (level - size, NONNEGATIVE)] for facts, _ in parts]
-        claims = [f"(forall {binders(list(map(self.script.variable, variables)))}, {' -> '.join([*map(scope.proposition, each), 'False'])})" for each in supposed]
-        claim = f"(fun {self.script.variable(r)} : R => " + " /\\ ".join([*claims, "True)"])
-        hypothesis = self.script.fresh("h")
-
-        def used(there: Scope, proof: str, part: int, values: dict[Atom, Expression]) -> str:
-            premises = [there.show(x.at(values), kind) for x, kind in supposed[part]]
-            return there.applied(f"proj1 {'(proj2 ' * part}{proof}{')' * part}", *(x.at(values) for x in points), *premises)
-
-        def smaller(there: Scope, part: int) -> str:
-            values = {x: of_atom(bound(k)) for k, x in enumerate(variables)}
-            earlier = size.at(values)
-            gaps = (level - size) + (size - _ONE - earlier)
-            gap = there.carried(NONNEGATIVE, there.show(gaps, NONNEGATIVE), gaps, level - _ONE - earlier)
-            proof = there.let(hypothesis, earlier, there.show(earlier, NONNEGATIVE), gap)
-            return used(there, proof, part, {**values, r: earlier})
-
-        def step(there: Scope, part: int) -> str:
-            for other, (facts, _) in enumerate(parts):
-                case = rules.smaller_cases(variables, measure, facts)
-                proof = there.function(*opened(case), partial(smaller, part=other))
-                there.nevers[case] = there.let(f"({proof} : {there.proposition(case)})")
-            return self.instance(there, parts[part][1])
-
-        steps = [scope.inner([r]).function(variables, each, partial(step, part=k)) for k, each in enumerate(supposed)]
-        descent = f"(fun {self.script.variable(r)} {hypothesis} => {conjunction([*steps, 'I'])})"
-        return used(scope, scope.let("rule_induction", claim, descent, size), chosen, {r: size})
+    def induction(self, scope: Scope, *arguments: Any) -> str:
+        return descent(scope, self.instance, *arguments)
 
     def large(self, scope: Scope, clause: Clause, variable: Atom, order: int) -> str:
         proof = limits.for_large(scope, variable, lambda: "False", lambda there: self.instance(there, clause))

@@ -5,7 +5,16 @@ from rsverify.coq.expressions import Expression, node, of_form
 from rsverify.coq.kinds import NONZERO, POSITIVE, Kind
 from rsverify.coq.scopes import MissingError, Scope, stated
 from rsverify.coq.script import Script, binders
-from rsverify.coq.statements import All, Condition, ForLarge, Given, Printer, Proposition, Tends, condition_text
+from rsverify.coq.statements import (
+    All,
+    Condition,
+    ForLarge,
+    Given,
+    Printer,
+    Proposition,
+    Tends,
+    condition_text,
+)
 from rsverify.coq.steps import Steps
 from rsverify.kernel.certificates import Checked
 from rsverify.kernel.facts import Fact

@@ -36,9 +36,10 @@ def run_coqc(file):
 
 
 def together(texts):
-    """Several files as the modules of one, with the library once before them, since that takes most of the time."""
+    """Several files as modules of one. The library takes most of the time, and stands once before them."""
     shared = [text for name in ("vocabulary", *LIBRARY) for _, text in library(name)]
     files = [text.split("\n\n") for text in texts]
     own = ("\n\n".join(part for part in parts[1:] if part not in shared) for parts in files)
     modules = (f"Module File{k}.\n{text}\nEnd File{k}." for k, text in enumerate(own))
-    return "\n\n".join([files[0][0], *shared, *modules])
+    loading = "From Interval Require Import Tactic.\n"
+    return "\n\n".join([files[0][0], *shared, loading, *(module.replace(loading, "") for module in modules)])
