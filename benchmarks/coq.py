@@ -42,7 +42,7 @@ def checked(certificate, file):
     except RsverifyError as error:
         return 0, f"refused: {error}"
     record = file.with_suffix(".seconds")
-    if record.exists() and file.read_text(encoding="utf-8") == text:
+    if record.exists() and file.read_text(encoding="utf-8").split() == text.split():
         return float(record.read_text()), ""
     record.unlink(missing_ok=True)
     file.write_text(text, encoding="utf-8")

@@ -9,7 +9,16 @@ from rsverify.coq.expressions import Expression, NoTranslationError, node, numbe
 from rsverify.coq.kinds import NONNEGATIVE, POSITIVE, Kind
 from rsverify.coq.scopes import Scope
 from rsverify.coq.script import Script
-from rsverify.coq.statements import All, Condition, Given, Printer, Proposition, conjoined, in_brackets
+from rsverify.coq.statements import (
+    All,
+    Condition,
+    Given,
+    Printer,
+    Proposition,
+    conjoined,
+    in_brackets,
+    in_proof,
+)
 from rsverify.kernel.facts import Fact
 from rsverify.kernel.forms import Atom, Form
 from rsverify.kernel.intervals import Box
@@ -124,7 +133,11 @@ def refutation(script: Script, claim: Given, values: Values, printer: Printer) -
             )
             return inner.contradict(x, kind, conditions.sign_proofs(inner, false, proof)[x])
 
-        return conditions.conjunction([*true, f"(fun supposed => {scope.inner().block(contradiction)})"])
+        witness = "".join(
+            f"let {script.variable(x)} := {script.text(value)} in " for x, value in values.items()
+        )
+        supposed = f"supposed : {witness}{in_proof(script, conclusion)}"
+        return conditions.conjunction([*true, f"(fun {supposed} =>\n  {scope.inner().block(contradiction)})"])
 
     proof = _Point(script).block(body)
     parts = [*map(printer.lines, claim.hypotheses), *[printer.lines(All(tuple(needs), ()))] * bool(needs)]

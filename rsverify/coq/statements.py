@@ -19,7 +19,7 @@ from rsverify.coq.expressions import (
     number,
     of_atom,
 )
-from rsverify.coq.script import library
+from rsverify.coq.script import Script, library
 from rsverify.kernel import forms
 from rsverify.kernel.forms import Atom
 from rsverify.kernel.statements import Reader
@@ -276,6 +276,19 @@ class Printer:
 
     def _enclosed(self, claim: Proposition) -> list[str]:
         return in_brackets(self.lines(claim)) if isinstance(claim, Given) else self.lines(claim)
+
+
+class _ProofPrinter(Printer):
+    def __init__(self, script: Script) -> None:
+        self.script = script
+
+    def name(self, x: Atom) -> str:
+        return self.script.variable(x)
+
+
+def in_proof(script: Script, claim: Proposition) -> str:
+    """The text with the names that the proof has for the variables."""
+    return " ".join(_ProofPrinter(script).lines(claim))
 
 
 def condition_text(condition: Condition, written: Callable[[Expression], Written]) -> str:

@@ -11,7 +11,7 @@ from rsverify.coq.scopes import Scope, opened_at, spelled, stated
 from rsverify.coq.script import Script, words
 from rsverify.kernel import forms, rules
 from rsverify.kernel.certificates import Step
-from rsverify.kernel.facts import Fact, equation, never, tidied
+from rsverify.kernel.facts import Fact, equation, never, tidied, whole
 from rsverify.kernel.forms import Atom, Form
 from rsverify.kernel.rules import Clause
 
@@ -176,7 +176,8 @@ class Steps:
 
 def _law(scope: Scope, lemma: str, about: Expression, premises: Sequence[Fact]) -> str:
     variables = [x for x in (_X, _Y) if x.variables <= about.variables]
-    return scope.let(lemma, *variables, *(scope.show(*stated(premise)) for premise in premises))
+    is_whole = {whole(_Y.datum.form): (node("floor", _Y) - _Y, NONNEGATIVE)}
+    return scope.let(lemma, *variables, *(scope.show(*is_whole.get(fact, stated(fact))) for fact in premises))
 
 
 def _without_premises(translation: Callable[..., str]) -> Callable[..., str]:

@@ -4,21 +4,20 @@ from rsverify.coq import conditions, limits
 from rsverify.coq.expressions import Expression, node, of_form
 from rsverify.coq.kinds import NONZERO, POSITIVE, Kind
 from rsverify.coq.scopes import MissingError, Scope, stated
-from rsverify.coq.script import Script, binders
+from rsverify.coq.script import binders
 from rsverify.coq.statements import (
     All,
     Condition,
     ForLarge,
     Given,
-    Printer,
     Proposition,
     Tends,
     condition_text,
+    in_proof,
 )
 from rsverify.coq.steps import Steps
 from rsverify.kernel.certificates import Checked
 from rsverify.kernel.facts import Fact
-from rsverify.kernel.forms import Atom
 from rsverify.kernel.rules import Clause
 
 
@@ -54,14 +53,6 @@ class _Goals(Scope):
         return True
 
 
-class _ProofPrinter(Printer):
-    def __init__(self, script: Script) -> None:
-        self.script = script
-
-    def name(self, x: Atom) -> str:
-        return self.script.variable(x)
-
-
 def _shown(scope: Scope, claim: Proposition) -> str:
     if isinstance(claim, Condition):
         return conditions.show(scope, claim)
@@ -71,7 +62,7 @@ def _shown(scope: Scope, claim: Proposition) -> str:
         return limits.tends(scope, *claim)
     script = scope.script
     if isinstance(claim, ForLarge):
-        text = " ".join(_ProofPrinter(script).lines(claim.body))
+        text = in_proof(script, claim.body)
         return limits.for_large(scope, claim.variable, lambda: text, lambda large: _shown(large, claim.body))
     named = {script.fresh("h"): hypothesis for hypothesis in claim.hypotheses}
 

@@ -26,7 +26,8 @@ pytestmark = needs_coq
 
 def accepts(text, folder):
     run = coqc(text, folder)
-    assert run.returncode == 0, run.stderr
+    if run.returncode:
+        pytest.fail(f"{run.stderr[:300]} ... {run.stderr[-1000:]}")
     return run.stdout
 
 

@@ -1,5 +1,7 @@
 (* Identities between sums of products of rational powers of atoms, decided by computation. *)
-Inductive expr := Num (q : Q) | Atom (i : nat) | Factor (i : nat) (n : Q) | Neg (a : expr) | Add (a b : expr) | Mul (a b : expr).
+Inductive expr :=
+  Num (q : Q) | Atom (i : nat) | Factor (i : nat) (n : Q) | Neg (a : expr) | Add (a b : expr) | Mul (a b :
+  expr).
 Fixpoint eval (xs : list R) e :=
   match e with
   | Num q => num q | Atom i => nth i xs 0 | Factor i n => power (nth i xs 0) (num n)
@@ -27,7 +29,8 @@ Qed.
 Definition put i n (m : monomial) := if Qeq_bool n 0 then m else (i, n) :: m.
 Lemma put_ok i n m : of_monomial (put i n m) = power (nth i xs 0) (num n) * of_monomial m.
 Proof.
-  unfold put. destruct Qeq_bool eqn:E; auto. rewrite (same_num _ _ E). change (num 0) with 0. rewrite power_0. ring.
+  unfold put. destruct Qeq_bool eqn:E; auto. rewrite (same_num _ _ E). change (num 0) with 0.
+  rewrite power_0. ring.
 Qed.
 Fixpoint insert i a (m : monomial) :=
   match m with
@@ -37,7 +40,8 @@ Fixpoint insert i a (m : monomial) :=
   end.
 Lemma insert_ok i a m : of_monomial (insert i a m) = power (nth i xs 0) (num a) * of_monomial m.
 Proof.
-  induction m as [|[j b] r IH]; cbn [insert]; [apply put_ok|]. destruct (j <? i)%nat; [simpl; rewrite IH; ring|].
+  induction m as [|[j b] r IH]; cbn [insert]; [apply put_ok|].
+  destruct (j <? i)%nat; [simpl; rewrite IH; ring|].
   destruct (_ && _) eqn:E; rewrite put_ok; auto. apply andb_prop in E as [->%Nat.eqb_eq E].
   rewrite (may_add_ok _ _ _ E). simpl. ring.
 Qed.
@@ -73,13 +77,17 @@ Fixpoint sum (p : polynomial) : polynomial -> polynomial :=
 Lemma sum_ok p : forall q, of_polynomial (sum p q) = of_polynomial p + of_polynomial q.
 Proof.
   induction p as [|[c m] p IH]; [simpl; intros; ring|]. induction q as [|[d k] q IHq]; [simpl; ring|].
-  cbn [sum] in *. destruct order eqn:E; [|simpl; rewrite IH; simpl; ring|cbn [of_polynomial] in *; rewrite IHq; ring].
+  cbn [sum] in *.
+  destruct order eqn:E; [|simpl; rewrite IH; simpl; ring|cbn [of_polynomial] in *; rewrite IHq; ring].
   apply order_ok in E. destruct Qeq_bool eqn:Z; cbn [of_polynomial]; rewrite IH, E, ?num_add; [|ring].
-  apply same_num in Z. rewrite num_add in Z. change (num 0) with 0 in Z. replace (num c) with (- num d) by lra. ring.
+  apply same_num in Z. rewrite num_add in Z. change (num 0) with 0 in Z.
+  replace (num c) with (- num d) by lra. ring.
 Qed.
 Definition single c m : polynomial := if Qeq_bool c 0 then [] else [(c, m)].
 Lemma single_ok c m : of_polynomial (single c m) = num c * of_monomial m.
-Proof. unfold single. destruct Qeq_bool eqn:E; simpl; [rewrite (same_num _ _ E); change (num 0) with 0|]; ring. Qed.
+Proof.
+  unfold single. destruct Qeq_bool eqn:E; simpl; [rewrite (same_num _ _ E); change (num 0) with 0|]; ring.
+Qed.
 Fixpoint scaled c m (q : polynomial) :=
   match q with [] => [] | (d, k) :: q => sum [(qmul c d, merge m k)] (scaled c m q) end.
 Lemma scaled_ok c m q : of_polynomial (scaled c m q) = num c * of_monomial m * of_polynomial q.
@@ -87,7 +95,8 @@ Proof.
   induction q as [|[d k] q IH]; [simpl; ring|]. cbn [scaled]. rewrite sum_ok, IH. cbn [of_polynomial].
   rewrite num_mul, merge_ok. ring.
 Qed.
-Fixpoint product (p q : polynomial) := match p with [] => [] | (c, m) :: p => sum (scaled c m q) (product p q) end.
+Fixpoint product (p q : polynomial) :=
+  match p with [] => [] | (c, m) :: p => sum (scaled c m q) (product p q) end.
 Lemma product_ok p q : of_polynomial (product p q) = of_polynomial p * of_polynomial q.
 Proof. induction p as [|[c m] p IH]; simpl; rewrite ?sum_ok, ?scaled_ok, ?IH; ring. Qed.
 Fixpoint expanded e :=
@@ -102,7 +111,8 @@ Proof.
     cbn [of_polynomial]; rewrite ?put_ok, ?IHe; simpl; change (num 1) with 1; change (num (-1)) with (-1);
     rewrite ?power_1; ring.
 Qed.
-Fixpoint exponent i (m : monomial) := match m with [] => 0%Q | (j, n) :: m => if (i =? j)%nat then n else exponent i m end.
+Fixpoint exponent i (m : monomial) :=
+  match m with [] => 0%Q | (j, n) :: m => if (i =? j)%nat then n else exponent i m end.
 Fixpoint raised (q : polynomial) n := match n with O => [(1%Q, [])] | S n => product q (raised q n) end.
 Lemma raised_ok q n : of_polynomial (raised q n) = of_polynomial q ^ n.
 Proof. induction n; cbn [raised]; rewrite ?product_ok, ?IHn; simpl; change (num 1) with 1; ring. Qed.
@@ -119,14 +129,18 @@ Lemma opened_ok i q m : nth i xs 0 = of_polynomial q -> of_polynomial (opened i 
 Proof.
   intros H. induction m as [|[j n] m IH]; cbn [opened]; [simpl; change (num 1) with 1; ring|].
   destruct (_ && _) eqn:E; rewrite scaled_ok; change (num 1) with 1; [|rewrite IH; simpl; ring].
-  apply andb_prop in E as [<-%Nat.eqb_eq E%may_add_ok]. rewrite num_add in E. rewrite num_add, num_opp in E at 1.
+  apply andb_prop in E as [<-%Nat.eqb_eq E%may_add_ok]. rewrite num_add in E.
+  rewrite num_add, num_opp in E at 1.
   replace (num n + _ + _) with (num n) in E by ring.
   cbn [of_monomial]. rewrite E, insert_ok, raised_ok, <- H, power_natural. unfold num at 3. simpl. ring.
 Qed.
 Fixpoint rewritten i q (p : polynomial) :=
   match p with [] => [] | (c, m) :: p => sum (scaled c [] (opened i q m)) (rewritten i q p) end.
 Lemma rewritten_ok i q p : nth i xs 0 = of_polynomial q -> of_polynomial (rewritten i q p) = of_polynomial p.
-Proof. intros. induction p as [|[c m] p IH]; simpl; rewrite ?sum_ok, ?scaled_ok, ?opened_ok, ?IH by easy; simpl; ring. Qed.
+Proof.
+  intros. induction p as [|[c m] p IH]; simpl; rewrite ?sum_ok, ?scaled_ok, ?opened_ok, ?IH by easy; simpl;
+    ring.
+Qed.
 Definition cleared i (p : polynomial) :=
   let k := fold_right (fun t => Z.max (- Qfloor (exponent i (snd t)))) 0%Z p in
   if no_zero (nth i kinds Any) then scaled 1 (put i (inject_Z k) []) p else p.
@@ -144,7 +158,8 @@ Fixpoint is_zero (rules : list (nat * expr)) (p : polynomial) :=
   end.
 Fixpoint given_rules (rules : list (nat * expr)) (P : Prop) :=
   match rules with [] => P | (i, e) :: rules => nth i xs 0 = eval xs e -> given_rules rules P end.
-Lemma is_zero_ok rules (P : Prop) : forall p, is_zero rules p = true -> (of_polynomial p = 0 -> P) -> given_rules rules P.
+Lemma is_zero_ok rules (P : Prop) : forall p, is_zero rules p = true -> (of_polynomial p = 0 -> P) ->
+  given_rules rules P.
 Proof.
   induction rules as [|[i e] rules IH]; intros [|t p] E H; try easy; try (now apply H); intros X.
   - apply (IH []); auto. now destruct rules.
@@ -164,10 +179,12 @@ Lemma identity xs kinds rules a b : is_zero kinds rules (expanded kinds (Add a (
   given_signs kinds xs (given_rules xs rules (eval xs a = eval xs b)).
 Proof.
   intros E.
-  assert (G : forall (P : Prop) ks ys, ((forall i, holds (nth i ks Any) (nth i ys 0)) -> P) -> given_signs ks ys P).
+  assert (G : forall (P : Prop) ks ys, ((forall i, holds (nth i ks Any) (nth i ys 0)) -> P) ->
+    given_signs ks ys P).
   { induction ks as [|k ks IH]; intros ys H; [apply H; now intros []|].
     assert (holds k (hd 0 ys) -> given_signs ks (tl ys) P).
-    { intros K. apply IH. intros A. apply H. intros [|i]; [|specialize (A i)]; destruct ys; auto. now destruct i. }
+    { intros K. apply IH. intros A. apply H. intros [|i]; [|specialize (A i)]; destruct ys; auto.
+      now destruct i. }
     destruct k; simpl in *; auto. }
   apply G. intros signs. apply (is_zero_ok xs kinds signs _ _ _ E). rewrite expanded_ok by easy. simpl. lra.
 Qed.

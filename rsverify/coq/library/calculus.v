@@ -39,14 +39,16 @@ Proof.
   - replace k with (Z.of_nat (S (Z.to_nat (k - 1)))) by lia. set (m := Z.to_nat _).
     replace (IZR (Z.of_nat (S m)) + -1) with (IZR (Z.of_nat m)) by (rewrite <- plus_IZR; f_equal; lia).
     rewrite <- power_natural. rewrite <- INR_IZR_INZ at 1.
-    apply (derivative_near (fun y => y ^ S m) _ _ _ 1); [lra|intros; apply power_natural|apply derivable_pt_lim_pow].
+    apply (derivative_near (fun y => y ^ S m) _ _ _ 1); [lra|intros;
+      apply power_natural|apply derivable_pt_lim_pow].
   - destruct H as [H|H%lt_IZR]; [|easy]. destruct (Rlt_dec 0 x); auto.
     pose proof (derivable_pt_lim_comp _ _ x _ _ (derivable_pt_lim_opp _ _ _ (derivable_pt_lim_id x))
       (P (- x) (IZR k) ltac:(lra))) as D.
     apply (derivable_pt_lim_scal _ (if Z.even k then 1 else -1)) in D.
     rewrite <- plus_IZR in *. rewrite power_of_opposite, Z.even_add in D.
     match type of D with derivable_pt_lim ?f _ ?d =>
-      replace (IZR k * _) with d by (destruct (Z.even k); simpl; ring); apply (derivative_near f _ _ _ 1) end; auto; [lra|].
+      replace (IZR k * _) with d by (destruct (Z.even k); simpl; ring);
+        apply (derivative_near f _ _ _ 1) end; auto; [lra|].
     intros. unfold mult_real_fct, comp, opp_fct, id. rewrite power_of_opposite. destruct (Z.even k); ring.
 Qed.
 
@@ -59,7 +61,8 @@ Proof.
   - apply (derivable_pt_lim_plus (value c1) (value c2)); tauto.
   - apply (derivable_pt_lim_mult (value c1) (value c2)); tauto.
   - destruct H as [H K]. apply (derivable_pt_lim_comp (value c) (fun y => power y (num n))); auto.
-    rewrite num_add. apply derivative_of_power. revert K. destruct (is_whole_spec n); compare_all; simpl; auto.
+    rewrite num_add. apply derivative_of_power. revert K.
+    destruct (is_whole_spec n); compare_all; simpl; auto.
   - apply (derivable_pt_lim_comp (value c) exp); auto using derivable_pt_lim_exp.
   - rewrite power_inverse. apply (derivable_pt_lim_comp (value c) ln); [|apply derivable_pt_lim_ln]; tauto.
 Qed.
@@ -69,9 +72,12 @@ Proof. intros. apply derivable_continuous_pt. now exists d. Qed.
 
 Lemma root_continuous n : ~ whole n -> 0 < n -> continuity_pt (fun y => power y n) 0.
 Proof.
-  intros W N e E. exists (exp (ln e / n)). split; [apply exp_pos|]. intros y [_ Y]. simpl in *. unfold R_dist in *.
-  rewrite power_of_0, Rminus_0_r in * by lra. destruct (Rlt_dec 0 y); [|rewrite power_root, Rabs_R0; auto; lra].
-  rewrite Rabs_pos_eq in * by (try apply power_at_least_0; lra). rewrite power_positive, <- (exp_ln e) by easy.
+  intros W N e E. exists (exp (ln e / n)). split; [apply exp_pos|]. intros y [_ Y]. simpl in *.
+  unfold R_dist in *.
+  rewrite power_of_0, Rminus_0_r in * by lra.
+  destruct (Rlt_dec 0 y); [|rewrite power_root, Rabs_R0; auto; lra].
+  rewrite Rabs_pos_eq in * by (try apply power_at_least_0; lra).
+  rewrite power_positive, <- (exp_ln e) by easy.
   apply exp_increasing. apply ln_increasing in Y; auto. rewrite ln_exp in Y.
   replace (ln e) with (n * (ln e / n)) by (field; lra). nra.
 Qed.
@@ -92,11 +98,14 @@ Proof.
 Qed.
 
 Lemma rule_mean_value k c a b : 0 < b - a -> regular false c a -> regular false c b ->
-  (forall u, 0 < u - a -> 0 < b - u -> regular true c u /\ holds k (slope c u)) -> holds k (value c b - value c a).
+  (forall u, 0 < u - a -> 0 < b - u -> regular true c u /\ holds k (slope c u)) ->
+    holds k (value c b - value c a).
 Proof.
   intros L A B H.
-  assert (D : forall u, a < u < b -> derivable_pt_lim (value c) u (slope c u)) by (intros; apply slope_ok, H; lra).
-  destruct (MVT (value c) id a b (fun u U => exist _ _ (D u U)) (fun u _ => exist _ _ (derivable_pt_lim_id u)))
+  assert (D : forall u, a < u < b -> derivable_pt_lim (value c) u (slope c u)) by (intros; apply slope_ok, H;
+    lra).
+  destruct (MVT (value c) id a b (fun u U => exist _ _ (D u U)) (fun u _ =>
+      exist _ _ (derivable_pt_lim_id u)))
     as [u [U E]]; [lra| |intros; apply derivable_continuous, derivable_id|].
   - intros u [[| <-] [| ->]]; auto using curve_continuous. eapply continuous_if_derivable, D. lra.
   - simpl in E. unfold id in E. destruct (H u) as [_ K]; try lra. destruct k; simpl in *; nra.

@@ -43,11 +43,14 @@ Proof. unfold sign. repeat destruct Rlt_dec; lra. Qed.
 
 (* The kernel's atom that is 1 where a power has a value. *)
 Definition power_exists x y :=
-  if Rlt_dec 0 x then 1 else if Rlt_dec x 0 then if Req_EM_T (floor y) y then 1 else 0 else if Rle_dec 0 y then 1 else 0.
+  if Rlt_dec 0 x then 1 else if Rlt_dec x 0 then if Req_EM_T (floor y) y then 1 else 0 else if Rle_dec 0 y
+    then 1 else 0.
 
 Lemma exists_is_1 x y : has_power x y -> power_exists x y = 1.
 Proof.
-  unfold power_exists. intros [|[|[? W%floor_whole]]]; destruct (Req_EM_T (floor y) y), (Rle_dec 0 y); repeat destruct Rlt_dec; lra.
+  unfold power_exists.
+  intros [|[|[? W%floor_whole]]]; destruct (Req_EM_T (floor y) y), (Rle_dec 0 y); repeat destruct Rlt_dec;
+    lra.
 Qed.
 
 Lemma exists_intro x y : has_power x y -> 0 < power_exists x y.
@@ -71,7 +74,8 @@ Proof. unfold has_power. intros W%whole_intro ?. destruct (Rtotal_order x 0) as 
 
 Lemma has_power_whole x y : 0 <= floor y - y -> 0 < Rabs x -> has_power x y.
 Proof.
-  unfold has_power. intros W%whole_intro A. destruct (Rtotal_order x 0) as [|[->|]]; auto. rewrite Rabs_R0 in A. lra.
+  unfold has_power. intros W%whole_intro A. destruct (Rtotal_order x 0) as [|[->|]]; auto.
+  rewrite Rabs_R0 in A. lra.
 Qed.
 
 Lemma has_power_needs x q : has_power x (num q) -> holds (kind_of (negb (is_whole q)) (less q 0)) x.
@@ -79,7 +83,8 @@ Proof. destruct (is_whole_spec q); compare_all; simpl; intros [|[|[]]]; try easy
 
 Lemma has_power_from x q : holds (kind_of (negb (is_whole q)) (less q 0)) x -> has_power x (num q).
 Proof.
-  unfold has_power. destruct (is_whole_spec q); compare_all; simpl; destruct (Rtotal_order x 0) as [|[|]]; auto; lra.
+  unfold has_power.
+  destruct (is_whole_spec q); compare_all; simpl; destruct (Rtotal_order x 0) as [|[|]]; auto; lra.
 Qed.
 
 (* The functions of a statement, in those of the normal form. *)
@@ -126,7 +131,8 @@ Lemma unfold_relent p q : 0 <= p -> 0 < q + 1 - sign p ->
   relent p q = p * (ln (p + 1 - sign p) - ln (q + 1 - sign p)).
 Proof.
   unfold relent. intros. destruct Req_EM_T as [->|]; [ring|]. rewrite sign_of_positive in * by lra.
-  unfold Rdiv. rewrite ln_mult, ln_Rinv; try apply Rinv_0_lt_compat; try lra. unfold Rminus. repeat f_equal; ring.
+  unfold Rdiv. rewrite ln_mult, ln_Rinv; try apply Rinv_0_lt_compat; try lra. unfold Rminus.
+  repeat f_equal; ring.
 Qed.
 
 Lemma le_intro x y : 0 <= y - x -> x <= y.

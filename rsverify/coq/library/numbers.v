@@ -170,7 +170,8 @@ Qed.
 
 Lemma power_of_opposite x n : power (- x) (IZR n) = if Z.even n then power x (IZR n) else - power x (IZR n).
 Proof.
-  assert (P : forall p, (- x) ^ Pos.to_nat p = if Z.even (Zpos p) then x ^ Pos.to_nat p else - x ^ Pos.to_nat p).
+  assert (P : forall p,
+    (- x) ^ Pos.to_nat p = if Z.even (Zpos p) then x ^ Pos.to_nat p else - x ^ Pos.to_nat p).
   { intros [p|p|]; rewrite ?Pos2Nat.inj_xI, ?Pos2Nat.inj_xO; cbn [Z.even pow];
       rewrite ?pow_sqr, ?Rmult_opp_opp; simpl; ring. }
   rewrite !power_whole. destruct n; cbn [powerRZ]; auto. rewrite P. destruct p; simpl; auto using Rinv_opp.
@@ -181,15 +182,19 @@ Proof. intros E. unfold Rabs. destruct Rcase_abs; auto. now rewrite power_of_opp
 
 (* What is known of a number's sign. *)
 Inductive kind := Any | Nonnegative | Nonzero | Positive.
-Definition holds k x := match k with Any => True | Nonnegative => 0 <= x | Nonzero => x <> 0 | Positive => 0 < x end.
+Definition holds k x :=
+  match k with Any => True | Nonnegative => 0 <= x | Nonzero => x <> 0 | Positive => 0 < x end.
 Definition no_minus k := match k with Nonnegative | Positive => true | _ => false end.
 Definition no_zero k := match k with Nonzero | Positive => true | _ => false end.
-Definition kind_of (m z : bool) := if m then if z then Positive else Nonnegative else if z then Nonzero else Any.
+Definition kind_of (m z : bool) :=
+  if m then if z then Positive else Nonnegative else if z then Nonzero else Any.
 
-Lemma weaken a b x : kind_of (no_minus a && no_minus b) (no_zero a && no_zero b) = b -> holds a x -> holds b x.
+Lemma weaken a b x : kind_of (no_minus a && no_minus b) (no_zero a && no_zero b) = b -> holds a x ->
+  holds b x.
 Proof. destruct a, b; simpl; try easy; lra. Qed.
 
-Lemma join a b x : holds a x -> holds b x -> holds (kind_of (no_minus a || no_minus b) (no_zero a || no_zero b)) x.
+Lemma join a b x : holds a x -> holds b x ->
+  holds (kind_of (no_minus a || no_minus b) (no_zero a || no_zero b)) x.
 Proof. destruct a, b; simpl; lra. Qed.
 
 Lemma carry k x y : x = y -> holds k x -> holds k y.
@@ -242,8 +247,12 @@ Definition opposite k := match k with Positive => Nonnegative | _ => Positive en
 Lemma clash k x : no_minus k = true -> holds k x -> holds (opposite k) (- x) -> False.
 Proof. destruct k; simpl; try easy; lra. Qed.
 
-Lemma rule_cases k x (P : Prop) : (holds k x -> P) -> (holds (opposite k) (- x) -> P) -> no_minus k = true -> P.
-Proof. destruct k; simpl; try easy; intros A B _; destruct (Rtotal_order x 0) as [|[|]]; (apply A; lra) || (apply B; lra). Qed.
+Lemma rule_cases k x (P : Prop) : (holds k x -> P) -> (holds (opposite k) (- x) -> P) -> no_minus k = true ->
+  P.
+Proof.
+  destruct k; simpl; try easy; intros A B _; destruct (Rtotal_order x 0) as [|[|]]; (apply A;
+    lra) || (apply B; lra).
+Qed.
 
 Lemma by_contradiction k x : no_minus k = true -> (holds (opposite k) (- x) -> False) -> holds k x.
 Proof. intros E H. now apply (rule_cases k x). Qed.
@@ -251,7 +260,8 @@ Proof. intros E H. now apply (rule_cases k x). Qed.
 Lemma false_number k q :
   (if no_minus k then less q 0 else false) || (no_zero k && Qeq_bool q 0) = true -> holds k (num q) -> False.
 Proof.
-  pose proof (same_num q 0). destruct k, Qeq_bool; simpl; compare_all; try easy; try specialize (H eq_refl); lra.
+  pose proof (same_num q 0).
+  destruct k, Qeq_bool; simpl; compare_all; try easy; try specialize (H eq_refl); lra.
 Qed.
 
 Lemma both_ways x : 0 <= x -> 0 <= - x -> x = 0.

@@ -1,6 +1,7 @@
 (* Interval arithmetic on rationals. A range is a lower bound on x and one on -x. *)
 Inductive bound := Unbounded | Bound (strict : bool) (q : Q).
-Definition over b x := match b with Unbounded => True | Bound true q => num q < x | Bound false q => num q <= x end.
+Definition over b x :=
+  match b with Unbounded => True | Bound true q => num q < x | Bound false q => num q <= x end.
 Definition range := (bound * bound)%type.
 Definition within (A : range) x := over (fst A) x /\ over (snd A) (- x).
 Definition line : range := (Unbounded, Unbounded).
@@ -25,7 +26,9 @@ Definition is_empty (A : range) :=
   match A with (Bound s p, Bound t q) => less (- q) p || negb (less p (- q)) && (s || t) | _ => false end.
 
 Lemma not_in_empty A x : is_empty A = true -> within A x -> False.
-Proof. destruct A as [[|[] p] [|[] q]]; unfold within; simpl; compare_all; rewrite ?num_opp in *; try easy; lra. Qed.
+Proof.
+  destruct A as [[|[] p] [|[] q]]; unfold within; simpl; compare_all; rewrite ?num_opp in *; try easy; lra.
+Qed.
 
 Definition inside (A B : range) := is_empty A || tighter (fst A) (fst B) && tighter (snd A) (snd B).
 
@@ -78,7 +81,8 @@ Proof.
     destruct is_empty eqn:E; [destruct (not_in_empty _ _ E M)|auto].
 Qed.
 
-Definition add_bounds a b := match a, b with Bound s p, Bound t q => Bound (s || t) (qadd p q) | _, _ => Unbounded end.
+Definition add_bounds a b :=
+  match a, b with Bound s p, Bound t q => Bound (s || t) (qadd p q) | _, _ => Unbounded end.
 Definition range_add (A B : range) : range := (add_bounds (fst A) (fst B), add_bounds (snd A) (snd B)).
 
 Lemma in_add A B x y : within A x -> within B y -> within (range_add A B) (x + y).
@@ -98,12 +102,15 @@ Definition is_nil b := match b with Bound _ q => negb (less q 0) | _ => false en
 Definition high_product a b :=
   if is_nil a || is_nil b then Bound false 0 else
   match a, b with Bound s p, Bound t q => Bound (s || t) (- qmul p q) | _, _ => Unbounded end.
-Definition mul_nonnegative (A B : range) : range := (low_product (fst A) (fst B), high_product (snd A) (snd B)).
+Definition mul_nonnegative (A B : range) : range :=
+  (low_product (fst A) (fst B), high_product (snd A) (snd B)).
 
-Lemma in_mul_nonnegative A B x y : 0 <= x -> 0 <= y -> within A x -> within B y -> within (mul_nonnegative A B) (x * y).
+Lemma in_mul_nonnegative A B x y : 0 <= x -> 0 <= y -> within A x -> within B y ->
+  within (mul_nonnegative A B) (x * y).
 Proof.
   intros X Y [LA HA] [LB HB]. split; simpl; [clear HA HB; revert LA LB|clear LA LB; revert HA HB].
-  - destruct (fst A) as [|[] p], (fst B) as [|[] q]; simpl; auto; compare_all; simpl; rewrite ?num_mul; auto; nra.
+  - destruct (fst A) as [|[] p], (fst B) as [|[] q]; simpl; auto; compare_all; simpl; rewrite ?num_mul; auto;
+    nra.
   - unfold high_product. destruct (snd A) as [|[] p], (snd B) as [|[] q]; simpl; auto; compare_all; simpl;
       rewrite ?num_opp, ?num_mul; change (num 0) with 0; auto; nra.
 Qed.
@@ -119,7 +126,8 @@ Proof.
     within (by_sign Nonnegative B (mul_nonnegative P) (fun N => flip (mul_nonnegative P N))) (x * y)).
   { intros P u ? ?. apply (in_by_sign _ _ _ _ y); auto using in_mul_nonnegative. intros.
     replace (u * y) with (- (u * - y)) by ring. apply in_flip, in_mul_nonnegative; auto; lra. }
-  apply (in_by_sign _ _ _ _ x); auto. intros. replace (x * y) with (- (- x * y)) by ring. apply in_flip, H; auto; lra.
+  apply (in_by_sign _ _ _ _ x); auto. intros. replace (x * y) with (- (- x * y)) by ring.
+  apply in_flip, H; auto; lra.
 Qed.
 
 Definition point q : range := (Bound false q, Bound false (- q)).
@@ -156,13 +164,17 @@ Definition range_inverse A := by_sign Positive A invert_positive (fun B => flip 
 Lemma in_inverse A x : x <> 0 -> within A x -> within (range_inverse A) (/ x).
 Proof.
   assert (I : forall q, num q <> 0 -> num q * num (/ q) = 1).
-  { intros q. rewrite !num_Q2R. intros N. rewrite Q2R_inv; [now field|]. intros E%Qeq_eqR. rewrite E in N. apply N. compute. lra. }
+  { intros q. rewrite !num_Q2R. intros N. rewrite Q2R_inv; [now field|]. intros E%Qeq_eqR. rewrite E in N.
+    apply N. compute. lra. }
   assert (H : forall B u, 0 < u -> within B u -> within (invert_positive B) (/ u)).
   { intros B u U [L H]. pose proof (Rinv_0_lt_compat u U). assert (u * / u = 1) by (field; lra).
-    split; simpl; [clear L; destruct (snd B) as [|s q]|clear H; destruct (fst B) as [|s q]]; auto; compare_all; try easy;
+    split; simpl; [clear L; destruct (snd B) as [|s q]|clear H; destruct (fst B) as [|s q]]; auto;
+      compare_all; try easy;
       (assert (E : num q * num (/ q) = 1) by (apply I; lra)); clear I.
-    - assert (num (/ q) < 0) by nra. assert (0 < - num (/ q) * / u) by nra. destruct s; simpl in *; rewrite num_opp; nra.
-    - assert (0 < num (/ q)) by nra. assert (0 < num (/ q) * / u) by nra. destruct s; simpl in *; rewrite num_opp; nra. }
+    - assert (num (/ q) < 0) by nra. assert (0 < - num (/ q) * / u) by nra.
+      destruct s; simpl in *; rewrite num_opp; nra.
+    - assert (0 < num (/ q)) by nra. assert (0 < num (/ q) * / u) by nra.
+      destruct s; simpl in *; rewrite num_opp; nra. }
   intros. apply (in_by_sign _ _ _ _ x); auto; simpl; intros; [lra|apply H; auto; lra|].
   rewrite <- (Ropp_involutive (/ x)), <- Rinv_opp. auto using in_flip.
 Qed.
@@ -177,7 +189,9 @@ Lemma in_positive_power A x y : 0 < x -> within A (exp (y * ln x)) -> within A (
 Proof. intros. now rewrite power_positive. Qed.
 
 Lemma in_first_power A x y : within (point 1) y -> within A x -> within A (power x y).
-Proof. intros [L H]. simpl in *. unfold num in *. simpl in *. replace y with 1 by lra. now rewrite power_1. Qed.
+Proof.
+  intros [L H]. simpl in *. unfold num in *. simpl in *. replace y with 1 by lra. now rewrite power_1.
+Qed.
 
 Definition round_up b :=
   match b with
@@ -208,14 +222,16 @@ Definition range_sign : range := (Bound false (-1), Bound false (-1)).
 Lemma in_sign x : within range_sign (sign x).
 Proof. unfold sign. repeat destruct Rlt_dec; split; simpl; unfold num; simpl; lra. Qed.
 
-Lemma nonzero_in A x : inside A (of_kind Positive) || inside (flip A) (of_kind Positive) = true -> within A x -> x <> 0.
+Lemma nonzero_in A x : inside A (of_kind Positive) || inside (flip A) (of_kind Positive) = true ->
+  within A x -> x <> 0.
 Proof.
   intros [E|E]%orb_prop W; [|apply in_flip in W]; apply (widen _ _ _ E), kind_in in W; simpl in *; auto; lra.
 Qed.
 
 Definition solutions k A B := range_mul (range_inverse A) (range_add (of_kind k) (flip B)).
 
-Lemma in_solutions k A B a b x : a <> 0 -> within A a -> within B b -> holds k (a * x + b) -> within (solutions k A B) x.
+Lemma in_solutions k A B a b x : a <> 0 -> within A a -> within B b -> holds k (a * x + b) ->
+  within (solutions k A B) x.
 Proof.
   intros. replace x with (/ a * (a * x + b + - b)) by now field.
   apply in_mul; auto using in_inverse, in_add, in_kind, in_flip.
@@ -226,7 +242,8 @@ Fixpoint enclose (As : list range) e :=
   | Num q => point q | Atom i => nth i As line | Factor _ _ => line | Neg a => flip (enclose As a)
   | Add a b => range_add (enclose As a) (enclose As b) | Mul a b => range_mul (enclose As a) (enclose As b)
   end.
-Fixpoint all_within As xs := match As with [] => True | A :: As => within A (hd 0 xs) /\ all_within As (tl xs) end.
+Fixpoint all_within As xs :=
+  match As with [] => True | A :: As => within A (hd 0 xs) /\ all_within As (tl xs) end.
 
 Lemma in_enclose As e xs : all_within As xs -> within (enclose As e) (eval xs e).
 Proof.
@@ -243,9 +260,11 @@ Definition end_fits (D : range) a (value : Q) b :=
   end.
 Definition end_of b := match b with Bound _ q => q | _ => 0%Q end.
 Definition ends_fit k (A B : range) :=
-  (no_minus k || negb (no_zero k)) && end_fits (of_kind k) (fst A) (end_of (fst A)) (fst B) && end_fits line (snd A) 0 (snd B).
+  (no_minus k || negb (no_zero k)) && end_fits (of_kind k) (fst A) (end_of (fst A)) (fst B) && end_fits line
+    (snd A) 0 (snd B).
 
-Lemma in_rising (f : R -> R) k (A B : range) : (forall x y, holds k x -> x < y -> f x < f y) -> ends_fit k A B = true ->
+Lemma in_rising (f : R -> R) k (A B : range) : (forall x y, holds k x -> x < y -> f x < f y) ->
+  ends_fit k A B = true ->
   match fst B with Bound _ q => num q <= f (num (end_of (fst A))) | _ => True end ->
   match snd B with Bound _ q => f (num (- end_of (snd A))) <= num (- q) | _ => True end ->
   forall x, holds k x -> within A x -> within B (f x).
@@ -266,13 +285,15 @@ Proof. intros _. apply exp_increasing. Qed.
 Lemma ln_rises x y : holds Positive x -> x < y -> ln x < ln y.
 Proof. apply ln_increasing. Qed.
 
-Lemma power_rises n : less 0 n = true -> forall x y, holds Nonnegative x -> x < y -> power x (num n) < power y (num n).
+Lemma power_rises n : less 0 n = true -> forall x y, holds Nonnegative x -> x < y ->
+  power x (num n) < power y (num n).
 Proof.
   compare_all; [|easy]. intros _ x y [| <-] ?; [|rewrite power_of_0 by lra; now apply power_above_0].
   rewrite !power_positive by lra. apply exp_increasing, Rmult_lt_compat_l, ln_increasing; auto.
 Qed.
 
-Lemma exact_root a n b : negb (less a 0) && negb (less b 0) && Qeq_bool (a ^ Qnum n) (b ^ Zpos (Qden n)) = true ->
+Lemma exact_root a n b : negb (less a 0) && negb (less b 0) && Qeq_bool (a ^ Qnum n) (b ^ Zpos (Qden n)) =
+  true ->
   power (num a) (num n) = num b.
 Proof.
   compare_all; try easy. intros E%same_num. rewrite !num_Q2R in E.
