@@ -17,7 +17,10 @@ MODULES = [
 DECOYS = [claim for claim in claims_in(*map(vars, MODULES)) if ".decoy" in claim.id]
 HOLDING = {id for id, verdict in recorded_verdicts().items() if verdict.holds}
 NUMBERED = [
-    claim for claim in ledger() if claim.id in HOLDING and is_numbered(claim.id.removesuffix(".repaired"))
+    claim
+    for claim in ledger()
+    # A written proof has false variants in its own tests.
+    if claim.id in HOLDING and is_numbered(claim.id.removesuffix(".repaired")) and not claim.about.theorem
 ]
 
 

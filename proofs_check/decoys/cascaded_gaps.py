@@ -3,9 +3,7 @@ from fractions import Fraction
 from proofs_check.decoys.strengthening import decoy
 from rsverify.arithmetic import exp
 from rsverify.claims import claim, equal, reals, samples, stages
-from rsverify.mdp.strategies import betas
 from rsverify.papers.cascaded import (
-    consistency,
     corollaries,
     decomposition,
     difference_condition,
@@ -13,15 +11,8 @@ from rsverify.papers.cascaded import (
     gap_sum,
 )
 from rsverify.papers.stage_gaps import exponential_shortfall, gap, semi_gap
-from rsverify.planning import solve
 
 BETA = reals(nonzero=True)
-
-
-@claim("cascaded.condition-4.1.decoy", mdp=samples(consistency.SURE_OR_COIN), beta=betas(max_exponent=1))
-def condition(mdp, beta):
-    """The cascaded gaps vanish on the risk-neutral optimal policy too."""
-    return difference_condition.vanishes_on(mdp, solve(mdp, 0).policy, beta)
 
 
 @claim("cascaded.fact-4.2.decoy", at=stages(), beta=BETA)
@@ -63,6 +54,5 @@ def gaussian_tail(when_ahead, when_behind, steps):
 
 DECOYS = [
     decoy(corollaries.two_bounds_give_their_minimum, "One factor D is enough with the gap.", power=0),
-    decoy(consistency.example_repaired, "The choice can come one step later.", choice_at=1),
     decoy(gap_sum.regret_under_gap_sum_repaired, "The constant can be 3/4.", constant=Fraction(3, 4)),
 ]

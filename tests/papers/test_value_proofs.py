@@ -1,5 +1,6 @@
 """The examples of the proofs about values agree with brute force, and catch false variants."""
 
+import operator
 from fractions import Fraction
 
 import pytest
@@ -11,9 +12,11 @@ from rsverify.deduction.examples import compiled
 from rsverify.mdp.instances import random_mdp
 from rsverify.papers import entropic, solved_examples, trajectories
 from rsverify.papers.backups import F, G, beta
+from rsverify.papers.cascaded import gap_proofs
 from rsverify.papers.tradeoff import value_proofs
+from rsverify.papers.value_iteration import RISK
 from rsverify.planning import enumerated_value
-from rsverify.terms.notation import exp, log, unknown
+from rsverify.terms.notation import exp, log, symbols, unknown
 
 
 def flaw_of(theorem, false_conclusion):
@@ -42,6 +45,8 @@ FALSE_VARIANTS = {
         trajectories.value == unknown("Q_star", trajectories.h0, trajectories.s0, trajectories.first_action),
     ),
     "the value falls with beta": (entropic.spectrum, G <= F),
+    "every gap is the largest possible": (gap_proofs.minimal_in_range, symbols("least")[0] == RISK),
+    "the minimal gap does not move": (gap_proofs.minimal_gap_limit, operator.eq(*symbols("least least0"))),
 }
 
 

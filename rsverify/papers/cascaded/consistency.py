@@ -16,36 +16,29 @@ from rsverify.claims import (
     at_most,
     between,
     claim,
-    equal,
-    greater_than,
     order_at_most,
     reals,
     samples,
     stages,
     tends_to,
 )
+from rsverify.claims.theorems import stated
 from rsverify.mdp import MDP, build_mdp
 from rsverify.mdp.instances import normalisation_example
-from rsverify.mdp.strategies import betas, mdps
+from rsverify.mdp.strategies import mdps
+from rsverify.papers.cascaded import gap_proofs
 from rsverify.papers.sizes import value_range
-from rsverify.papers.stage_gaps import gap, semi_gap
+from rsverify.papers.stage_gaps import gap
 from rsverify.planning import (
     cascaded_gap,
     minimal_gap,
     optimal_values,
-    policy_gap,
-    sign_normalised_gap,
-    solve,
 )
 
 _HORIZONS = samples(1, 2, 5, 10, 30, 100)
 _ORDER = r"\Delta_{H,\beta} \asymp \frac{e^{|\beta|H} - 1}{|\beta|}"
 _SAME_ORDER = "'Of the same order' is read as a ratio bounded both ways, whatever H and beta."
 _BOTH_GAPS = r"\Delta {0} \frac{{e^{{|\beta|H}} - 1}}{{|\beta|}}, \qquad \Delta' {0} |e^{{\beta H}} - 1|"
-_EXAMPLES = {
-    "horizon": samples(1, 2, 5, 30),
-    "beta": samples(*map(Fraction, ("1/100", "-1/100", "1", "-1", "7", "-7"))),
-}
 SURE_OR_COIN = build_mdp(
     [
         *((state, 0, 0, 1, "1/2", 0) for state in (0, 1)),
@@ -55,12 +48,6 @@ SURE_OR_COIN = build_mdp(
     horizon=2,
 )
 """A sure 1/2 against a fair coin, whose winner must still pick the right action to be paid 1."""
-
-
-def all_or_nothing(horizon: int, *, choice_at: int = 0) -> MDP:
-    """Every step pays 1 until a wrong action at step `choice_at`, and nothing from then on."""
-    rows = [(state, action, state, 1, 1 - state) for state in (0, 1) for action in (0, 1)]
-    return build_mdp([*rows, (0, 0, 0, 1, 1, choice_at), (0, 1, 1, 1, 0, choice_at)], horizon=horizon)
 
 
 def beside_orders(mdp: MDP, beta: Number) -> list[tuple[Number, Number]]:
@@ -115,7 +102,7 @@ def example(horizon: Number, beta: Number) -> Relation:
     return same_order(*beside_orders(normalisation_example(int(horizon)), beta)[0])
 
 
-@claim(
+example_repaired = stated(
     "cascaded.example-4.3.repaired",
     About(
         title="The example, with the choice made first",
@@ -123,15 +110,12 @@ def example(horizon: Number, beta: Number) -> Relation:
         latex=_BOTH_GAPS.format("="),
         reading="One MDP serves both signs, as the text intends.",
     ),
-    **_EXAMPLES,
+    gap_proofs.equal_to_the_order,
+    "Where a wrong first action forfeits every reward, both gaps equal their stated orders.",
 )
-def example_repaired(horizon: Number, beta: Number, *, choice_at: int = 0) -> Relation:
-    """Where a wrong first action forfeits every reward, both gaps equal their stated orders."""
-    mdp = all_or_nothing(int(horizon) + choice_at, choice_at=choice_at)
-    return all_of(equal(*sides) for sides in beside_orders(mdp, beta))
 
 
-@claim(
+example_from_above = stated(
     "cascaded.example-4.3.upper-bound",
     About(
         title="The example's orders as upper bounds",
@@ -141,14 +125,12 @@ def example_repaired(horizon: Number, beta: Number, *, choice_at: int = 0) -> Re
         "signs.",
         uses=("cascaded.gap-range",),
     ),
-    **_EXAMPLES,
+    gap_proofs.bounded,
+    "In every MDP, and so in the example as printed, neither gap exceeds its stated order.",
 )
-def example_from_above(horizon: Number, beta: Number) -> Relation:
-    """In the example as printed, neither gap exceeds its stated order."""
-    return all_of(at_most(*sides) for sides in beside_orders(normalisation_example(int(horizon)), beta))
 
 
-@claim(
+example_for_one_sign = stated(
     "cascaded.example-4.3.risk-seeking",
     About(
         title="The example for beta > 0",
@@ -156,14 +138,10 @@ def example_from_above(horizon: Number, beta: Number) -> Relation:
         latex=_BOTH_GAPS.format(r"\asymp") + r" \qquad (|\beta| \ge 1)",
         reading=f"{_SAME_ORDER} As beta tends to 0 the ratio tends to H, so |beta| is kept from 0.",
     ),
-    horizon=_HORIZONS,
-    beta=samples(1, -1, 2, -2, 20, -20),
+    gap_proofs.of_the_order,
+    "For beta >= 1 both gaps of the example are at least 1 - 1/e of their stated orders. For beta <= -1 "
+    "that takes its mirror image, whose first H - 1 rewards are 0.",
 )
-def example_for_one_sign(horizon: Number, beta: Number) -> Relation:
-    """For beta >= 1 both gaps of the example are at least 1 - 1/e of their stated orders. For beta <= -1 that
-    takes its mirror image, whose first H - 1 rewards are 0."""
-    mdp = normalisation_example(int(horizon), early_reward=int(beta > 0))
-    return all_of(between(-expm1(-1) * order, found, order) for found, order in beside_orders(mdp, beta))
 
 
 @claim(
@@ -190,34 +168,19 @@ def example_sign_normalised(horizon: Number, beta: Number) -> Relation:
     return same_order(*beside_orders(normalisation_example(int(horizon)), beta)[1])
 
 
-@claim(
+gap_limit = stated(
     "cascaded.gap-limit",
     About(
         title="Each gap tends to its risk-neutral one",
         place="Section 4.3",
         latex=r"\Delta_{h,\beta} \to \widetilde\Delta_h, \qquad \Delta'_{h,\beta} \to 0 \qquad (\beta \to 0)",
-        reading="The values V* and Q* move with beta too. The gaps of appendix A are checked alongside.",
+        reading="The values V* and Q* move with beta too. The limits follow from a bound: where |beta| H "
+        "<= 1, each gap is within 3 |beta| H^3 of its risk-neutral one, as are the semi-normalised and "
+        "policy-controlled gaps of appendix A.",
     ),
-    at=stages(),
+    gap_proofs.gap_limit,
+    "As beta tends to 0 each cascaded gap tends to the risk-neutral gap, and the sign-normalised one to 0.",
 )
-def gap_limit(at: Stage) -> Relation:
-    """As beta tends to 0 each cascaded gap tends to the risk-neutral gap, and the sign-normalised one to
-    0."""
-    best, earned = at.optimal_value, at.earned
-    return all_of(
-        tends_to(lambda beta: gap(at, beta), best(0) - at.optimal_q(0), label="cascaded"),
-        tends_to(lambda beta: semi_gap(at, beta), best(0) - at.optimal_q(0), label="semi-normalised"),
-        tends_to(
-            lambda beta: policy_gap(best(beta), at.policy_q(beta), reward_so_far=earned, beta=beta),
-            best(0) - at.policy_q(0),
-            label="policy-controlled",
-        ),
-        tends_to(
-            lambda beta: sign_normalised_gap(best(beta), at.optimal_q(beta), reward_so_far=earned, beta=beta),
-            0,
-            label="sign-normalised",
-        ),
-    )
 
 
 @claim(
@@ -259,7 +222,7 @@ def gap_range(at: Stage, beta: Number) -> Relation:
     )
 
 
-@claim(
+minimal_gap_range = stated(
     "cascaded.gap-range.minimal",
     About(
         title="The range of the minimal gap",
@@ -269,14 +232,9 @@ def gap_range(at: Stage, beta: Number) -> Relation:
         "empty trajectories has one element, though section 4.2 calls it empty. Some gap must not vanish.",
         uses=("cascaded.gap-range",),
     ),
-    mdp=mdps(min_actions=2),
-    beta=betas(max_exponent=1),
+    gap_proofs.minimal_in_range,
+    "The minimal gap is a share mu in (0, 1] of (exp(|beta| H) - 1) / |beta|.",
 )
-def minimal_gap_range(mdp: MDP, beta: Number) -> Relation:
-    """The minimal gap is a share mu in (0, 1] of (exp(|beta| H) - 1) / |beta|."""
-    gaps = [minimal_gap(mdp, beta, trajectories=reading).value for reading in ("free", "reachable")]
-    top = value_range(beta, mdp.horizon)
-    return all_of(all_of(greater_than(least, 0), at_most(least, top)) for least in gaps if least is not None)
 
 
 def least_gap(mdp: MDP, beta: Number) -> Number:
@@ -292,12 +250,6 @@ def least_gap(mdp: MDP, beta: Number) -> Number:
         for q_value in q_values
         if q_value is not None and value != q_value
     )
-
-
-def minimal_gap_converges(mdp: MDP) -> Relation:
-    neutral = minimal_gap(mdp, 0).value
-    assume(neutral is not None)
-    return tends_to(lambda beta: least_gap(mdp, beta), Ball(neutral))
 
 
 @claim(
@@ -318,25 +270,22 @@ def minimal_gap_converges(mdp: MDP) -> Relation:
 )
 def minimal_gap_limit(mdp: MDP) -> Relation:
     """As beta tends to 0, the minimal cascaded gap tends to the minimal risk-neutral gap."""
-    return minimal_gap_converges(mdp)
+    neutral = minimal_gap(mdp, 0).value
+    assume(neutral is not None)
+    return tends_to(lambda beta: least_gap(mdp, beta), Ball(neutral))
 
 
-@claim(
+minimal_gap_limit_repaired = stated(
     "cascaded.minimal-gap-limit.repaired",
     About(
         title="The limit, if ties persist",
         place="Section 6.1, after Theorem 6.1",
         latex=r"\Delta_{\min,\beta} \to \widetilde\Delta_{\min} \quad \text{if ties persist near } 0",
-        reading="Unique risk-neutral optimal actions are enough. The hypothesis is checked at |beta| = "
-        "1e-15.",
+        reading="The proof asks only that actions which tie for best at 0 tie at beta too, so unique "
+        "risk-neutral optimal actions are enough. The limit follows from a bound: the two minimal gaps "
+        "differ by at most 3 |beta| H^3, once that is below the risk-neutral one and |beta| H <= 1.",
         uses=("cascaded.gap-limit",),
     ),
-    mdp=mdps(min_actions=2),
+    gap_proofs.minimal_gap_limit,
+    "The minimal gap tends to the risk-neutral one if the optimal actions at beta = 0 stay optimal near it.",
 )
-def minimal_gap_limit_repaired(mdp: MDP) -> Relation:
-    """The minimal gap tends to the risk-neutral one if the optimal actions at beta = 0 stay optimal near
-    it."""
-    assume(
-        *(solve(mdp, tiny).optimal_actions == solve(mdp, 0).optimal_actions for tiny in ("1e-15", "-1e-15"))
-    )
-    return minimal_gap_converges(mdp)

@@ -17,8 +17,10 @@ from rsverify.claims import (
     reals,
     stages,
 )
-from rsverify.mdp import MDP, Policy, build_mdp
+from rsverify.claims.theorems import stated
+from rsverify.mdp import MDP, build_mdp
 from rsverify.mdp.strategies import betas, mdps
+from rsverify.papers.cascaded import gap_proofs
 from rsverify.papers.cascaded.consistency import SURE_OR_COIN
 from rsverify.papers.stage_gaps import exponential_shortfall, gap, semi_gap
 from rsverify.planning import normaliser, sign_normalised_gap, solve
@@ -34,32 +36,19 @@ def meets_condition(
     return equal(difference(at), gaps(at.played) + at.played.expect(difference))
 
 
-def vanishes_on(mdp: MDP, policy: Policy, beta: Number) -> Relation:
-    frozen = tuple(map(tuple, policy))
-    places = ((step, state) for step in range(mdp.horizon) for state in range(len(mdp.states)))
-    played = [Stage(mdp=mdp, policy=frozen, step=step, state=state).played for step, state in places]
-    return all_of(
-        (equal(at.policy_value(beta), at.optimal_value(beta), "D") for at in played),
-        (equal(gap(at, beta), 0, "gap") for at in played),
-    )
-
-
-@claim(
+condition = stated(
     "cascaded.condition-4.1",
     About(
         title="Condition 4.1",
         place="Section 4.1",
         latex=_CONDITION + r", \qquad D_h^{\pi^*} = 0 = \mathrm{gap}_h(s,\pi_h^*(s))",
-        reading="The condition is a definition. We check what the text concludes from it, for the "
+        reading="The condition is a definition. We prove what the text concludes from it, for the "
         "risk-neutral gaps (beta = 0) and the cascaded ones.",
     ),
-    mdp=mdps(min_actions=2),
-    beta=betas(zero=True, max_exponent=1),
+    gap_proofs.condition,
+    "On an optimal policy the difference D = Z* - Z^pi vanishes, and so do the risk-neutral and the "
+    "cascaded gaps, which act as its rewards.",
 )
-def condition(mdp: MDP, beta: Number) -> Relation:
-    """On an optimal policy the difference D = Z* - Z^pi vanishes, and so do the risk-neutral and the cascaded
-    gaps, which act as its rewards."""
-    return vanishes_on(mdp, solve(mdp, beta).policy, beta)
 
 
 @claim(
