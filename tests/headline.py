@@ -8,6 +8,7 @@ from dataclasses import replace
 from rsverify.arithmetic import Ball, precision
 from rsverify.claims import Evidence, Result, Verdict
 from rsverify.claims.definition import stored_inputs
+from rsverify.claims.theorems import Unproved, outline
 from rsverify.evidence.wording import MODEL_LABELLED, outcome, tally
 from rsverify.papers import ledger, recorded_verdicts
 from rsverify.papers.folder import is_numbered
@@ -37,7 +38,9 @@ def _on_record(claim, verdict):
         evidence=Evidence(method=method, summary="On record."),
         counterexample=_inputs(claim) if is_refuted else None,
         about=about,
-        certificate=certificate and json.loads(certificate.read_text()),
+        certificate=json.loads(certificate.read_text()) if certificate and not about.theorem else None,
+        # Every line before the theorem, since only a replay tells which of them it uses.
+        outline=tuple(outline(about.theorem, Unproved(""))) if about.theorem else (),
     )
 
 

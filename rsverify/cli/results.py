@@ -102,7 +102,7 @@ def print_overview(papers: Sequence["Paper"], results: Sequence["Result"]) -> No
             fared = outcome(result, by_id), _STYLES[result.verdict]
             say(_hanging(f"- {result.about.title or result.id}. {theorem.words} ", fared))
     if summary.faults:
-        say("The faults that the refutations come down to", style="bold")
+        say("The faults that break a result", style="bold")
     for fault in summary.faults:
         say(_hanging(f"- {fault.words}"))
 

@@ -1,6 +1,8 @@
 """Descriptions as a LaTeX document, for pdflatex with nothing but the base packages."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from rsverify.claims import Result
@@ -13,6 +15,7 @@ from rsverify.exposition.document import (
     Code,
     Description,
     Fold,
+    Item,
     Items,
     Line,
     Link,
@@ -21,6 +24,7 @@ from rsverify.exposition.document import (
     Paragraph,
     Span,
     Table,
+    listed,
     plain,
 )
 from rsverify.exposition.tex import width
@@ -43,7 +47,7 @@ _PREAMBLE = r"""
 \newcommand{\rshead}[1]{\par\smallskip\noindent\textbf{#1.}\ }
 """
 _LEFT_OUT = ("relations", "reproduce")
-_INDENT, _DEEPEST = 2, 8
+_INDENT, _DEEPEST = 2.5, 8
 _LETTERS_IN_A_LINE = 96
 
 
@@ -67,7 +71,8 @@ def write_appendix(
 
 class _Writer:
     def __init__(self, results: Sequence[Result], is_ledger: bool) -> None:
-        self.is_ledger = is_ledger
+        self.is_ledger, self.current = is_ledger, ""
+        self.first_printed: dict[tuple[Line, str], tuple[str, str]] = {}
         self.results, self.by_id = results, {result.id: result for result in results}
         self.numbers = {id: number for number, id in enumerate(self.by_id, 1)}
 
@@ -100,6 +105,7 @@ class _Writer:
         )
 
     def claim(self, description: Description) -> Iterator[str]:
+        self.current = description.id
         heading = f"{self.numbers[description.id]}. {description.title}: {description.standing}"
         yield rf"\subsection*{{\raggedright {self.span(heading)}}}"
         if description.title != description.id:
@@ -110,7 +116,7 @@ class _Writer:
                 first, *others = section.blocks
                 if not isinstance(first, Paragraph):
                     first, others = Paragraph(()), list(section.blocks)
-                yield rf"\rshead{{{escaped(first.label or section.title)}}}{self.line(first.line)}\par"
+                yield rf"\rshead{{{section.title}}}{self.labelled(first)}\par"
                 yield from [r"\nopagebreak"] * (not first.line)
                 yield from self.blocks(others)
 
@@ -118,14 +124,12 @@ class _Writer:
         margin = _INDENT * min(depth, _DEEPEST)
         for block in blocks:
             if isinstance(block, Paragraph):
-                label = rf"\textit{{{self.span(block.label)}.}} " * bool(block.label)
-                yield rf"\rsline{{{margin}}}{{}}{{{label}{self.line(block.line)}}}" + r"\nopagebreak" * (
-                    not block.line
-                )
+                line = rf"\rsline{{{margin}}}{{}}{{{self.labelled(block)}}}"
+                yield line + r"\nopagebreak" * (not block.line)
             elif isinstance(block, Fold):
                 yield from self.blocks([Paragraph(block.summary)], depth)
             elif isinstance(block, Items):
-                for item in block.items:
+                for item in self.unrepeated(block.items):
                     mark = escaped(item.mark) or r"$\bullet$"
                     line = rf"\rsline{{{margin + _INDENT}}}{{{mark}}}{{{self.line(item.line)}}}"
                     yield line + r"\nopagebreak" * bool(item.body)
@@ -136,6 +140,25 @@ class _Writer:
                 yield from self.table(block)
             else:
                 yield rf"\rsformula{{{margin + _INDENT}}}{{{self.span(block)}}}"
+
+    def unrepeated(self, items: Sequence[Item]) -> Iterator[Item]:
+        """Written proofs share most of their lines, which are printed once."""
+
+        def first(item: Item) -> tuple[str, str]:
+            """The claim under which it was first printed, and its mark there."""
+            if not (item.mark and len(item.body) == 1 and isinstance(item.body[0], Math)):
+                return self.current, item.mark
+            return self.first_printed.setdefault(
+                (item.line[:1], item.body[0].text), (self.current, item.mark)
+            )
+
+        for id, group in groupby(items, lambda item: first(item)[0]):
+            run = list(group)
+            if id == self.current or len(run) == 1:
+                yield from run
+            else:
+                marks = _spans([first(item)[1] for item in run])
+                yield Item((f"to {run[-1].mark} are {marks} of ", Link(id), "."), mark=run[0].mark)
 
     def table(self, table: Table) -> Iterator[str]:
         """A column gets what its cells need, and the wide ones share what is left."""
@@ -155,6 +178,11 @@ class _Writer:
         yield from (" & ".join(map(self.line, row)) + r" \\ \noalign{\vskip3pt}" for row in table.rows)
         yield r"\end{longtable}}"
 
+    def labelled(self, paragraph: Paragraph) -> str:
+        return rf"\textit{{{self.span(paragraph.label)}.}} " * bool(paragraph.label) + self.line(
+            paragraph.line
+        )
+
     def line(self, line: Line) -> str:
         return "".join(map(self.span, line))
 
@@ -168,6 +196,16 @@ class _Writer:
         if isinstance(span, Math) and not span.is_foreign:
             return "$\\displaystyle " + "".join(map(_with_break, span.pieces[:-1])) + span.pieces[-1] + "$"
         return rf"\texttt{{{escaped(span.text)}}}"
+
+
+def _spans(marks: Sequence[str]) -> str:
+    """Such as "(D1), (H1) to (H4) and (H7)"."""
+    pairs = sorted((mark[1:].rstrip("0123456789)"), int(re.sub(r"\D", "", mark))) for mark in marks)
+    spans = []
+    for (letter, _), run in groupby(enumerate(pairs), lambda x: (x[1][0], x[1][1] - x[0])):
+        numbers = [number for _, (_, number) in run]
+        spans.append((" to ".join(dict.fromkeys(f"({letter}{k})" for k in (numbers[0], numbers[-1]))),))
+    return "".join(listed(spans))
 
 
 def _with_break(piece: str) -> str:

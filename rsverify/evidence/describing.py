@@ -8,6 +8,7 @@ from rsverify.claims.acceptance import accepted
 from rsverify.claims.collection import dependents, heads
 from rsverify.claims.refutations import refutation_of
 from rsverify.evidence import refuting
+from rsverify.evidence.outlines import citations, outlined
 from rsverify.evidence.wording import is_argued, prose, standing, weighed
 from rsverify.exposition.document import (
     Block,
@@ -21,9 +22,11 @@ from rsverify.exposition.document import (
     Section,
     Table,
     Typeset,
+    listed,
 )
 from rsverify.exposition.tex import typeset
 from rsverify.kernel.certificates import read_terms
+from rsverify.terms import Term
 
 _FAULTS = {
     Fault.RESULT: "It breaks a result.",
@@ -44,7 +47,7 @@ def describe(result: Result, among: Sequence[Result | Claim] = (), *, command: s
         ("checked", "What was checked", writer.checked()),
         ("evidence", "Evidence", writer.evidence()),
         ("argument", "Written argument", writer.argument()),
-        ("proof", "Proof", writer.proof()),
+        ("proof", "Proof" if result.verdict is Verdict.PROVED else "Unfinished proof", writer.proof()),
         ("counterexample", "Counterexample", writer.counterexample()),
         ("repair", "Scope and repair", writer.repair()),
         ("relations", "Related claims", writer.relations()),
@@ -72,7 +75,16 @@ class _Writer:
     def __init__(self, result: Result, known: Mapping[str, Result | Claim]) -> None:
         self.result, self.known = result, known
         self.results = {id: each for id, each in known.items() if isinstance(each, Result)}
-        self.typeset, self.refutation = _typeset(result), refutation_of(result)
+        self.refutation = refutation_of(result)
+        self.typeset = (
+            outlined(result.outline, self.prose, self.theorems()) if result.outline else _typeset(result)
+        )
+
+    def theorems(self) -> dict[Term, str]:
+        """The other claims that a line of a written proof states."""
+        found = {each.outline[-1].term: id for id, each in self.results.items() if each.outline}
+        found |= {each.about.theorem.term: id for id, each in self.known.items() if each.about.theorem}
+        return {term: id for term, id in found.items() if id != self.result.id}
 
     def prose(self, words: str) -> Line:
         return prose(words, self.known.keys() - {self.result.id})
@@ -102,6 +114,10 @@ class _Writer:
         yield from self.said(evidence.summary)
         if self.result.verdict is Verdict.PROVED:
             return
+        if self.result.verdict is Verdict.TESTED and not self.result.outline:
+            steps = (self.results[id] for id in sorted(self.leaned_on() & self.results.keys()))
+            if unproved := [(Link(x.id),) for x in steps if x.verdict in (Verdict.TESTED, Verdict.UNDECIDED)]:
+                yield Paragraph((*listed(unproved), "."), "Steps that are not proved")
         if evidence.case and self.result.counterexample is None:
             yield from self.said(str(evidence.case), "Tightest case")
         yield from self.said(
@@ -120,6 +136,7 @@ class _Writer:
 
     def proof(self) -> Iterator[Block]:
         yield from self.typeset.proof
+        yield from citations(self.result.evidence.classical)
         yield from self.said("; ".join(self.result.evidence.classical), "Rests on")
 
     def counterexample(self) -> Iterator[Block]:
@@ -143,13 +160,15 @@ class _Writer:
             (Link(id), f" ({weighed(self.results[id], self.results)})") if id in self.results else (Link(id),)
         )
 
+    def leaned_on(self) -> set[str]:
+        found = set(self.result.about.uses)
+        while more := {x for y in found & self.known.keys() for x in self.known[y].about.uses} - found:
+            found |= more
+        return found
+
     def relations(self) -> Iterator[Block]:
         id, everything = self.result.id, list(self.known.values())
-        leaned_on = set(self.result.about.uses)
-        while (
-            more := {x for y in leaned_on & self.known.keys() for x in self.known[y].about.uses} - leaned_on
-        ):
-            leaned_on |= more
+        leaned_on = self.leaned_on()
         refuted = (each.id for each in self.results.values() if each.verdict is Verdict.REFUTED)
         lists = {
             "Uses": self.result.about.uses,

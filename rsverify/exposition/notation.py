@@ -46,6 +46,8 @@ _ABBREVIATIONS = {"log": "L", "div": "F", "sqrt": "G", "abs": "G", "sum": "M"}
 _LEAST_ABBREVIATED, _LEAST_SAVED = 7, 24
 _SIZE = re.compile(r"\|([A-Za-z]+'*)\|")
 """A symbol such as |beta|, for an input that is a size."""
+_LARGEST_ABBREVIATED = 5000
+"""Shared subterms can stand for a tree of any size."""
 _BETA, _ONE = variable("beta"), number(1)
 
 
@@ -68,14 +70,14 @@ class Notation:
                 self.symbols[name] = wanted[name]
         self.taken = {self.symbols.get(name, name) for name in names}
         self.abbreviations: dict[Term, Term] = {}
-        self._printers = _Text(self.has_model), _Latex(self.has_model)
+        self.printers: tuple[Printer, Printer] = ShownText(self.has_model), ShownLatex(self.has_model)
         self.renamed = cache(self._renamed)
 
     def math(self, term: Term) -> Math:
         return self.literally(self._abbreviated(self.shown(term)))
 
     def literally(self, term: Term) -> Math:
-        return typeset(*(printer.write(term) for printer in self._printers))
+        return typeset(*(printer.write(term) for printer in self.printers))
 
     def shown(self, term: Term) -> Term:
         return tidied(self.renamed(term))
@@ -93,7 +95,7 @@ class Notation:
         """Name what is long and recurs in these terms, from now on. Gives the definitions."""
         whole = self.shown(Term("and", *terms))
         bound = {part.args[0].args[0] for part in whole.parts() if part.binds}
-        while True:
+        while size(whole) <= _LARGEST_ABBREVIATED:
             counts = Counter(_occurrences(self._abbreviated(whole)))
             saved = {
                 part: (count - 1) * size(part)
@@ -171,7 +173,7 @@ class _Shown(Printer):
         self.done |= {part: self.proposition(part) for part in parts if part.op in _REVERSED}
 
 
-class _Text(_Shown, TextPrinter):
+class ShownText(_Shown, TextPrinter):
     OPERATORS = {**TextPrinter.OPERATORS, "eq": "="}  # noqa: RUF012
 
     def __init__(self, has_model: bool) -> None:
@@ -187,13 +189,13 @@ class _Text(_Shown, TextPrinter):
         return name if _SIZE.fullmatch(name) else super().name(name)
 
 
-class _Latex(_Shown, LatexPrinter):
+class ShownLatex(_Shown, LatexPrinter):
     def __init__(self, has_model: bool) -> None:
         super().__init__()
         self.has_model = has_model
 
     def bracketed(self, words: str) -> str:
-        return super().bracketed(words) if re.search(r"\\(frac|sum|prod|sqrt)", words) else f"({words})"
+        return super().bracketed(words) if is_tall(words) else f"({words})"
 
     def written(self, term: Term) -> Written:
         if term.op == "abs" and term.args[0].op == "var":
@@ -229,14 +231,19 @@ class _Latex(_Shown, LatexPrinter):
             if name in _RATED:
                 written[0] = "" if arguments[0] is _BETA else f", {written[0]}"
             return filled(form, *written)
-        if is_letter(name) and sum(map(size, arguments)) <= 4:
+        if is_letter(name) and len(arguments) == 1:
             return f"{self.name(name)}_{{{', '.join(written)}}}"
         return self.name(name) + self.bracketed(", ".join(written))
 
     def name(self, name: str) -> str:
         if inside := _SIZE.fullmatch(name):
             return f"|{self.name(inside[1])}|"
+        name = re.sub("^([A-Za-z])([0-9]+)$", r"\1_\2", name)
         return {"varsigma": r"\varsigma", "epsilon": r"\varepsilon"}.get(name) or super().name(name)
+
+
+def is_tall(latex: str) -> bool:
+    return bool(re.search(r"\\(frac|sum|prod|sqrt)", latex))
 
 
 def _gap(before: str, factor: str) -> str:

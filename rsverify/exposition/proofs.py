@@ -24,6 +24,7 @@ from rsverify.terms.building import substituted
 _LONGEST_SUM, _DEEPEST_ALGEBRA, _MOST_ROUTINE = 110, 2, 12
 _ZERO, _ONE = number(0), number(1)
 _SOURCES = ("le", "lt", "eq", "ne", "whole", "tends", "eventually")
+_LOGARITHMS = "by taking logarithms"
 _PHRASES = {
     "taylor": "by Taylor's theorem",
     "large": "by expanding in the limit",
@@ -128,13 +129,17 @@ class Teller:
             atoms = core.shown(core.cases[0][0]).form.atoms
             is_told = self._roles.carries(core) or all(x.kind == "variable" for x in atoms)
             cases = self._cases(core, place, is_equation) if is_told else ()
+            inside = [x for case in cases for x in case.walk()]
+            reasons = {x.reason for x in inside if x.reason}
+            if not any(x.number for x in inside) and reasons == {(_LOGARITHMS,)}:
+                return _Argued(steps, (f"{_LOGARITHMS}, case by case", *_using(cited)))
             return _Argued(steps, () if cases else by, cases)
         if core.step.rule == "induction":
             return _Argued(steps, self._induction(core, place, steps))
         if self._roles.is_main(core):
             return _Argued(steps, self._reason(core, place, cited))
         if tangents:
-            return _Argued(steps, ("by taking logarithms", *((" in ", frozenset(cited)) if cited else ())))
+            return _Argued(steps, (_LOGARITHMS, *((" in ", frozenset(cited)) if cited else ())))
         if is_equation:
             return _Argued(steps, by)
         if (

@@ -1,5 +1,6 @@
 """Write a term as a person would. It keeps its value wherever it had one, and no factor is cancelled."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -112,7 +113,15 @@ def _quotient(above: Sequence[Term], below: Sequence[Term]) -> Term:
 
 
 def _product(scale: Fraction | int, factors: list[Term]) -> Term:
-    ordered = [number(scale)] * (scale != 1) + sorted(factors, key=_place)
+    powers, others = Counter[Term](), list[Term]()
+    for factor in factors:
+        base, n = (factor.args[0], _value(factor.args[1])) if factor.op == "pow" else (factor, 1)
+        if base.op == "var" and n and n > 0 and n.denominator == 1:
+            powers[base] += int(n)
+        else:
+            others.append(factor)
+    raised = (base if n == 1 else Term("pow", base, number(n)) for base, n in powers.items())
+    ordered = [number(scale)] * (scale != 1) + sorted([*raised, *others], key=_place)
     return Term("mul", *ordered) if len(ordered) > 1 else ordered[0] if ordered else _ONE
 
 

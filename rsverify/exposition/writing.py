@@ -15,7 +15,7 @@ from rsverify.terms import Term, number, variable
 from rsverify.terms.building import conjunction
 from rsverify.terms.printing import chained
 
-_MOST_PARTS, _MOST_IN_ONE_INDUCTION = 26, 2
+_MOST_PARTS, _MOST_STEPS, _MOST_IN_ONE_INDUCTION = 26, 3000, 2
 _ROUTINE = "by routine algebra"
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
@@ -25,7 +25,7 @@ def proof(checked: Checked, notation: Notation, lemmas: Mapping[frozenset, str])
     untold = (
         Paragraph((f"Its {len(checked.steps):,} steps are in the certificate, and are not told here.",)),
     )
-    if len(parts) > _MOST_PARTS:
+    if len(parts) > _MOST_PARTS or len(checked.steps) > _MOST_STEPS:
         return untold
     try:
         teller = Teller(checked, notation, lemmas)
@@ -105,7 +105,11 @@ class _Writer:
                 brief.setdefault(part.body[0].reason, []).append((part.lead,))
             else:
                 item = _run_on(Item((), self.inside(part), part.lead))
-                items.append(item if item.line else replace(item, line=("We have:",)))
+                items.append(
+                    item
+                    if item.line
+                    else replace(item, line=("We have:" if part.body[0].number else "In turn:",))
+                )
         yield from [Items(tuple(items))] * bool(items)
         for reason, marks in brief.items():
             subject = ("Parts ", *listed(marks), " hold ") if marks[1:] else ("Part ", *marks[0], " holds ")

@@ -91,9 +91,8 @@ def evaluated(id, change=lambda step: step):
         for inputs, path in product(cases[:12], reading.paths):
             if all(inputs[name] == value for name, value in path.listed.items()):
                 values = _values(CLAIMS[id], path, inputs)
-                values["best"] = (
-                    partial(best_action, values["Q_star"], inputs["at"].mdp) if "at" in inputs else None
-                )
+                if "at" in inputs:
+                    values["best"] = partial(best_action, values["Q_star"], inputs["at"].mdp)
                 with suppress(UndefinedError, UndecidedError):
                     if _is_supposed(path, values):
                         yield from (x for step in (*steps, *teller.routine) for x in verdicts(step, values))
