@@ -41,7 +41,7 @@ def main():
     if not (options.checkout / "rsverify").is_dir():
         parser.error(f"{options.checkout} is not a checkout of rsverify")
     command, timings = TESTS if options.tests else CHECK, []
-    for name, checkout in ("here", ROOT), ("there", options.checkout.resolve()):
+    for name, checkout in ("there", options.checkout.resolve()), ("here", ROOT):
         # numba compiles the simulator once for each checkout, and only one of them may have done so.
         timed(checkout, *CHECK, "cascaded.lemma-d.2", "--effort", "quick")
         timings.append(timing := timed(checkout, *command))
@@ -49,7 +49,7 @@ def main():
             f"{name}: {timing.processor:.0f} s of processor time, {timing.clock:.0f} s on the clock", end=""
         )
         print(f", exit code {timing.exit_code}", flush=True)
-    here, there = timings
+    there, here = timings
     print(f"share: {here.processor / there.processor:.2f}")
     # On a slow machine c860de3 loses a proof to its time limit, and exits with 1.
     is_sound = here.exit_code == 0 and there.exit_code in (0, 1)
