@@ -1,7 +1,7 @@
 """What a step may give as a reason: an earlier line, a multiple of one, or a lemma at chosen values."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -98,7 +98,8 @@ class Applied(Reason):
     Whatever is not given stands for itself.
     """
 
-    proofs: Sequence[tuple[Goal, Theorem]]
+    proofs: Callable[[], Sequence[tuple[Goal, Theorem]]]
+    """Called at first use, so that importing a paper proves nothing."""
     told: Mapping[str, Any]
 
     def offers(self, place: Place) -> Iterator[Offer]:
@@ -108,7 +109,7 @@ class Applied(Reason):
         told = {
             name: read(term_of(x), place.values) for name, x in self.told.items() if not isinstance(x, tuple)
         }
-        for goal, theorem in self.proofs:
+        for goal, theorem in self.proofs():
             own = {x for literal in (*theorem.clause, goal.fact) for x in literal.variables}
             values = {
                 x: told.get(x.name, place.values.get(x.name, x.form))

@@ -65,7 +65,7 @@ class Line(Reason):
 
     def applied(self, **values: Any) -> Reason:
         """As a lemma for another setting, where its hypotheses must be shown. See `Applied`."""
-        return Applied([pair for pair in self.proofs if pair[0].source in self._conclusions], values)
+        return Applied(lambda: [pair for pair in self.proofs if pair[0].source in self._conclusions], values)
 
     @property
     def hypotheses(self) -> list["Line"]:
@@ -198,7 +198,7 @@ class Lemma:
     source: str = ""
 
     def applied(self, **values: Any) -> Reason:
-        return Applied(self._proofs, values)
+        return Applied(lambda: self._proofs, values)
 
     @cached_property
     def _proofs(self) -> list[tuple[Goal, Theorem]]:
