@@ -16,6 +16,7 @@ import threading
 import time
 import traceback
 import warnings
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -76,8 +77,13 @@ def completed(
 
     Where an answer holds one of the `shared` objects, it comes back as that very object, pickled or not.
     """
-    waiting = list(reversed(range(len(jobs))))
+    waiting = deque(range(len(jobs)))
     alive: list[_Worker] = []
+
+    def begin(worker: _Worker) -> None:
+        # Neighbouring jobs often share what a worker has cached, so workers start from opposite ends.
+        worker.begin(waiting.pop() if alive.index(worker) % 2 else waiting.popleft(), seconds)
+
     try:
         while waiting or alive:
             while waiting and len(alive) < workers:
@@ -86,9 +92,9 @@ def completed(
                         alive.append(_Worker(jobs, shared))
                 except pickle.PicklingError as error:
                     notify(f"this system has no fork, and {error}; so it runs here, with no time limit")
-                    yield from ((index, *_attempted(jobs[index])) for index in reversed(waiting))
+                    yield from ((index, *_attempted(jobs[index])) for index in waiting)
                     return
-                alive[-1].begin(waiting.pop(), seconds)
+                begin(alive[-1])
             soonest = min(worker.deadline for worker in alive) - time.monotonic()
             ready = wait([worker.connection for worker in alive], min(soonest, _LONGEST_WAIT))
             for worker in list(alive):
@@ -100,7 +106,7 @@ def completed(
                 else:
                     continue
                 if waiting and worker.exit_code is None:
-                    worker.begin(waiting.pop(), seconds)
+                    begin(worker)
                 else:
                     worker.stop()
                     alive.remove(worker)
