@@ -103,7 +103,9 @@ class Formulas:
             yield self._terms[form]
         if -form in self._terms:
             yield negated(self._terms[-form])
-        ordered = sorted(form.ordered, key=lambda item: (item[1] < 0, not item[0]))
+        ordered = sorted(
+            form.ordered, key=lambda item: (item[1] < 0, not item[0], -sum(n for _, n in item[0]))
+        )
         yield added([tidied(self._monomial(monomial, as_fraction(c))) for monomial, c in ordered])
         if not 1 < len(form.terms) <= _MOST_FACTORED:
             return

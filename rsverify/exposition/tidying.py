@@ -11,6 +11,8 @@ from rsverify.terms.term import Term, number
 _ZERO, _ONE = number(0), number(1)
 _COMPARISONS = ("le", "lt", "eq", "ne")
 _LARGEST_DENOMINATOR = 64
+_PLACES = {"call": 1, "exp": 1, "log": 3, "sum": 4, "prod": 4}
+"""A bracket after a logarithm or a sum could be taken for a part of it."""
 
 
 @lru_cache(maxsize=1 << 14)
@@ -126,9 +128,9 @@ def _product(scale: Fraction | int, factors: list[Term]) -> Term:
 
 
 def _place(factor: Term) -> tuple[int, int, str]:
-    """Letters first, Greek ones before those in the order HSAK, and sums last."""
+    """Letters first, Greek ones before those in the order HSAK."""
     base = factor.args[0] if factor.op in ("pow", "abs") else factor
     if base.op == "var":
         name = base.args[0]
         return 0, -2 if name == "beta" else "HSAK".find(name), name
-    return 3 if factor.op in ("sum", "prod") else 1 if factor.op in ("call", "exp") else 2, 0, ""
+    return _PLACES.get(base.op, 2), 0, ""
