@@ -12,6 +12,7 @@ from rsverify.arithmetic import Ball, Number, rational
 from rsverify.arithmetic.working_precision import working_bits
 from rsverify.claims.domains import Domain, Same
 from rsverify.claims.relations import Relation
+from rsverify.claims.result import describe
 from rsverify.mdp import MDP
 from rsverify.mdp.families import Choose, Mdps, Policies
 
@@ -110,8 +111,8 @@ class Stage:
         return Ball(0) if self._is_over else solved.q_values[self.step][self.state][self.action]
 
     def __str__(self) -> str:
-        place = f"step {self.step}, state {self.state}, action {self.action}"
-        return f"({place} of {self.mdp}, policy {self.policy}, {self.reward_so_far} earned)"
+        place = f"step {self.step + 1} of {self.mdp.horizon}, state {self.state}, action {self.action}"
+        return f"({place}, {self.reward_so_far} earned; policy {describe(self.policy)} in {self.mdp})"
 
 
 @lru_cache(maxsize=8)

@@ -114,7 +114,7 @@ def _print_overview(summary: "BoundsSummary") -> None:
         print_table(["bound", "", "formula"], rows)
         click.echo(f"\nwhere {_where(summary.readings, str)}")
     click.echo("<~ and >~ hide a constant factor, which values and thresholds take as 1.")
-    click.echo("`rsverify bounds ID` shows one bound in full; `rsverify explain ID` says whether it holds.")
+    click.echo("`rsverify bounds ID` shows one bound in full; `rsverify explain ID` gives its verdict.")
 
 
 def _row(reading: "Reading", digits: int) -> list[str]:
@@ -156,7 +156,7 @@ def _describe(reading: "Reading", digits: int, as_latex: bool) -> str:
     if reading.rival and reading.under_rival_from:
         fields.append(("overtakes", f"{reading.rival.id} from K = {reading.under_rival_from}"))
     fields += [("note", text) for text in reading.notes]
-    fields.append(("does it hold?", f"rsverify explain {bound.claim}"))
+    fields.append(("its verdict", f"rsverify explain {bound.claim}"))
     lines = [f"{bound.id}: {bound.quantity}", *(f"  {name:<14}{text}" for name, text in fields if text)]
     return "\n".join([*lines, *_derivation_lines(reading, digits, write)])
 

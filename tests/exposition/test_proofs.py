@@ -12,7 +12,7 @@ from itertools import product
 import pytest
 
 from rsverify.arithmetic import Ball, exp, precision
-from rsverify.claims import About, at_most, check, claim, prove, reals
+from rsverify.claims import About, at_most, chain, check, claim, prove, reals
 from rsverify.claims.fidelity import _is_supposed, _values
 from rsverify.claims.reading import read
 from rsverify.claims.search import glance
@@ -176,3 +176,15 @@ def test_tidying_keeps_every_value():
             count += 1
             assert compute(tidied(term), values).exact == expected, written
     assert count > 100
+
+
+def test_a_lemma_is_cited_and_not_proved_again():
+    @claim("cubic", x=reals(at_least=0))
+    def cubic(x):
+        return at_most(1 + x + x**2 / 2 + x**3 / 6, exp(x))
+
+    @claim("mine", y=reals(at_least=0))
+    def mine(y):
+        return chain(1 + 2 * y + 2 * y**2 + 4 * y**3 / 3).at_most(exp(2 * y), by=cubic.at(x=2 * y))
+
+    assert check(mine, effort="quick").evidence.steps == ("This holds by cubic.",)
