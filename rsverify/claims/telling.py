@@ -30,6 +30,16 @@ def of_reading(statement: Term, about: About, constant: Term | None = None) -> T
     return Typeset((*opening, *stated(statement, notation)))
 
 
+def of_divergence(statement: Term) -> Typeset:
+    """The kernel proves that a family stays within the claim, and that right side over left tends to 0."""
+    limit = next(part for part in statement.parts() if part.op == "tends")
+    words = (
+        "For all large whole t the inputs below are in the domain and the left side is positive, and the "
+        "ratio of the right side to the left vanishes:"
+    )
+    return Typeset((Paragraph((words,)), Notation(statement).math(limit)))
+
+
 def of_text(statement: Term, read_as: str, proof: Checked | None = None) -> dict[str, Any]:
     """What a user typed keeps its names and is not tidied."""
     notation = Notation(statement)

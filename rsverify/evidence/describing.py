@@ -65,6 +65,8 @@ def describe(result: Result, among: Sequence[Result | Claim] = (), *, command: s
 
 def _typeset(result: Result) -> Typeset:
     """A result that was put together from a stored certificate has only that."""
+    if result.evidence.method == "divergence" and result.certificate:
+        return telling.of_divergence(read_terms(result.certificate)[-1])
     if result.evidence.typeset or not result.certificate or result.evidence.method != "proof":
         return result.evidence.typeset or Typeset()
     checked = accepted(result.certificate, read_terms(result.certificate)[-1], "proved")

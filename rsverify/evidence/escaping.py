@@ -17,7 +17,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030b\u0327", "`'^~\"Hc", st
 _SPECIAL = r"<=|>=|[^A-Za-z0-9.,;:!?'()\]+=/@]"
 _GREEK = "|".join(sorted(GREEK))
 _NAMES = rf"(?<![A-Za-z])(?:{_GREEK}|sqrt(?=\())(?![A-Za-z])"
-_SYMBOLS = _NAMES + r"|\^(?:[0-9]+|\w+|\*|\([\w+/-]+\))|(?<=\w)_[^\W_]+|^-$"
+_SYMBOLS = _NAMES + r"|\^(?:[0-9]+|\w+|\*|\([\w+/-]+\))|(?<=\w)_[^\W_]{1,6}(?![^\W_])|^-$"
 _LONGEST_WORD, _WORDS_IN_A_LINE = 24, 16
 
 

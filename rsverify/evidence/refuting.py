@@ -34,7 +34,8 @@ def counterexample(
         yield from (Paragraph((*_name(each), f" = {each.value}")) for each in quantities)
     if any(each.name == "right" for each in quantities):
         label = f" ({case.label})" if case and case.label else ""
-        yield Paragraph((f"The statement needs {refutation.claimed}{label}.",), "Both sides")
+        claimed = refutation.claimed.replace("==", "=").replace(" * ", " times ")
+        yield Paragraph((f"The statement needs {claimed}{label}.",), "Both sides")
 
 
 def change(changed: Change, prose: Prose) -> Iterator[Block]:

@@ -19,6 +19,7 @@ from rsverify.terms.printing import (
     POWER,
     PRODUCT,
     SIGNED,
+    SUM,
     LatexPrinter,
     Printer,
     TextPrinter,
@@ -211,8 +212,9 @@ class ShownLatex(_Shown, LatexPrinter):
                 *(inner(x, POWER) for x in args[:-1]),
                 inner(args[-1], LARGE if args[-1].binds else POWER),
             ]
+            factors[0] = inner(args[0]) if args[0].op == "neg" else factors[0]
             line = factors[0] + "".join(_gap(*pair) + pair[1] for pair in pairwise(factors))
-            return line, LARGE if args[-1].binds else PRODUCT
+            return line, SUM if args[0].op == "neg" else LARGE if args[-1].binds else PRODUCT
         if op == "exp" and (width(inner(args[0])) > WIDEST or re.search(r"\\(frac|sum)", inner(args[0]))):
             return r"\exp" + self.bracketed(inner(args[0])), POWER
         if op == "sum" and self.has_model and _is_over_states(term):

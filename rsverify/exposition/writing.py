@@ -105,11 +105,7 @@ class _Writer:
                 brief.setdefault(part.body[0].reason, []).append((part.lead,))
             else:
                 item = _run_on(Item((), self.inside(part), part.lead))
-                items.append(
-                    item
-                    if item.line
-                    else replace(item, line=("We have:" if part.body[0].number else "In turn:",))
-                )
+                items.append(item if item.line else replace(item, line=(self.opening(part),)))
         yield from [Items(tuple(items))] * bool(items)
         for reason, marks in brief.items():
             subject = ("Parts ", *listed(marks), " hold ") if marks[1:] else ("Part ", *marks[0], " holds ")
@@ -117,6 +113,9 @@ class _Writer:
         if routine:
             lines = (Item((self.notation.math(x.claims[0]), *self.given(x.given, " if "))) for x in routine)
             yield Fold(("The remaining signs are routine.",), (Items(tuple(lines)),))
+
+    def opening(self, part: Told) -> str:
+        return "Likewise:" if part in self.folded else "We have:" if part.body[0].number else "In turn:"
 
     def blocks(self, body: Sequence[Told]) -> Iterator[Block]:
         late = [told for told in body if told.lead == "For" and told in self.folded]

@@ -37,3 +37,8 @@ def test_explain_leaves_no_backtick(cli):
     shown = cli("explain", "tradeoff.fact-4").stdout
     assert "x is y + rise." in shown
     assert "`" not in shown
+
+
+def test_a_diverging_family_is_shown_by_its_limit(cli):
+    shown = " ".join(cli("explain", "tradeoff.theorem-13.episodes-to-steps").stdout.split())
+    assert "vanishes: sqrt(t^3*log(t^3))/sqrt(t^4*log(t^4)) -> 0 as t -> inf" in shown
