@@ -21,6 +21,7 @@ _WIDEST, _WIDEST_FRACTION = 10, 14
 """In em. Anything wider may have to wrap on a phone."""
 _OPENING, _CLOSING = set("([{⌈⌊⟨"), set(")]}⌉⌋⟩")
 _LOGICAL, _RELATIONS, _SIGNS = set("⇒⇔⟹⟺"), set("=≠<>≤≥≲≳≈→∈≔←"), set("+−±")  # noqa: RUF001
+_LARGE = set("∑∏∫∀∃")
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
 _INVISIBLE = re.compile("[\u0300-\u036f\u2061-\u2064\ufe00\ufe01]")
 
@@ -35,14 +36,21 @@ def typeset(latex: str, *, is_display: bool = False) -> Markup | None:
         # XML knows only five of HTML's named characters.
         mathml = re.sub(r"&(?!lt;|gt;|amp;|quot;|apos;)\w+;", lambda name: html.unescape(name[0]), mathml)
         formula = fromstring(mathml)
-        for row in formula.iter("mrow"):
-            if not _is_tall(row):
-                # Chromium leaves room around a bracket that may stretch, even where it need not.
-                for bracket in _stretching(row):
-                    bracket.set("stretchy", "false")
+        _adjust(formula)
         return Markup(_wrapped(_opened_all(list(formula)), is_display))
     except (LatexError, SyntaxError, RecursionError, UnicodeError):
         return None
+
+
+def _adjust(formula: Element) -> None:
+    for node in formula.iter():
+        if node.tag == "mrow" and not _is_tall(node):
+            # Chromium leaves room around a bracket that may stretch, even where it need not.
+            for bracket in _stretching(node):
+                bracket.set("stretchy", "false")
+        elif node.tag == "msup" and node[1].text == "\N{PRIME}":
+            # The font's prime is raised already.
+            node.tag, node[1].tag = "mrow", "mi"
 
 
 def _width(node: Element) -> float:
@@ -90,7 +98,7 @@ def _bracketed(inside: Sequence[Element]) -> list[Element]:
 
 
 def _opened_all(nodes: Sequence[Element]) -> list[Element]:
-    return [part for node in nodes for part in _opened(node)]
+    return [part for node in nodes if node.tag != "mrow" or len(node) for part in _opened(node)]
 
 
 def _opened(node: Element) -> list[Element]:
@@ -106,7 +114,7 @@ def _opened(node: Element) -> list[Element]:
         return [_token("mo", "√", stretchy="false", lspace="0", rspace="0"), *_bracketed(parts)]
     if node.tag == "msup" and parts[0].text == "e" and _width(node) > _WIDEST_FRACTION:
         return [_token("mi", "exp"), *_bracketed(parts[1:])]
-    if node.tag in _SCRIPTED[:3] and _is_fence((base := _opened(parts[0]))[-1]):
+    if node.tag in _SCRIPTED[:3] and _is_fence((base := _opened(parts[0]) or [node])[-1]):
         last = Element(node.tag)
         last.extend([base[-1], *parts[1:]])
         return [*base[:-1], last]
@@ -130,7 +138,7 @@ def _breaks(nodes: Sequence[Element]) -> Iterator[tuple[tuple[int, int], int]]:
     for place, (left, right) in enumerate(pairwise(nodes), 1):
         before, after = _sign(left), _sign(right)
         depth += (before in _OPENING) - (before in _CLOSING)
-        if right.tag == "mspace" or after in _CLOSING | set(",;:.|/!") or before in _OPENING:
+        if right.tag == "mspace" or after in _CLOSING | set(",;:.|/!\u2061") or before in _OPENING:
             continue
         if left.get("width") in ("1em", "2em") or before == ";":
             yield (depth, 0), place
@@ -171,5 +179,5 @@ def _unbroken(nodes: Sequence[Element], is_display: bool) -> Iterator[str]:
         for end in (piece[0], piece[-1]):
             # At the end of a piece, a sign would lose the space around it.
             if end.tag == "mo" and not _is_fence(end):
-                end.set("form", "infix" if end.text in _LOGICAL | _RELATIONS | _SIGNS else "prefix")
+                end.set("form", "prefix" if end.text in _LARGE else "infix")
         yield tostring(piece, encoding="unicode", short_empty_elements=False)

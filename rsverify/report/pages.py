@@ -7,6 +7,7 @@ from importlib import resources
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
 from rsverify.claims import Fault, Result, Verdict
 from rsverify.claims.collection import heads, reproducing_command
@@ -74,10 +75,16 @@ def _templates(**shared: Any) -> jinja2.Environment:
         "typeset": typeset,
         "diagrams": mdp_diagrams,
         "counts": _counts,
+        "breakable": _breakable,
         "kind": lambda part: type(part).__name__,
     }
     templates.globals |= {"wording": wording, **shared}
     return templates
+
+
+def _breakable(text: str) -> Markup:
+    """In a narrow column a number breaks after its fraction bar, and elsewhere only if it is very long."""
+    return Markup("<wbr>").join(re.sub(r"/|[^\s/]{20}", "\\g<0>\0", text).split("\0"))
 
 
 def _counts(results: Iterable[Result]) -> dict[str, int]:

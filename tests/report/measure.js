@@ -1,8 +1,5 @@
 // What is wrong with the layout of the open page, as a list of sentences.
-async () => {
-  for (const fold of document.querySelectorAll("details")) fold.open = true;
-  document.body.getBoundingClientRect();
-  await document.fonts.ready;
+() => {
   const faults = [];
   const fault = (element, words) =>
     faults.push(`${element.closest("[data-page]")?.dataset.page}: ${words}: ${element.textContent.slice(0, 60)}`);
@@ -13,7 +10,8 @@ async () => {
     const box = piece.getBoundingClientRect();
     const room = piece.closest("section").getBoundingClientRect();
     if (box.right > room.right + 1 || box.left < room.left - 1) fault(piece, "cut off");
-    if (box.height > 130 || box.width * box.height === 0) fault(piece, `${box.width} by ${box.height} px`);
+    const isLost = piece.textContent && box.width * box.height === 0;
+    if (box.height > 130 || isLost) fault(piece, `${box.width} by ${box.height} px`);
     if (parseFloat(getComputedStyle(piece).fontSize) < 13) fault(piece, "too small");
     if (/\\|ceil|floor/.test(piece.textContent)) fault(piece, "shows a command");
   }

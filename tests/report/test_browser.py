@@ -10,6 +10,7 @@ from rsverify.claims import Fault
 from rsverify.mdp import build_mdp
 from rsverify.papers import ledger
 from rsverify.report import write_report
+from tests.headline import results_on_record
 from tests.report.specimens import small
 
 HOSTILE = '"><script>document.title = "run"</script><img src=x onerror="document.title = \'run\'">'
@@ -35,18 +36,23 @@ def own_site(tmp_path_factory):
     return write_report(check_all(claims), tmp_path_factory.mktemp("own"), file="mine.py", seed=0)
 
 
-@pytest.fixture(scope="module")
-def every_page(whole_site):
-    """All the claims' pages as one, which is laid out much sooner than each in turn."""
-    texts = {path.stem: path.read_text() for path in sorted(whole_site.parent.glob("claims/*.html"))}
+def open_as_one_page(page, site, part):
+    """What the pattern `part` finds on every claim's page, which is laid out sooner than each in turn."""
+    texts = {path.stem: path.read_text() for path in sorted(site.parent.glob("claims/*.html"))}
     assert len(texts) == len(ledger())
-    bodies = {name: re.search(r"<main>(.*)</main>", text, re.S)[1] for name, text in texts.items()}
     head = next(iter(texts.values())).partition("<main>")[0]
-    path = whole_site.parent / "claims" / "all.htm"
-    path.write_text(
-        head + "".join(f'<main data-page="{name}">{body}</main>' for name, body in bodies.items())
+    bodies = (f'<main data-page="{x}">{"".join(re.findall(part, texts[x], re.S))}</main>' for x in texts)
+    path = site.parent / "claims" / "all.htm"
+    path.write_text(f"{head}<div hidden id=pages>{''.join(bodies)}</div>")
+    page.goto(path.as_uri())
+    # Shown only once the font is there, or all would be laid out twice.
+    assert page.evaluate("document.fonts.load('1em \"Report Math\"').then(fonts => fonts.length)") == 1
+    page.evaluate(
+        """() => {
+          for (const fold of document.querySelectorAll("details")) fold.open = true;
+          document.getElementById("pages").hidden = false;
+        }"""
     )
-    return path
 
 
 def test_a_checked_claim_has_its_mdp_repair_and_command(page, tmp_path):
@@ -98,20 +104,22 @@ def test_the_filter_outlasts_back_and_a_reload(page, whole_site):
     assert len(state()[0]) == len(ledger())
 
 
-def test_every_formula_and_table_fits_a_phone_a_laptop_and_paper(page, every_page):
-    page.goto(every_page.as_uri())
+def test_every_formula_and_table_fits_a_phone_a_laptop_and_paper(page, write_without_plots):
+    page.set_viewport_size({"width": 390, "height": 800})
+    open_as_one_page(page, write_without_plots(results_on_record()), "<main>(.*)</main>")
+    assert page.locator("#proof math").count() > 1000
     assert page.locator("#statement .formula").count() >= sum(bool(each.about.latex) for each in ledger())
     for width, media in [(390, "screen"), (1280, "screen"), (PAPER_WIDTH, "print")]:
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate(MEASURE) == [], width
-    assert page.evaluate("[...document.fonts].map(font => font.status)") == ["loaded"]
+        faults = page.evaluate(MEASURE)
+        assert not faults, "\n".join([f"at {width} px:", *dict.fromkeys(faults)])
     peeling = page.text_content("[data-page='cascaded.lemma-6.6.peeling'] #statement .formula")
     assert "⌈" in peeling or "⌊" in peeling
 
 
-def test_no_arrow_runs_behind_a_box_and_every_label_fits_its_own(page, every_page):
-    page.goto(every_page.as_uri())
+def test_no_arrow_runs_behind_a_box_and_every_label_fits_its_own(page, whole_site):
+    open_as_one_page(page, whole_site, '<div class="scroll".*?</div>')
     assert page.locator("svg.graph").count() > 20
     assert page.locator("svg.mdp").count() > 5
     faults = page.evaluate(
@@ -131,7 +139,7 @@ def test_no_arrow_runs_behind_a_box_and_every_label_fits_its_own(page, every_pag
     assert faults == []
 
 
-def test_paper_has_the_whole_of_each_graph_and_of_each_fold(page, whole_site):
+def test_paper_has_the_whole_of_each_graph_and_of_each_fold(page, whole_site, write_without_plots):
     page.goto(whole_site.as_uri())
     page.set_viewport_size({"width": PAPER_WIDTH, "height": 800})
     page.emulate_media(media="print")
@@ -139,10 +147,11 @@ def test_paper_has_the_whole_of_each_graph_and_of_each_fold(page, whole_site):
     assert len(edges) >= 2
     assert max(edges) <= PAPER_WIDTH
     page.emulate_media(media="null")
-    page.goto((whole_site.parent / "claims/cascaded.lemma-b.1.html").as_uri())
+    site = write_without_plots([each for each in results_on_record() if each.id == "cascaded.lemma-b.1"])
+    page.goto((site.parent / "claims/cascaded.lemma-b.1.html").as_uri())
+    assert page.locator("details:not([open])").count() > 0
     page.evaluate(
         """() => {
-          document.querySelector("main").insertAdjacentHTML("beforeend", "<details>routine</details>");
           addEventListener("beforeprint", () => self.folded = document.querySelector("details:not([open])"));
         }"""
     )
