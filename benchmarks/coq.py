@@ -1,7 +1,8 @@
-"""How many exported files Coq accepts, and how slowly at worst.
+"""How many exported files Coq accepts, and how slowly at worst. Run from the root: python -m benchmarks.coq
 
-Run from the root: python -m benchmarks.coq [FOLDER]. Times are coqc's processor seconds. The files are kept
-in FOLDER, if one is given, and one that was accepted there is not checked again while its text is the same.
+Starting Coq and checking the library take most of a file's time. So a group's files are checked in one run,
+as modules after one copy of the library, and then the slowest are checked and timed as they are written. With
+--alone, every file is. Times are coqc's processor seconds.
 """
 
 import json
@@ -9,15 +10,17 @@ import os
 import re
 import sys
 import tempfile
+from bisect import bisect
+from collections import Counter
 from pathlib import Path
-from statistics import median
 
 from rsverify import RsverifyError, prove, to_coq
-from tests.coq.checking import run_coqc
+from tests.coq.checking import coqc, together
 from tests.provers.textbook import CORPUS, TWINS
 
 ROOT = Path(__file__).parents[1]
-ALLOWED_SECONDS = 60
+ALLOWED_SECONDS, TIMED_ALONE = 60, 3
+_SENTENCE = re.compile(r"Chars (\d+) - .*\(([\d.]+)u,([\d.]+)s\)")
 
 
 def ledger():
@@ -35,56 +38,68 @@ def decided(statements, verdict):
             yield name, result.certificate
 
 
-def checked(certificate, file):
-    """The seconds that Coq took, and what went wrong, if anything did."""
-    try:
-        text = to_coq(certificate)
-    except RsverifyError as error:
-        return 0, f"refused: {error}"
-    record = file.with_suffix(".seconds")
-    if record.exists() and file.read_text(encoding="utf-8").split() == text.split():
-        return float(record.read_text()), ""
-    record.unlink(missing_ok=True)
-    file.write_text(text, encoding="utf-8")
+def as_modules(texts, folder):
+    """The seconds of each file that Coq accepts. A run stops at an error, so the next starts after it."""
+    accepted, names = {}, list(texts)
+    while names:
+        joined = together([texts[name] for name in names])
+        run = coqc(joined, folder, "-time")
+        starts = [found.start() for found in re.finditer(rb"(?m)^Module File", joined.encode())]
+        seconds = Counter()
+        for place, user, system in _SENTENCE.findall(run.stdout):
+            seconds[bisect(starts, int(place)) - 1] += float(user) + float(system)
+        reached = max(seconds, default=-1) if run.returncode else len(names)
+        assert reached >= 0, run.stderr
+        accepted |= {name: seconds[k] for k, name in enumerate(names[:reached])}
+        if run.returncode:
+            print(f"  {names[reached]}: rejected: {run.stderr[-300:]}", flush=True)
+        names = names[reached + 1 :]
+    return accepted
+
+
+def alone(name, text, folder):
+    """The seconds, or None if Coq does not accept the file in the time allowed."""
     began = sum(os.times()[2:4])
-    run = run_coqc(file)
+    run = coqc(text, folder)
     seconds = sum(os.times()[2:4]) - began
-    if run.returncode:
-        return seconds, f"rejected: {run.stderr[:300]}"
-    if seconds > ALLOWED_SECONDS:
-        return seconds, "too slow"
-    record.write_text(f"{seconds:.2f}")
-    return seconds, ""
+    if run.returncode or seconds > ALLOWED_SECONDS:
+        print(f"  {name}: {f'rejected: {run.stderr[-300:]}' if run.returncode else 'too slow'}", flush=True)
+        return None
+    return seconds
 
 
 def meets_target(title, certificates, least_share, folder):
-    times, count = {}, 0
+    texts, count = {}, 0
     for name, certificate in certificates:
-        seconds, fault = checked(certificate, folder / f"{title}_{re.sub('[^A-Za-z0-9]', '_', name)}.v")
-        print(f"  {name}: {fault or f'{seconds:.1f} s'}", file=sys.stderr)
         count += 1
-        if not fault:
-            times[name] = seconds
-    slowest = max(times, key=times.get, default=None)
-    speed = (
-        f"; median {median(times.values()):.1f} s, slowest {times[slowest]:.1f} s ({slowest})"
-        if times
-        else ""
+        try:
+            texts[name] = to_coq(certificate)
+        except RsverifyError as error:
+            print(f"  {name}: refused: {error}", flush=True)
+    if "--alone" in sys.argv:
+        accepted = timed = list(texts)
+    else:
+        seconds = as_modules(texts, folder)
+        accepted = sorted(seconds, key=seconds.get, reverse=True)
+        timed = accepted[: max(TIMED_ALONE, sum(own > ALLOWED_SECONDS / 2 for own in seconds.values()))]
+    times = {name: found for name in timed if (found := alone(name, texts[name], folder)) is not None}
+    passed, slowest = len(accepted) - len(timed) + len(times), max(times, key=times.get, default=None)
+    print(
+        f"{title:8}{passed:4} of {count:3} accepted; slowest {times.get(slowest, 0):.1f} s ({slowest})",
+        flush=True,
     )
-    print(f"{title:8}{len(times):4} of {count:3} accepted{speed}", flush=True)
-    return len(times) >= least_share * count > 0
+    return passed >= least_share * count > 0
 
 
 def main(folder):
-    folder.mkdir(exist_ok=True)
     met = [
         meets_target("corpus", decided(CORPUS, "proved"), 0.95, folder),
-        meets_target("ledger", ledger(), 0.9, folder),
         meets_target("twins", decided(TWINS, "refuted"), 0.95, folder),
+        meets_target("ledger", ledger(), 0.9, folder),
     ]
     return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        sys.exit(main(Path(sys.argv[1] if sys.argv[1:] else temporary)))
+        sys.exit(main(temporary))

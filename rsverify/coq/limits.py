@@ -271,7 +271,7 @@ class _Expansion(_AtLargeValue):
         if u == large:
             for part in u.atoms:
                 if part.kind == "log" and self.variable in part.variables:
-                    self.plain.show(*of_atom(part).args, POSITIVE)
+                    self.plain.show(of_form(part.argument), POSITIVE)
             return None
         if u == small:
             return self._series(x, u, ("exp", "of_exp", "exp_expands"), lambda _: 1)

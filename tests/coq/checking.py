@@ -22,17 +22,13 @@ def has_coq():
 needs_coq = pytest.mark.skipif(not has_coq(), reason="Coq and its library Interval are not installed")
 
 
-def coqc(text, folder):
+def coqc(text, folder, *options):
     """The finished process. Its exit code is 0 if Coq accepts the text."""
     Path(folder, "exported.v").write_text(text, encoding="utf-8")
-    return run_coqc(Path(folder, "exported.v"))
-
-
-def run_coqc(file):
     # Coq's own settings for its heap suit long runs, and cost a short one a second.
     environment = {**os.environ, "OCAMLRUNPARAM": "s=4M,o=1000"}
-    command = ["coqc", "-noglob", file.name]
-    return subprocess.run(command, cwd=file.parent, env=environment, capture_output=True, text=True)
+    command = ["coqc", "-noglob", *options, "exported.v"]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
 def together(texts):
