@@ -1,5 +1,6 @@
 """The kernel's rules `mean_value` and `taylor`."""
 
+from collections.abc import Callable
 from functools import reduce
 from typing import NamedTuple
 
@@ -108,18 +109,18 @@ def taylor(scope: Scope, form: Form, x: Atom, centre: Form, end: Form, order: in
         )
         return scope.let(lemma, point, f"(conj {above} {below})")
 
-    def for_interval(expression: Expression) -> Expression:
-        """Interval does not know the library's `power`."""
-        args, n = list(map(for_interval, expression.args)), expression.datum
-        if expression.op != "factor":
-            return node(expression.op, *args, datum=n)
-        if args[0].op == "exp":
-            return node("exp", number(n) * args[0].args[0])
-        if n.denominator > 1:
-            scope.assume(args[0], POSITIVE, positive(args[0]))
-            return node("exp", number(n) * node("ln", args[0]))
-        size = node("natural", args[0], datum=abs(n))
-        return size if n > 0 else node("natural", node("Rdiv", number(1), args[0]), datum=-n)
-
-    function = for_interval(of_form(form))
+    function = for_interval(of_form(form), lambda base: scope.assume(base, POSITIVE, positive(base)))
     return scope.contradict(function, POSITIVE, positive(function))
+
+
+def for_interval(expression: Expression, show_positive: Callable[[Expression], None]) -> Expression:
+    """The same value without the library's `power`, which Coq's Interval does not know."""
+    args, n = [for_interval(x, show_positive) for x in expression.args], expression.datum
+    if expression.op != "factor":
+        return node(expression.op, *args, datum=n)
+    if args[0].op == "exp":
+        return node("exp", number(n) * args[0].args[0])
+    if n.denominator > 1:
+        show_positive(args[0])
+        return node("exp", number(n) * node("ln", args[0]))
+    return node("natural", args[0] if n > 0 else node("Rdiv", number(1), args[0]), datum=abs(n))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NamedTuple
 
 from flint import arb, ctx
@@ -28,21 +29,34 @@ from rsverify.kernel.forms import Atom, Exponent, Form, Monomial
 from rsverify.kernel.intervals import INFINITY, LINE, Box, Interval, between
 
 _FEW_BITS, _GUARD_BITS, _MOST_MULTIPLIED = 24, 40, 16
+_MOST_SIZE_BITS = 1200
 _X = forms.variable("x")
 _OF_KIND = {ANY: LINE, NONNEGATIVE: intervals.NONNEGATIVE, POSITIVE: intervals.POSITIVE}
+
+
+class ExtremeError(NoTranslationError):
+    """An enclosure needs ends that Coq would be too slow to work with as rationals."""
 
 
 class _Tame(Box):
     """A box whose ends can be written out as rationals: those of extreme size are moved outwards."""
 
     def __missing__(self, part: Atom | Monomial) -> Interval:
-        side = super().__missing__(part)
-        self[part] = side._replace(low=_lowered(side.low), high=-_lowered(side.high.neg(exact=True)))
+        # Coq is given each factor's moved ends, so what is made of factors must start from those.
+        if isinstance(part, tuple) and len(part) > 1:
+            side = reduce(intervals.multiply, (self[(factor,)] for factor in part))
+        elif isinstance(part, tuple) and part and part[0][1] < 0:
+            ((base, n),) = part
+            side = Box({_X: self[((base, -n),)]})[((_X, -1),)]
+        else:
+            side = super().__missing__(part)
+        high = _lowered(side.high.neg(exact=True)).neg(exact=True)
+        self[part] = side._replace(low=_lowered(side.low), high=high)
         return self[part]
 
 
 def _lowered(end: Any) -> Any:
-    largest = arb(2) ** (8 * ctx.prec)
+    largest = arb(2) ** min(8 * ctx.prec, _MOST_SIZE_BITS)
     if end.is_finite() and abs(end) > largest:
         return largest if end > 0 else -INFINITY
     if 0 < abs(end) < 1 / largest:
@@ -71,7 +85,7 @@ def excluded(scope: Scope, narrowings: Sequence[tuple[Atom, Fact]], fact: Fact, 
                 expression, kind = stated(fact.negated())
                 return scope.contradict(expression, kind, ranges.sign(ranges.of_form(-fact.form), kind))
         bits *= 2
-    raise NoTranslationError("it needs numbers too large or too small to write out")
+    raise ExtremeError("it needs numbers too large or too small to write out")
 
 
 class _Range(NamedTuple):

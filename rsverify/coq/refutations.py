@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from flint import ctx
 
 from rsverify.coq import conditions, enclosures
+from rsverify.coq.calculus import for_interval
 from rsverify.coq.expressions import Expression, NoTranslationError, node, number, of_form
 from rsverify.coq.kinds import NONNEGATIVE, POSITIVE, Kind
 from rsverify.coq.scopes import Scope
@@ -22,7 +23,7 @@ from rsverify.coq.statements import (
 from rsverify.kernel.facts import Fact
 from rsverify.kernel.forms import Atom, Form
 from rsverify.kernel.intervals import Box
-from rsverify.kernel.rules import MAX_BITS
+from rsverify.kernel.rules import BITS, MAX_BITS
 from rsverify.kernel.witnesses import sign_of
 
 Values = Mapping[Atom, Expression]
@@ -45,14 +46,27 @@ class _Point(Scope):
             proof = self._has_power(*expression.args)
             self.assume(expression, POSITIVE, self.let("exists_intro", *expression.args, proof))
         elif side := sign_of(form):
-            fact = Fact(form * -side)
-            self.indirectly(
-                of_form(-fact.form), POSITIVE, lambda inner: enclosures.excluded(inner, [], fact, MAX_BITS)
-            )
+            self._positive(form * side)
         else:
             zero = self.show(number(0), NONNEGATIVE)
             self.assume(expression, NONNEGATIVE, self.carried(NONNEGATIVE, zero, number(0), expression))
         return self.known(expression, kind)
+
+    def _positive(self, form: Form) -> None:
+        expression, fact = of_form(form), Fact(-form)
+        try:
+            self.indirectly(
+                expression, POSITIVE, lambda inner: enclosures.excluded(inner, [], fact, MAX_BITS)
+            )
+        except enclosures.ExtremeError:
+            # Interval has floating-point numbers, so it is given the whole form if it can read it.
+            if any(part.kind == "power" for part in form.all_atoms):
+                raise
+            whole = for_interval(
+                expression, lambda base: self.assume(base, POSITIVE, self.show(base, POSITIVE))
+            )
+            statement, bits = f": 0 < {self.script.in_full(whole)[0]}", _bits_for_sign(form)
+            self.assume(whole, POSITIVE, self.script.by_interval(statement, f"i_prec {2 * bits}"))
 
     def _has_power(self, x: Expression, y: Expression) -> str:
         side = sign_of(self.normal(x)[0])
@@ -74,6 +88,16 @@ class _Point(Scope):
         return all(
             sign_of(self.normal(x)[0]) >= (kind == POSITIVE) for x, kind in conditions.signs(condition)
         )
+
+
+def _bits_for_sign(form: Form) -> int:
+    bits = BITS
+    while bits < MAX_BITS:
+        with ctx.workprec(bits):
+            if Box().enclose(form).low > 0:
+                break
+        bits *= 2
+    return bits
 
 
 def _plain(claim: Proposition) -> Proposition:

@@ -10,6 +10,7 @@ from rsverify.coq.expressions import APPLIED, CLOSED, Expression, Written, brack
 from rsverify.kernel.forms import Atom
 
 LIBRARY = ("numbers", "algebra", "laws", "ranges", "calculus", "limits")
+LOADING_INTERVAL = "From Interval Require Import Tactic."
 _LONGEST_UNNAMED = 70
 _WORD = re.compile(r"[^\W\d][\w']*")
 _DECLARED = re.compile(r"^(?:Lemma|Definition|Fixpoint|Inductive|Ltac) (\w+)", re.MULTILINE)
@@ -76,8 +77,9 @@ class Script:
 
     def by_interval(self, statement: str, options: str, first: str = "") -> str:
         """Loading Coq's Interval takes a second, so a file does it only if it has such a lemma."""
-        self.declare("From Interval Require Import Tactic.\nLtac", "arithmetic", ":= idtac.")
-        return self.lemma("bound", statement, f"{first}arithmetic1; interval with ({options})")
+        if not self._counts["bound"]:
+            self.add("interval", LOADING_INTERVAL)
+        return self.lemma("bound", statement, f"{first}interval with ({options})")
 
     def variable(self, x: Atom) -> str:
         """The prime and the number keep it apart from every name of Coq's and of the library's."""

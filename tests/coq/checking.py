@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rsverify.coq.script import LIBRARY, library
+from rsverify.coq.script import LIBRARY, LOADING_INTERVAL, library
 
 
 @cache
@@ -33,9 +33,8 @@ def coqc(text, folder, *options):
 
 def together(texts):
     """Several files as modules of one. The library takes most of the time, and stands once before them."""
-    shared = [text for name in ("vocabulary", *LIBRARY) for _, text in library(name)]
+    shared = [text for name in ("vocabulary", *LIBRARY) for _, text in library(name)] + [LOADING_INTERVAL]
     files = [text.split("\n\n") for text in texts]
     own = ("\n\n".join(part for part in parts[1:] if part not in shared) for parts in files)
     modules = (f"Module File{k}.\n{text}\nEnd File{k}." for k, text in enumerate(own))
-    loading = "From Interval Require Import Tactic.\n"
-    return "\n\n".join([files[0][0], *shared, loading, *(module.replace(loading, "") for module in modules)])
+    return "\n\n".join([files[0][0], *shared, *modules])

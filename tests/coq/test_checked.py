@@ -98,6 +98,8 @@ WITNESSES = [
     ("sqrt(2)*sqrt(x) != 4", "abs(log(x) - 3) >= sign(1 - pi)", {"x": F(8)}),
     ("floor(exp(x)) <= min(x, 2)", "", {"x": F(3, 2)}),
     ("log(k) < 1 for k=1..n", "", {"n": F(4)}),
+    ("exp(140*x)*exp(-99*sqrt(2)) > 1", "", {"x": F(1)}),
+    ("exp(1414*x)*exp(-1000*sqrt(2)) > sqrt(3)/2", "", {"x": F(1)}),
     ("exp(-x) <= 0", "", {"x": F(2000)}),
 ]
 

@@ -37,6 +37,7 @@ def test_prove_and_recheck_write_the_same_file(cli, tmp_path):
     claim = "log(1+x) >= x/2", "--given", "0 <= x <= 1"
     assert cli("prove", *claim, "--coq", first, "--certificate", certificate).exit_code == 0
     assert cli("recheck", certificate, "--coq", second).exit_code == 0
+    assert not re.search("Admitted|admit|Axiom|Parameter|Hypothesis", first.read_text())
     assert first.read_text() == second.read_text() == to_coq(certificate)
     assert theorem(first.read_text()) == r"forall x : R, 0 <= x -> x <= 1 -> 0 < 1 + x /\ x / 2 <= ln (1 + x)"
 

@@ -9,8 +9,7 @@ Fixpoint eval (xs : list R) e :=
   end.
 
 Section Algebra.
-Variables (xs : list R) (kinds : list kind).
-Hypothesis signs : forall i, holds (nth i kinds Any) (nth i xs 0).
+Context (xs : list R) (kinds : list kind) (signs : forall i, holds (nth i kinds Any) (nth i xs 0)).
 Definition monomial := list (nat * Q).
 Definition polynomial := list (Q * monomial).
 Fixpoint of_monomial (m : monomial) :=

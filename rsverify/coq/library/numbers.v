@@ -4,6 +4,7 @@ Open Scope R_scope.
 Unset Lia Cache. Unset Nia Cache. Unset Nra Cache.
 Strategy 1000 [exp ln sqrt Rabs IZR Rle PI floor power].
 
+(* A test that comes out true. The tactic leaves the computation to Qed, so that it is done once. *)
 Notation computed := ltac:(vm_cast_no_check (eq_refl true)) (only parsing).
 
 Definition num (q : Q) : R :=
