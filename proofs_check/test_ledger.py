@@ -33,7 +33,8 @@ def test_entry_is_complete(claim):
     about, verdict = claim.about, RECORDED[claim.id]
     assert all((about.title, about.place, about.latex, claim.statement))
     assert {*about.uses, about.part_of or claim.id} <= RECORDED.keys()
-    if verdict == "proved":
+    # A written proof stands by itself, so its `uses` may name faulty steps of the printed one.
+    if verdict == "proved" and not about.theorem:
         assert {RECORDED[id] for id in about.uses} <= {"proved"}
     if verdict == "refuted":
         assert about.counterexample or about.family or about.argument

@@ -9,7 +9,7 @@ from rsverify.papers.tradeoff import corollaries as slides, dominance, rsq, rsvi
 _CLAIMS_BY_AGENT = {
     "rsvi": (rsvi_regret.theorem_2, slides.rsvi_near_neutral, dominance.lemma_10),
     "rsvi2": (
-        *(upper_bounds.theorem_6_1, upper_bounds.lemma_6_6, layer_counts.lemma_b2),
+        *(upper_bounds.lemma_6_6, layer_counts.lemma_b2),
         optimism.lemma_d2,
     ),
     "rsq-repaired": (

@@ -8,7 +8,6 @@ from rsverify.papers.cascaded import (
     decomposition,
     difference_condition,
     freedman,
-    gap_sum,
 )
 from rsverify.papers.stage_gaps import exponential_shortfall, gap, semi_gap
 
@@ -53,6 +52,5 @@ def gaussian_tail(when_ahead, when_behind, steps):
 
 
 DECOYS = [
-    decoy(corollaries.two_bounds_give_their_minimum, "One factor D is enough with the gap.", power=0),
-    decoy(gap_sum.regret_under_gap_sum_repaired, "The constant can be 3/4.", constant=Fraction(3, 4)),
+    decoy(corollaries.two_bounds_give_their_minimum, "One factor D may be left out.", power=1),
 ]

@@ -4,7 +4,7 @@ from sympy import Rational, exp, sqrt
 
 from proofs_check.decoys.strengthening import decoy, scaled
 from rsverify.bounds.symbols import A, D, H, K, S, T, gap, lam, n, p, xi
-from rsverify.papers.cascaded import gap_sum, layer_counts, lower_bounds, upper_bounds
+from rsverify.papers.cascaded import layer_counts, lower_bounds, upper_bounds
 from rsverify.papers.tradeoff import estimation, rsq, rsvi_regret, supporting
 
 _IN_T = {
@@ -26,7 +26,6 @@ _NO_DECAY = {"no-decay": ("The factor of decay is not needed.", exp(8 * K * xi**
 _FALSE_RATES = {
     rsvi_regret.theorem_2: _IN_T | {"root-s": ("sqrt(S) may replace S.", 1 / sqrt(S))},
     rsq.repaired_theorem_11: _IN_T,
-    upper_bounds.theorem_6_1: _IN_THE_GAP,
     upper_bounds.repaired_theorem_6_2: _IN_THE_GAP,
     layer_counts.lemma_b2: _IN_THE_LAYER,
     layer_counts.lemma_b3: _IN_THE_LAYER,
@@ -44,11 +43,5 @@ DECOYS = [
     *(
         decoy(original, "The error falls like 1/N, not like its root.", "one-over-n", power=1)
         for original in (estimation.lemma_8, supporting.lemma_16_repaired)
-    ),
-    decoy(
-        gap_sum.regret_under_gap_sum_repaired,
-        "The deviation term is not needed.",
-        "no-deviation",
-        deviations=0,
     ),
 ]

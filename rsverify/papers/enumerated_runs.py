@@ -34,11 +34,17 @@ def enumerated_runs() -> list[Example]:
 
 
 def example(
-    mdp: MDP, agent: str, *, episodes: int, beta: Fraction, constant: Fraction | None = None
+    mdp: MDP,
+    agent: str,
+    *,
+    episodes: int,
+    beta: Fraction,
+    constant: Fraction | None = None,
+    delta: Fraction = Fraction(1),
 ) -> Example:
     constant = constant or VARIANTS[agent].default_bonus_constant
     sizes = {"states": len(mdp.states), "actions": len(mdp.actions), "horizon": mdp.horizon}
-    spec = Spec(**sizes, episodes=episodes, beta=beta, delta=Fraction(1), bonus_constant=constant)
+    spec = Spec(**sizes, episodes=episodes, beta=beta, delta=delta, bonus_constant=constant)
     return of_runs(mdp, agent, spec, list(_paths(mdp, agent, spec, (), Fraction(1))))
 
 

@@ -146,7 +146,7 @@ def _is_sample_mean(proof: Proof) -> object:
 
 
 @AGENT.line(each(k, h, s, a, w, bonus == c * abs(exp(beta * span) - 1) * sqrt(S * iota / count)))
-def _is_printed_bonus(proof: Proof) -> object:
+def is_printed_bonus(proof: Proof) -> object:
     """The bonus is the printed one."""
     return is_bonus
 
@@ -161,7 +161,7 @@ def _q_in_range(proof: Proof, next_values: Reason) -> None:
         )
         above = visited.have(visits / beta <= total(t, seen * exp(beta * later(V))) / beta, is_visits)
         visited.have(estimate / beta >= 1 / beta, above * (1 / visits), _is_sample_mean)
-        visited.have(bonus >= 0, _is_printed_bonus)
+        visited.have(bonus >= 0, is_printed_bonus)
         visited.by(updates, _CLIPPED.applied(x=Q, y=estimate, b=bonus, L=steps_left))
     proof.by(at_cap)
 
@@ -237,13 +237,13 @@ def is_covered(proof: Proof) -> object:
     same_count = proof.have(count == visits, is_count)
     proof.have(most == c * size * width, ROOTS.applied(x=S * iota, y=visits) * (c * size), same_count)
     proof.have(
-        c * size * width <= bonus, SPAN_RISES.applied(x=steps_left, y=span) * (c * width), _is_printed_bonus
+        c * size * width <= bonus, SPAN_RISES.applied(x=steps_left, y=span) * (c * width), is_printed_bonus
     )
     return ()
 
 
 _RISE = (exp(beta * x) - exp(beta * q)) / beta
-_MOVED = _by_sign_lemma(
+MOVED = _by_sign_lemma(
     between(-b, y - exp(beta * q), b) & (exp(beta * q) / beta <= exp(beta * L) / beta),
     _updated(x, y, b, L),
     between(0, _RISE, 2 * b / abs(beta)),
@@ -255,7 +255,7 @@ _ON_VALUES = Lemma(
     )
 )
 _UNVISITED = Lemma(implies(both(beta != 0, H >= 1, 2 * root >= 1), 2 * root * RISK >= H))
-_WIDE = Lemma(implies(both(c > 0, 2 * c**2 >= 1, S >= 1, x >= log(2)), 2 * c * sqrt(S * x) >= 1))
+WIDE = Lemma(implies(both(c > 0, 2 * c**2 >= 1, S >= 1, x >= log(2)), 2 * c * sqrt(S * x) >= 1))
 error = 2 * c * width * RISK
 
 
@@ -267,8 +267,8 @@ def sampling_part(proof: Proof) -> object:
             between(-bonus, estimate - exp(beta * backup), bonus), is_covered, is_backup, is_true_mean
         )
         spans = SPAN_RISES.applied(x=span, y=H) * (c * width)
-        visited.have(bonus <= c * width * abs(exp(beta * H) - 1), spans, _is_printed_bonus)
-        moved = updates, _MOVED.applied(x=Q, y=estimate, b=bonus, L=steps_left, q=backup)
+        visited.have(bonus <= c * width * abs(exp(beta * H) - 1), spans, is_printed_bonus)
+        moved = updates, MOVED.applied(x=Q, y=estimate, b=bonus, L=steps_left, q=backup)
         visited.have(
             exp(beta * backup) / beta <= exp(beta * steps_left) / beta,
             backups.RISES.applied(x=backup, y=steps_left),
@@ -280,7 +280,7 @@ def sampling_part(proof: Proof) -> object:
             backups.SLOPE_BELOW.applied(x=Q, y=backup, z=error, top=H),
         )
     with proof.proving(implies(visits < 1, between(0, Q - backup, error))) as unvisited:
-        unvisited.have(2 * c * width >= 1, unvisited.have(count == 1, is_count), _WIDE.applied(x=iota))
+        unvisited.have(2 * c * width >= 1, unvisited.have(count == 1, is_count), WIDE.applied(x=iota))
         unvisited.by(at_cap, _UNVISITED.applied(root=c * width))
     return ()
 

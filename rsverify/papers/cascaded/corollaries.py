@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from rsverify.arithmetic import Number, log, minimum, sqrt
+from rsverify.arithmetic import Number
 from rsverify.bounds import find_bound, symbols
-from rsverify.claims import About, Fault, Relation, all_of, assume, claim, equal, reals
+from rsverify.claims import About, Fault, Relation, all_of, assume, at_most, claim, reals
 from rsverify.papers.bounded_runs import GROWING_RUNS_IN_WORDS, LONGER_RUNS, Case
 from rsverify.papers.cascaded.optimism import SEEKING_TRAP
 from rsverify.papers.optimistic_runs import REPAIR_IS_OPTIMISTIC, stays_repaired
-from rsverify.papers.sizes import BETA, SIZES, value_range
+from rsverify.papers.sizes import SIZES
 from rsverify.papers.traps import TRAP_INPUTS, Trap, clip_trap
 
 _PLACE = "Section 6.1"
@@ -126,36 +126,25 @@ def regret_meets_both_bounds(**inputs: Number) -> Relation:
 @claim(
     "cascaded.equation-6.1.repaired",
     About(
-        title="Equation (6.1) as a formula",
+        title="Equation (6.1) from its two bounds",
         place=_PLACE,
-        latex=_EQUATION_LATEX,
-        reading="D is (exp(|beta| H) - 1)/|beta|. This is the algebra alone, and no regret appears. The "
-        "square-root bound is quoted from earlier work and is not checked, and the theorems have their own "
-        "claims.",
+        latex=r"\mathcal{R} \le P_1 D^2 / \Delta_{\min}, \ \mathcal{R} \le P_2 D \sqrt{K} \Rightarrow "
+        r"\mathcal{R} \le (P_1 + P_2) D \min\{D / \Delta_{\min}, \sqrt{K}\}",
+        reading="D is (exp(|beta| H) - 1)/|beta|. Only the deduction is claimed, for any run on which both "
+        "bounds hold. The first is Theorem 6.1 or the repaired Theorem 6.2. The second is quoted from "
+        "earlier work and is not checked. P_1 and P_2 are their polynomial and logarithmic factors.",
     ),
-    beta=BETA,
-    gap=reals(above=0),
-    **SIZES,
+    regret=reals(at_least=0),
+    **dict.fromkeys(("span", "gap", "first", "second"), reals(above=0)),
+    episodes=SIZES["episodes"],
 )
-def two_bounds_give_their_minimum(*, power: int = 1, **sizes: Number) -> Relation:
-    """Without their polynomial and logarithmic factors the bounds of Theorems 6.1 and 6.2 are D^2/Delta_min,
-    and the formula (6.1) is the lesser of that and D sqrt(K)."""
-    horizon, states, actions, episodes = (
-        sizes[name] for name in ("horizon", "states", "actions", "episodes")
+def two_bounds_give_their_minimum(
+    regret: Number, span: Number, first: Number, second: Number, *, power: int = 0, **sizes: Number
+) -> Relation:
+    """A regret that meets both a gap-dependent bound of the paper and the square-root bound meets (6.1)."""
+    with_gap, without, either = (
+        find_bound(f"cascaded.equation-6.1{part}").at(value_range=span, **sizes)
+        for part in (".gap-dependent", ".gap-free", "")
     )
-    span, logarithm = (
-        value_range(sizes["beta"], horizon),
-        log(horizon * states * actions * episodes / sizes["delta"]),
-    )
-    factors = {
-        1: horizon**3 * states**2 * actions * logarithm**2,
-        2: horizon**4 * states * actions * logarithm,
-    }
-    with_gap = span * span**power / sizes["gap"]
-    return all_of(
-        (
-            equal(find_bound(f"cascaded.theorem-6.{number}").at(**sizes), with_gap * factor)
-            for number, factor in factors.items()
-        ),
-        equal(find_bound("cascaded.equation-6.1").at(**sizes), minimum(with_gap, span * sqrt(episodes))),
-    )
+    assume(at_most(regret, first * with_gap), at_most(regret, second * without))
+    return at_most(regret * span**power, (first + second) * either)

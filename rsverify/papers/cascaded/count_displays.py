@@ -1,4 +1,4 @@
-"""Displays (B.1), (B.3), (B.6) and (B.7): how the proofs of Lemmas B.2 and B.3 put their parts together.
+"""Displays (B.1), (B.3) and (B.6): how the proofs of Lemmas B.2 and B.3 put their parts together.
 
 `growth` is exp(|beta| H) - 1, `level` is the logarithm theta, and `count` is M, the selected episodes.
 """

@@ -1,26 +1,23 @@
 """Lemma 6.5: regret is at most the sum of the gaps that were met, up to a deviation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
-from itertools import product
 
 from rsverify.agents import VARIANTS, Spec, reference_agent
-from rsverify.arithmetic import Ball, Number, ceil, log, rational
+from rsverify.arithmetic import Number, log, rational
 from rsverify.claims import (
     About,
     Fault,
     Relation,
     Stage,
     at_most,
-    by_effort,
     claim,
-    measured,
     samples,
-    vacuous,
-    with_probability,
 )
+from rsverify.claims.theorems import stated
 from rsverify.mdp import MDP, build_mdp
-from rsverify.papers.runs import DELTA, NEAR_TIE, RARE_TRANSITION, Instance, lottery, play
+from rsverify.papers.cascaded import gap_sum_proof
+from rsverify.papers.runs import DELTA, lottery
 from rsverify.papers.sizes import value_range
 from rsverify.papers.stage_gaps import gap
 
@@ -30,27 +27,6 @@ _STEPS = tuple(
     f"cascaded.lemma-6.5.{step}"
     for step in ("size", "variance", "threshold", "range", "peeling", "layer", "solve", "scale")
 )
-_CLEAR_GAP = Instance("a clear gap", lottery(2, ("1/4", "3/4")))
-_RARE_MISTAKE = Instance(
-    "a mistake in a rare state",
-    build_mdp(
-        [
-            *(
-                (state, action, to, ("9999/10000", "1/10000")[to], 0, 0)
-                for state, action, to in product((0, 1), repeat=3)
-            ),
-            *((state, action, state, 1, state * action, 1) for state, action in product((0, 1), repeat=2)),
-        ],
-        horizon=2,
-    ),
-)
-"""A run may lose without ever meeting a gap, which is what the deviation term is for."""
-_RUNS = {
-    "instance": samples(_CLEAR_GAP, NEAR_TIE, RARE_TRANSITION, _RARE_MISTAKE),
-    "agent": samples("rsvi2", "rsq2"),
-    "beta": samples(Fraction(1, 10), Fraction(-1, 10), 1, -1),
-    "episodes": samples(3000, 10000),
-}
 
 
 def deviation(beta: Number, horizon: Number, episodes: Number, delta: Number) -> Number:
@@ -98,7 +74,7 @@ def _gap_sums(mdp: MDP, name: str, spec: Spec, history: tuple = ()) -> Iterator[
         fault=Fault.SLIP,
         repair="cascaded.lemma-6.5.repaired",
     ),
-    mdp=samples(_CLEAR_GAP.mdp),
+    mdp=samples(lottery(2, ("1/4", "3/4"))),
     agent=samples("rsvi2", "rsq2"),
     beta=samples(1, -1),
     episodes=samples(2, 3),
@@ -120,72 +96,34 @@ def regret_under_gap_sum(mdp: MDP, agent: str, beta: Number, episodes: Number, d
     return at_most(failure, delta / 2, "the probability that the bound is negative")
 
 
-def along_runs(
-    bound: Callable[[Number], Number],
-    instance: Instance,
-    agent: str,
-    beta: Number,
-    episodes: Number,
-) -> Relation:
-    """With probability 1 - delta/2, the regret is at most `bound(gap sum)`."""
-
-    def event(seed: int) -> Relation:
-        run = play(instance, agent, beta=rational(beta), episodes=int(episodes), seed=seed)
-        if run.worst_regret <= float(bound(Ball(0))):
-            return vacuous("even the worst policy loses less than the deviation term")
-        return at_most(measured(run.regret), bound(measured(run.cascaded_gap_sum)))
-
-    return with_probability(event, at_least=1 - DELTA / 2, runs=by_effort(10, 20, 200))
-
-
-@claim(
+_ANY_AGENT = "It is proved for any agent, so RSQ2 may be taken as printed."
+repaired = stated(
     "cascaded.lemma-6.5.repaired",
     About(
         title="Lemma 6.5 for K >= 3",
         place="Section 6.3",
         latex=rf"\mathcal{{R}}(K) \lesssim {_SUM} + {_DEVIATION} \qquad (K \ge 3)",
-        reading="Nothing in it needs optimism, so RSQ2 is run as printed. The constant is held to 8/5, which "
-        "Markov's inequality gives for K >= 8 from the exponential moment of the gap sum; 13 serves from K = "
-        "3.",
+        reading=f"{_ANY_AGENT} The constant is 13. With log(2/delta) for the double logarithm it is 8/5, for "
+        "every K.",
         uses=(
             "cascaded.lemma-b.1",
             "cascaded.lemma-d.1",
             *(f"cascaded.lemma-6.5.{step}" for step in ("size.repaired", "moment", "double-logarithm")),
         ),
     ),
-    **_RUNS,
+    gap_sum_proof.repaired,
+    "For K >= 3, with probability 1 - delta/2, regret is at most a constant times the gap sum plus the "
+    "deviation.",
 )
-def regret_under_gap_sum_repaired(
-    instance: Instance,
-    agent: str,
-    beta: Number,
-    episodes: Number,
-    *,
-    constant: Fraction = Fraction(8, 5),
-    deviations: int = 1,
-) -> Relation:
-    """For K >= 3, with probability 1 - delta/2, regret is at most a constant times the gap sum plus the
-    deviation."""
-    extra = deviations * deviation(beta, instance.mdp.horizon, episodes, DELTA)
-    return along_runs(lambda gaps: constant * (gaps + extra), instance, agent, beta, episodes)
-
-
-def explicit_deviation(beta: Number, horizon: int, episodes: Number) -> Number:
-    return value_range(beta, horizon) * horizon * (16 * log(2 * ceil(log(episodes)) / DELTA) + 6) / 3
-
-
-@claim(
+explicit = stated(
     "cascaded.lemma-6.5.explicit",
     About(
         title="The closing display",
         place="Appendix B.1",
         latex=rf"\mathcal{{R}}(K) \le 2 {_SUM} + "
         r"\frac{(e^{|\beta|H} - 1)(16H\log(2\lceil\log K\rceil/\delta) + 6H)}{3|\beta|}",
-        reading="For K >= 2; at K = 1 it has no value.",
+        reading=f"For K >= 2; at K = 1 it has no value. {_ANY_AGENT}",
     ),
-    **_RUNS,
+    gap_sum_proof.explicit,
+    "With probability 1 - delta/2, regret is at most twice the gap sum plus an explicit deviation term.",
 )
-def explicit_form(instance: Instance, agent: str, beta: Number, episodes: Number) -> Relation:
-    """With probability 1 - delta/2, regret is at most twice the gap sum plus an explicit deviation term."""
-    extra = explicit_deviation(beta, instance.mdp.horizon, episodes)
-    return along_runs(lambda gaps: 2 * gaps + extra, instance, agent, beta, episodes)

@@ -26,9 +26,11 @@ from rsverify.claims import (
     reals,
     stages,
 )
+from rsverify.claims.theorems import stated
 from rsverify.mdp import MDP, Policy, build_mdp
 from rsverify.mdp.strategies import betas, mdps, policies
-from rsverify.papers.stage_gaps import gap, semi_gap
+from rsverify.papers.cascaded import gap_sum_proof
+from rsverify.papers.stage_gaps import semi_gap
 from rsverify.planning import all_trajectories, evaluate, exponential_regret, semi_normaliser
 
 _PLACE = "Appendix B.1"
@@ -75,21 +77,16 @@ def size(mdp: MDP, policy: Policy, beta: Number) -> Relation:
     )
 
 
-@claim(
+size_repaired = stated(
     "cascaded.lemma-6.5.size.repaired",
     About(
         title="The bound B",
         place=_PLACE,
         latex=r"|Z_k| \le B_\beta, \qquad \sum_h \overline\Delta_h \le B_\beta",
     ),
-    mdp=mdps(min_actions=2),
-    policy=policies,
-    beta=betas(max_exponent=1),
+    gap_sum_proof.size,
+    "Both |Z| and the gap sum of an episode are at most B.",
 )
-def size_repaired(mdp: MDP, policy: Policy, beta: Number) -> Relation:
-    """Both |Z| and the gap sum of an episode are at most B."""
-    bound = mdp.horizon * expm1(beta * mdp.horizon) / beta
-    return all_of(at_most(abs(x), bound) for pair in _sums_and_deviations(mdp, policy, beta) for x in pair)
 
 
 @claim(
@@ -245,20 +242,14 @@ def double_logarithm(episodes: Number, delta: Number) -> Relation:
     return at_most(log(2 / delta), 8 * log(log(episodes) / delta))
 
 
-@claim(
+expected_regret = stated(
     "cascaded.lemma-6.5.expected",
     About(
         title="Expected regret under the expected gap sum",
         place="Appendices B.2.1 and B.3.1",
         latex=r"\mathbb{E}[\mathcal{R}(K)] \le \mathbb{E}\sum_{k,h} \Delta_h(s_h^k, a_h^k; \tau_{h-1}^k)",
-        reading="Checked for one episode under any policy.",
+        reading="For any agent.",
         uses=("cascaded.lemma-b.1", "cascaded.lemma-d.1"),
     ),
-    mdp=mdps(min_actions=2),
-    policy=policies,
-    beta=betas(max_exponent=1),
+    gap_sum_proof.expected,
 )
-def expected_regret(mdp: MDP, policy: Policy, beta: Number) -> Relation:
-    """An episode's regret is at most the expected sum of its cascaded gaps."""
-    start = Stage(mdp=mdp, policy=tuple(map(tuple, policy)), state=mdp.start[0][0])
-    return at_most(evaluate(mdp, policy, beta).regret, start.expected_total(lambda at: gap(at, beta)))

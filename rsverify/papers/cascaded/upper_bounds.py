@@ -5,7 +5,9 @@ from dataclasses import replace
 from rsverify.arithmetic import Number, exp
 from rsverify.bounds import Bound
 from rsverify.claims import About, Fault, Relation, all_of, claim, reals
+from rsverify.claims.theorems import stated
 from rsverify.papers.bounded_runs import GROWING_RUNS, GROWING_RUNS_IN_WORDS, LONGER_RUNS, Case, gap_sum
+from rsverify.papers.cascaded import rsvi2_proof
 from rsverify.papers.cascaded.optimism import AVERSE_TRAP, REPAIR_IN_WORDS, SEEKING_TRAP
 from rsverify.papers.optimistic_runs import REPAIR_IS_OPTIMISTIC, stays_repaired
 from rsverify.papers.sizes import BETA
@@ -27,7 +29,10 @@ _THEOREM_6_1 = About(
     place="Section 6.1",
     latex=rf"\mathcal{{R}}(K) {_RSVI2_ORDER}(HSAK/\delta), \quad \mathbb{{E}}\mathcal{{R}}(K) "
     rf"{_RSVI2_ORDER}(HSAK)",
-    reading=f"{_RSVI2_RUNS} {_IN_THE_MEAN}",
+    reading="For every bonus constant c >= 1/sqrt(2) and any rule for ties, with the constants 77 c^2 and "
+    "34 c^2. Delta_min is taken over free trajectories. For the expected regret the agent is run at delta = "
+    "1/(HK), as in the printed proof; the statement leaves delta open. The proof here is not the printed "
+    "one, and uses none of its lemmas on layers.",
     uses=(
         "cascaded.lemma-6.5",
         "cascaded.lemma-6.6",
@@ -97,29 +102,26 @@ def _within_both(
     return all_of(case.within(agent, likely, longer=longer), in_the_mean)
 
 
-@claim("cascaded.theorem-6.1", _THEOREM_6_1, **GROWING_RUNS)
-def theorem_6_1(
-    *, agent: str = "rsvi2", bound: str | Bound = "cascaded.theorem-6.1", **inputs: Number
-) -> Relation:
+theorem_6_1 = stated(
+    "cascaded.theorem-6.1",
+    _THEOREM_6_1,
+    rsvi2_proof.theorem,
     """RSVI2's regret is of order D^2 H^3 S^2 A log^2(HSAK/delta)/Delta_min with probability 1 - delta, and of
-    that order without delta in expectation. D is (exp(|beta| H) - 1)/|beta|."""
-    return _within_both(Case.of(**inputs), agent, bound, "cascaded.theorem-6.1.expected")
-
-
-@claim(
+    that order without delta in expectation. D is (exp(|beta| H) - 1)/|beta|.""",
+)
+expected_theorem_6_1 = stated(
     "cascaded.theorem-6.1.expected",
     replace(
         _THEOREM_6_1,
         title="Theorem 6.1 in expectation",
         latex=rf"\mathbb{{E}}\mathcal{{R}}(K) {_RSVI2_ORDER}(HSAK)",
-        reading=f"{_THEOREM_6_1.reading} The proof cites Lemma B.3 for B.2, and drops its expectation signs.",
+        reading=f"{_THEOREM_6_1.reading} The printed proof cites Lemma B.3 for B.2, and drops its "
+        "expectation signs.",
         uses=("cascaded.lemma-6.5.expected", "cascaded.lemma-b.2", "cascaded.theorem-6.1.bad-event"),
     ),
-    **GROWING_RUNS,
+    rsvi2_proof.expected,
+    "RSVI2's expected regret is of order D^2 H^3 S^2 A log^2(HSAK)/Delta_min.",
 )
-def expected_theorem_6_1(**case: Number) -> Relation:
-    """RSVI2's expected regret is of order D^2 H^3 S^2 A log^2(HSAK)/Delta_min."""
-    return Case.of(**case).within("rsvi2", "cascaded.theorem-6.1.expected", in_the_mean=True)
 
 
 @claim(
