@@ -1,17 +1,11 @@
 """Statements about runs, made false by their agent: one with no bonus, or one that lacks the repair."""
 
-import math
-
 from proofs_check.decoys.strengthening import decoy
 from rsverify.papers.cascaded import corollaries as paper, layer_counts, optimism, upper_bounds
-from rsverify.papers.tradeoff import corollaries as slides, dominance, rsq, rsvi_regret
+from rsverify.papers.tradeoff import corollaries as slides, rsq
 
 _CLAIMS_BY_AGENT = {
-    "rsvi": (rsvi_regret.theorem_2, slides.rsvi_near_neutral, dominance.lemma_10),
-    "rsvi2": (
-        *(upper_bounds.lemma_6_6, layer_counts.lemma_b2),
-        optimism.lemma_d2,
-    ),
+    "rsvi2": (upper_bounds.lemma_6_6, layer_counts.lemma_b2),
     "rsq-repaired": (
         rsq.repaired_theorem_11,
         rsq.repaired_rsq_is_optimistic,
@@ -46,17 +40,9 @@ DECOYS = [
     decoy(
         paper.polynomial_bounds_after_repair, "RSQ2 needs no repair.", "unrepaired", agents=("rsvi2", "rsq2")
     ),
-    decoy(
-        dominance.lemma_9,
-        "An agent whose bonus is too small for the event is optimistic too.",
-        "no-event",
-        allowance=math.inf,
-    ),
     *(
         decoy(original, "A twentieth of the bonus is enough.", agent=f"{agent}:bonus={bonus}/20")
         for original, agent, bonus in (
-            (dominance.lemma_10, "rsvi", "abs(exp(beta*H) - 1)*sqrt(S*iota/n)"),
-            (optimism.lemma_d2, "rsvi2", "abs(exp(beta*steps_left) - 1)*sqrt(S*iota/n)"),
             (rsq.repaired_rsq_is_optimistic, "rsq-repaired", "abs(exp(beta*H) - 1)*sqrt(H*iota/n)"),
             (
                 optimism.repaired_rsq2_is_optimistic,

@@ -1,11 +1,11 @@
 """Bounds made false by their rate, so that no constant would mend them."""
 
-from sympy import Rational, exp, sqrt
+from sympy import Rational, exp
 
 from proofs_check.decoys.strengthening import decoy, scaled
-from rsverify.bounds.symbols import A, D, H, K, S, T, gap, lam, n, p, xi
+from rsverify.bounds.symbols import A, D, H, K, T, gap, lam, n, p, xi
 from rsverify.papers.cascaded import layer_counts, lower_bounds, upper_bounds
-from rsverify.papers.tradeoff import estimation, rsq, rsvi_regret, supporting
+from rsverify.papers.tradeoff import rsq
 
 _IN_T = {
     "cube-root": ("T^(1/3) may replace the square root.", T ** Rational(-1, 6)),
@@ -24,7 +24,6 @@ _IN_THE_LAYER = {
 }
 _NO_DECAY = {"no-decay": ("The factor of decay is not needed.", exp(8 * K * xi**2 / (p * (1 - p))))}
 _FALSE_RATES = {
-    rsvi_regret.theorem_2: _IN_T | {"root-s": ("sqrt(S) may replace S.", 1 / sqrt(S))},
     rsq.repaired_theorem_11: _IN_T,
     upper_bounds.repaired_theorem_6_2: _IN_THE_GAP,
     layer_counts.lemma_b2: _IN_THE_LAYER,
@@ -39,9 +38,5 @@ DECOYS = [
         decoy(original, statement, kind, bound=scaled(original.id.removesuffix(".repaired"), factor))
         for original, rates in _FALSE_RATES.items()
         for kind, (statement, factor) in rates.items()
-    ),
-    *(
-        decoy(original, "The error falls like 1/N, not like its root.", "one-over-n", power=1)
-        for original in (estimation.lemma_8, supporting.lemma_16_repaired)
     ),
 ]

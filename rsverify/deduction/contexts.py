@@ -41,6 +41,7 @@ class Context:
         """By function, what is said of its values wherever they turn up."""
         self.trail: list[_Entry] = []
         self.absurd: Theorem | None = None
+        self.may_search = True
         self._noticed: set[tuple[Piece, Atom]] = set()
         self._failed: set[object] = set()
 
@@ -54,6 +55,9 @@ class Context:
     def assume(self, literal: Literal, cut: Cut | None = None, *, is_shown: bool = True) -> None:
         """With a `cut` the literal is derived. One that is not shown stays out of the arithmetic."""
         literal = normal(literal)
+        # Cutting a fact out brings in its conditions, so they must stand earlier.
+        for condition in conditions(literal.form) if cut and isinstance(literal, Fact) else ():
+            self.holds(condition)
         if literal.truth or not (new := closure([literal]) - self.known):
             return
         self.known |= new
@@ -121,6 +125,7 @@ class Context:
         literal = normal(literal)
         if literal.truth or literal in self.known:
             return True
+        may_search &= self.may_search
         if (literal, may_search) in self._failed:
             return False
         self._failed |= {(literal, False), (literal, may_search)}
@@ -163,13 +168,19 @@ class Context:
         near = [fact for fact in self.facts if own.issuperset(outermost(fact.form))]
         return contradiction(near) or (contradiction(self.facts) if len(near) < len(self.facts) else None)
 
-    def near(self, about: Sequence[Fact], others: Iterable[Fact] = ()) -> Region:
-        """For the scalar provers: the facts that speak of no other call or sum."""
+    def near(self, about: Sequence[Fact], others: Iterable[Fact] | None = None) -> Region:
+        """For the scalar provers: the facts that speak of no other call or sum.
+
+        Without `others`, only those that bring in no function at all, which keeps a search short.
+        """
         own = {part for fact in about for part in outermost(fact.form)}
         denials = {normal(fact.negated()) for fact in about}
         facts = (fact for fact in self.facts if own.issuperset(outermost(fact.form)) and fact not in denials)
+        if others is None:
+            parts = {part for fact in about for part in fact.form.all_atoms}
+            facts = (x for x in facts if all(a in parts or a.kind == "variable" for a in x.form.atoms))
         wholes = (fact for part, fact in self.wholes.items() if part.kind == "variable" or part in own)
-        return region([*facts, *wholes, *others])
+        return region([*facts, *wholes, *(others or ())])
 
     def _tighten(self, fact: Fact) -> None:
         """A positive whole number is at least 1."""

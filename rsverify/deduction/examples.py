@@ -19,7 +19,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(operator, name) for name in ("le", "lt", "eq", "ne")},
     "add": lambda *terms: sum(terms),
     "mul": lambda *factors: math.prod(factors),
-    "sign": lambda x: (x > 0) - (x < 0),
+    "sign": lambda x: int(x > 0) - int(x < 0),
     "relent": lambda p, q: p and p * math.log(p / q),
     "whole": lambda x: x == math.floor(x),
     "defined": lambda x: True,

@@ -128,9 +128,10 @@ class Line(Reason):
         names = values_for({x.name for item in (*goal.known, goal.fact) for x in item.variables})
         own = [x for x in self.pieces if x.literal == goal.fact] or self.pieces
         reasons = partial(offered, [Known(own)] if self in reached else [], names)
-        if (theorem := solver.refuted([goal.fact.negated()], reasons)) is None:
+        theorem = solver.refuted([goal.fact.negated()], reasons)
+        if theorem is None or not goal.is_met_by((theorem := solver.discharged(theorem)).clause):
             raise StepError(f"it was not shown that {text(goal.source)} has a value and holds")
-        return solver.discharged(theorem)
+        return theorem
 
     def is_among(self, known: frozenset[Literal]) -> bool:
         """Whether it is proved, or supposed by these literals."""

@@ -72,6 +72,13 @@ class Solver(Context):
         return theorem and self.discharged(theorem)
 
     def _contradiction(self, cases: int) -> Theorem | None:
+        # A search for a side condition that is false, or is not needed, takes far longer than the step.
+        for self.may_search in (False, True):
+            if theorem := self._without_cases():
+                return theorem
+        return self._by_cases(cases)
+
+    def _without_cases(self) -> Theorem | None:
         self._use_offers()
         if theorem := self.by_arithmetic(self.active):
             return theorem
@@ -83,6 +90,9 @@ class Solver(Context):
             self._multiply()
             if theorem := self.by_arithmetic(self.active):
                 return theorem
+        return None
+
+    def _by_cases(self, cases: int) -> Theorem | None:
         if cases and (fact := next(self._splits(), None)):
             first = self._case(fact, cases - 1)
             if first is None or not first.uses(fact):

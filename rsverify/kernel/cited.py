@@ -17,6 +17,7 @@ from rsverify.terms.notation import (
     exp,
     implies,
     log,
+    reaches,
     same,
     sign,
     symbols,
@@ -62,7 +63,7 @@ def _azuma() -> Prop:
         each(k, h, v, mean_like(draw - forecast, past) == 0),
     )
     return implies(
-        hypotheses, mean(exceeds(total(k, h, forecast - draw), x)) <= exp(-2 * x**2 / (K * H * width**2))
+        hypotheses, mean(reaches(total(k, h, forecast - draw), x)) <= exp(-2 * x**2 / (K * H * width**2))
     )
 
 

@@ -65,7 +65,7 @@ class Never(NamedTuple):
 
     @property
     def truth(self) -> bool | None:
-        return True if any(fact.truth is False for fact in self.facts) else None
+        return _has_false(self.facts) or None
 
     def replaced(self, values: Mapping[Atom, Form], function: Function | None = None) -> "Never":
         return Never(self.size, tidied(fact.replaced(values, function) for fact in self.facts))
@@ -83,6 +83,11 @@ class Never(NamedTuple):
 
 Literal = Fact | Never
 FALSE = Fact(ZERO, True)
+
+
+@lru_cache(maxsize=1 << 14)
+def _has_false(facts: frozenset[Fact]) -> bool:
+    return any(fact.truth is False for fact in facts)
 
 
 def bound(position: int) -> Atom:

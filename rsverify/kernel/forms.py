@@ -53,6 +53,11 @@ class Atom:
         return term(((self, 1),))
 
     @cached_property
+    def all_atoms(self) -> list["Atom"]:
+        """Those inside it, and then itself."""
+        return list(dict.fromkeys([*(part for u in self.arguments for part in u.all_atoms), self]))
+
+    @cached_property
     def is_positive(self) -> bool:
         return self.kind in ("exp", "pi") or (self.kind == "base" and (self.argument.rational or 0) > 0)
 
@@ -386,14 +391,19 @@ class Function(NamedTuple):
 
 def replace(form: Form, values: Mapping[Atom, Form], function: Function | None = None) -> Form:
     """Put values in the place of atoms, and a body in the place of a function, at any depth."""
+    own = tuple((part, values[part]) for part in form.all_atoms if part in values)
+    called = function if function and any(map(function.is_called_by, form.all_atoms)) else None
+    return _replaced(form, own, called) if own or called else form
 
-    def is_touched(inner: Form) -> bool:
-        return any(part in values or (function and function.is_called_by(part)) for part in inner.all_atoms)
+
+@lru_cache(maxsize=1 << 17)
+def _replaced(form: Form, pairs: tuple[tuple[Atom, Form], ...], function: Function | None) -> Form:
+    values = dict(pairs)
 
     def raised(part: Atom, n: Exponent) -> Form:
         if part in values:
             return values[part] ** n
-        if not is_touched(Form({((part, 1),): 1})):
+        if not any(each in values or (function and function.is_called_by(each)) for each in part.all_atoms):
             return term(((part, n),))
         if part.kind in BINDERS:
             others = (*values.values(), *(x.form for x in values), function.body if function else ZERO)
@@ -407,8 +417,6 @@ def replace(form: Form, values: Mapping[Atom, Form], function: Function | None =
             return term(((atom("call", *arguments, name=part.name), n),))
         return exp(arguments[0] * n) if part.kind == "exp" else BUILDERS[part.kind](*arguments) ** n
 
-    if not is_touched(form):
-        return form
     done = {factor: raised(*factor) for factor in {factor for monomial in form.terms for factor in monomial}}
     return total(product(map(done.__getitem__, monomial)) * c for monomial, c in form.terms.items())
 

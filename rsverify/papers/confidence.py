@@ -73,12 +73,12 @@ iota, is_iota = CONFIDENT.define(
 )
 _FACTORS = both(*(n >= 1 for n in (S, A, H, K)), delta > 0, delta <= 1)
 _RATIO = 2 * S * A * K * H / delta
-_LOGS = Lemma(implies(_FACTORS, both(*(log(_RATIO) >= log(part) for part in (2, 2 * S, 2 * K, 2 / delta)))))
+LOGS = Lemma(implies(_FACTORS, both(*(log(_RATIO) >= log(part) for part in (2, 2 * S, 2 * K, 2 / delta)))))
 CONFIDENT.have(
     "It is at least the logarithm of each of its parts.",
     both(*(iota >= log(part) for part in (2, 2 * S, 2 * K, 2 / delta)), iota > 0),
     is_iota,
-    _LOGS.applied(),
+    LOGS.applied(),
 )
 
 radius = 2 * c * sqrt(S * iota * m)

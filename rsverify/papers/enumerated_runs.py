@@ -33,6 +33,12 @@ def enumerated_runs() -> list[Example]:
     ]
 
 
+def near_neutral_runs() -> list[Example]:
+    return [
+        example(lottery(2, ("1/3", "3/4")), "rsvi", episodes=1, beta=Fraction(side, 25)) for side in (1, -1)
+    ]
+
+
 def example(
     mdp: MDP,
     agent: str,
@@ -94,6 +100,11 @@ def of_runs(mdp: MDP, agent: str, spec: Spec, paths: Sequence[tuple[Path, Fracti
     def value(k: int, h: int, s: int, w: int) -> Any:
         return max(runs[w][k].q_values[h][s]) if h < horizon else 0
 
+    def spread(k: int, h: int, s: int, a: int, w: int) -> float:
+        """With the counts one episode late."""
+        visits = sum(each.states[h] == s and each.policy[h][s] == a for each in runs[w][: max(k - 1, 0)])
+        return max(visits, 1) ** -0.5
+
     best = values(tuple(map(tuple, optimal)))
     from_zero: dict[str, Callable[..., Any]] = {
         "chance": lambda w: paths[w][1],
@@ -106,6 +117,8 @@ def of_runs(mdp: MDP, agent: str, spec: Spec, paths: Sequence[tuple[Path, Fracti
         "span": lambda h: VARIANTS[agent].span(horizon, h),
         "Q": lambda k, h, s, a, w: runs[w][k].q_values[h][s][a],
         "V": value,
+        "spread": spread,
+        "U": lambda k, h, t, w: (horizon - h - 1) * ((k + t) % 2),
         "rival": lambda k, h, s, w: optimal[h][s] + 1,
         "Q_rival": lambda k, h, s, a, w: best.q_values[h][s][a],
         "V_rival": lambda k, h, s, w: best.values[h][s],
@@ -113,7 +126,7 @@ def of_runs(mdp: MDP, agent: str, spec: Spec, paths: Sequence[tuple[Path, Fracti
         "V_played": lambda k, h, s, w: played(k, w).values[h][s],
     }
     sizes = {"N": len(paths), "S": spec.states, "A": spec.actions, "H": horizon, "K": spec.episodes}
-    numbers = {"beta": float(beta), "delta": float(spec.delta), "c": float(spec.bonus_constant)}
+    numbers = {"beta": float(beta), "delta": float(spec.delta), "c": float(spec.bonus_constant), "x": 1}
     return sizes | numbers | {name: _from_one(function) for name, function in from_zero.items()}
 
 

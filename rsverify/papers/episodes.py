@@ -13,9 +13,9 @@ from rsverify.terms.notation import (
     between,
     both,
     each,
-    exceeds,
     exp,
     implies,
+    reaches,
     same,
     symbols,
     total,
@@ -95,28 +95,28 @@ _FORECAST, _DRAW = total(t, P.at(**PLAYED) * f), f.at(t=reached)
 
 
 @_NOISE.line(each(k, h, is_known(_FORECAST, past)))
-def _forecast_is_known(proof: Proof) -> object:
+def forecast_is_known(proof: Proof) -> object:
     """Its mean under P is known before the draw."""
     term = P.at(**PLAYED) * f
     return proof.summed(t, term == term.at(w=v), state_is_known, action_is_known, recall.at(g=1), _F_IS_KNOWN)
 
 
 @_NOISE.line(each(k, h, v, mean_like(_DRAW - _FORECAST, past) == 0))
-def _is_centred(proof: Proof) -> object:
+def is_centred(proof: Proof) -> object:
     """Given the past, that is the mean of its value at the state reached."""
     alike, surprise = chance * same(past, past.at(w=v)), same(reached, t) - P.at(**PLAYED).at(w=v)
     spread = total(t, surprise * f.at(w=v))
     with proof.proving(each(w, implies(past == past.at(w=v), spread == _DRAW - _FORECAST))) as agrees:
         picked = sums.pick.applied(n=S, x=reached, f=(t, f.at(w=v)))
-        agrees.by(picked, _forecast_is_known, recall.at(g=1), _F_IS_KNOWN.at(t=reached))
+        agrees.by(picked, forecast_is_known, recall.at(g=1), _F_IS_KNOWN.at(t=reached))
     proof.summed(w, alike * (_DRAW - _FORECAST) == alike * spread, agrees * chance)
     proof.summed(t, total(w, alike * surprise) * f.at(w=v) == 0, is_drawn * f.at(w=v))
     return sums.exchange.applied(n=N, m=S, g=(w, t, alike * surprise * f.at(w=v)))
 
 
-@_NOISE.line(mean(exceeds(total(k, h, _FORECAST - _DRAW), x)) <= exp(-2 * x**2 / (K * H * width**2)))
+@_NOISE.line(mean(reaches(total(k, h, _FORECAST - _DRAW), x)) <= exp(-2 * x**2 / (K * H * width**2)))
 def noise_tail(proof: Proof) -> object:
-    """The means of f less its values at the states reached seldom add up to more than x."""
+    """The means of f less its values at the states reached seldom add up to x or more."""
     known = state_is_known.at(h=h + 1), recall.at(h=h + 1, g=1), _F_IS_KNOWN.at(t=reached)
     proof.have(each(k, h, is_known(_DRAW, past.at(h=h + 1))), *known)
     proof.have(each(k, h, w, between(-width, 2 * _DRAW, width)))

@@ -8,10 +8,10 @@ from rsverify.deduction.proofs import Proof
 from rsverify.deduction.reasons import Reason
 from rsverify.deduction.settings import Lemma, Line, Setting
 from rsverify.deduction.tracing import by_sign, traced
-from rsverify.kernel.cited import w
+from rsverify.kernel.cited import mean, w
 from rsverify.papers import backups
 from rsverify.papers.backups import REFLECTS
-from rsverify.papers.confidence import CONFIDENT, accurate, c, iota, radius, stays_near
+from rsverify.papers.confidence import CONFIDENT, accurate, c, delta, iota, radius, stays_near
 from rsverify.papers.episodes import H, P, S, a, adds_to_one, h, k, policy, r, s, stage, t, x
 from rsverify.papers.visits import is_visits, seen, visits, y
 from rsverify.terms.notation import (
@@ -30,6 +30,10 @@ from rsverify.terms.notation import (
     unknown,
 )
 
+MODEL_IN_WORDS = (
+    "It is proved for every MDP with rewards r(h, s, a) in [0, 1], any start states, any rule for ties and "
+    "every bonus constant c >= 1/sqrt(2), such as the default. The agent may use finitely many coin tosses."
+)
 beta, b, q, L, root = symbols("beta b q L root")
 Q, V, span = unknown("Q", k, h, s, a, w), unknown("V", k, h, s, w), unknown("span", h)
 steps_left = H - h + 1
@@ -362,3 +366,18 @@ OPTIMISTIC.suppose(
     usual=True,
 )
 rival = compared(OPTIMISTIC, "the rival", "rival", _RIVAL)
+IS_LIKELY = mean(accurate) >= 1 - delta / 2
+_OF_Q = each(k, h, s, a, w, implies(GOOD, rival.q <= Q))
+_OF_V = Prop(rival.optimism.term)
+_REASONS = sampling_part, rival.inherited_part, rival.optimism
+q_optimism, v_optimism, optimism = (
+    OPTIMISTIC.extended().have(words, statement, *_REASONS)
+    for words, statement in (
+        ("On the good event, each estimate Q is at least the Q of every policy.", _OF_Q),
+        ("With probability 1 - delta/2, each V is at least the V of every policy.", IS_LIKELY & _OF_V),
+        (
+            "With probability 1 - delta/2, Q and V are never below those of any policy.",
+            IS_LIKELY & _OF_Q & _OF_V,
+        ),
+    )
+)

@@ -132,9 +132,9 @@ def seen_is_known(proof: Proof) -> object:
     return ()
 
 
-_SPREAD = COUNTED.extended()
+SPREAD = COUNTED.extended()
 spread = unknown("spread", k, h, s, a, w)
-_IS_INVERSE = _SPREAD.suppose(
+is_inverse = SPREAD.suppose(
     "`spread` is at most 1/sqrt(max(n, 1)), where n counts the visits before episode k, or one fewer.",
     each(k, h, s, a, w, (spread**2 <= 1) & (spread**2 * (visits - 1) <= 1)),
 )
@@ -143,7 +143,7 @@ _MANY = Lemma(implies(both(x >= 3, y * (x - 1) <= 1), 2 * log(2 * x) + y <= 2 * 
 LOG_RISES = Lemma(implies((x > 0) & (x <= y), log(x) <= log(y)))
 
 
-@_SPREAD.line(each(h, s, a, w, total(k, visit * spread**2) <= 2 * log(2 * K)))
+@SPREAD.line(each(h, s, a, w, total(k, visit * spread**2) <= 2 * log(2 * K)))
 def _at_one_pair(proof: Proof) -> object:
     """At one pair, the squares add up to at most 2 log(2K)."""
     partial, before = total(j, (visit * spread**2).at(k=j)), visits.at(k=k - 1)
@@ -154,7 +154,7 @@ def _at_one_pair(proof: Proof) -> object:
             Peeled(partial),
             one_more_visit.at(k=k - 1),
             step.earlier.at(k=k - 1),
-            _IS_INVERSE.at(k=k - 1),
+            is_inverse.at(k=k - 1),
         ]
         was_there = visit.at(k=k - 1)
         with step.proving(implies((k > 1) & (was_there <= 0), bounds)) as absent:
@@ -166,7 +166,7 @@ def _at_one_pair(proof: Proof) -> object:
     return step.at(k=K + 1), LOG_RISES.applied(x=visits.at(k=K + 1), y=K)
 
 
-@_SPREAD.line(each(h, w, total(k, spread.at(**PLAYED) ** 2) <= 2 * S * A * log(2 * K)))
+@SPREAD.line(each(h, w, total(k, spread.at(**PLAYED) ** 2) <= 2 * S * A * log(2 * K)))
 def inverse_counts(proof: Proof) -> object:
     """Over the pairs played at one step, they add up to at most 2 S A log(2K)."""
     term = visit * spread**2

@@ -144,6 +144,11 @@ def exceeds(left: Any, right: Any) -> Expr:
     return sign(maximum(left - right, 0))
 
 
+def reaches(left: Any, right: Any) -> Expr:
+    """1 if the first is no smaller, and otherwise 0."""
+    return 1 - exceeds(right, left)
+
+
 def _bound(op: str, parts: tuple[Any, ...]) -> Term:
     *indices, body = parts
     term = term_of(body)

@@ -227,7 +227,8 @@ def test_an_exponent_must_grow_if_its_exponential_is_to_be_neglected():
 
 
 def test_every_rule_is_tried():
-    assert {rule for rule, _ in USES.values()} | {"definition"} == set(RULES)
+    # test_cited.py tries the last.
+    assert {rule for rule, _ in USES.values()} | {"definition", "cited"} == set(RULES)
 
 
 @pytest.mark.parametrize("module", [rules, intervals, series])

@@ -11,7 +11,7 @@ from rsverify.claims import check
 from rsverify.claims.relations import Vacuous
 from rsverify.papers.rsvi_terms import Terms
 from rsverify.papers.runs import ADVERSARIAL, CHANGING_STARTS, NEAR_TIE, optimism, play
-from rsverify.papers.tradeoff import dominance, estimation_steps
+from rsverify.papers.tradeoff import estimation_steps
 from rsverify.planning import evaluate
 
 EPISODE = 1500
@@ -64,8 +64,6 @@ def test_a_run_at_the_clip_counts_for_nothing():
 @pytest.mark.parametrize(
     ("claim", "factor"),
     [
-        (dominance.reference_agent_is_optimistic, 0),
-        (dominance.reference_agent_is_optimistic, Fraction(1, 100)),
         (estimation_steps.bonus_covers_error, Fraction(99, 100)),
     ],
 )

@@ -19,9 +19,9 @@ from rsverify.claims import (
     samples,
     vacuous,
 )
+from rsverify.claims.theorems import stated
 from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
 from rsverify.papers.optimistic_runs import (
-    HARD_RUNS,
     RECORDED_RUNS,
     TRAPPING_RUNS,
     escapes_the_trap,
@@ -33,6 +33,7 @@ from rsverify.papers.sizes import BETA, SIZES
 from rsverify.papers.stalls import START_INPUTS, ZERO_START_CEILING, idle_mdp, zero_start_ceiling
 from rsverify.papers.tradeoff.citations import RATE_CLAIMS
 from rsverify.papers.traps import TRAP_INPUTS, Trap, replayed_fall
+from rsverify.papers.value_iteration import MODEL_IN_WORDS, optimism
 from rsverify.planning import solve
 
 SEEKING_TRAP, AVERSE_TRAP = Trap("rsq2", "1/3", "1/200000"), Trap("rsq2-optimistic", "-1/3", "1/200000")
@@ -98,22 +99,19 @@ def bonus_decays(
     )
 
 
-@claim(
+lemma_d2 = stated(
     "cascaded.lemma-d.2",
     About(
         title="Lemma D.2",
         place="Appendix D",
         latex=r"P(V_h^k(s) \ge V_h^\pi(s) \text{ for all } k, h, s, \pi) \ge 1 - \delta/2",
-        reading="The lemma names no algorithm, and is used only for RSVI2, so it is read for that one with c "
-        "= 1/sqrt(2). For RSQ2 see cascaded.rsq2-optimism. The superscript n is read as any policy, of which "
-        "the optimal one is the hardest. Both printed cases say the same of V. Section 5 calls Q optimistic "
-        "too, so that is checked with it.",
+        reading="The lemma names no algorithm, and is used only for RSVI2, so it is read for that one. For "
+        "RSQ2 see cascaded.rsq2-optimism. The superscript n is read as any policy. Both printed cases say "
+        f"the same of V. Section 5 calls Q optimistic too, so that is proved with it. {MODEL_IN_WORDS}",
     ),
-    **HARD_RUNS,
+    optimism,
+    "With probability 1 - delta/2, RSVI2's Q and V are never below those of any policy.",
 )
-def lemma_d2(instance: Instance, beta: Number, *, agent: str = "rsvi2") -> Relation:
-    """With probability 1 - delta/2, RSVI2's Q and V are never below those of any policy."""
-    return stays_optimistic(agent, instance, beta, failure=DELTA / 2)
 
 
 @claim("cascaded.rsq2-optimism", SEEKING_TRAP.against_optimism(_LOST_OPTIMISM), **TRAP_INPUTS)

@@ -1,4 +1,4 @@
-"""Corollaries 3 and 12: the regret of RSVI and RSQ near beta = 0."""
+"""Corollary 12: the regret of RSQ near beta = 0."""
 
 from rsverify.arithmetic import Number
 from rsverify.claims import About, Fault, Relation, all_of, claim, reals, samples
@@ -8,22 +8,6 @@ from rsverify.papers.traps import TRAP_INPUTS, Trap, clip_trap
 
 _NEAR_ZERO = ROOT_RUNS | {"beta": samples(NEAR_ZERO, -NEAR_ZERO)}
 _Q_LEARNING_LATEX = r"\mathrm{Regret}(K) \lesssim \sqrt{H^4 S A T \log(SAT/\delta)}"
-
-
-@claim(
-    "tradeoff.corollary-3",
-    About(
-        title="Corollary 3",
-        place="Slide 'Regret upper bounds for RSVI'",
-        latex=r"\mathrm{Regret}(K) \lesssim \sqrt{H^3 S^2 A T \log^2(2SAT/\delta)}",
-        reading=f"The slide's Theorem 1 is a slip for Theorem 2. {GROWING_RUNS_IN_WORDS}",
-        uses=("tradeoff.theorem-2", "tradeoff.corollary-3.limit"),
-    ),
-    **_NEAR_ZERO,
-)
-def rsvi_near_neutral(*, agent: str = "rsvi", **case: Number) -> Relation:
-    """As beta tends to 0, with probability 1 - delta RSVI's regret is of order sqrt(H^3 S^2 A T) iota."""
-    return Case.of(**case, is_near_zero=True).within(agent, "tradeoff.corollary-3")
 
 
 @claim(

@@ -1,7 +1,4 @@
-"""Theorem 2 assembled from its lemmas, and the corollaries as limits.
-
-Only what a lemma asserts is typed in. Each later formula is computed from the earlier ones.
-"""
+"""Theorem 2 assembled from the terms of its proved lemmas, and the corollaries as limits."""
 
 from functools import partial
 
@@ -9,28 +6,37 @@ import sympy
 from sympy import IndexedBase, Sum, Symbol, exp, sqrt, summation
 
 from rsverify.bounds import find_bound
-from rsverify.bounds.algebra import azuma_deviation, supremum, unrolled_weight
+from rsverify.bounds.algebra import supremum, unrolled_weight
 from rsverify.bounds.deriving import PRINTED, REGRET, as_limit, explicit_bound, inequality
-from rsverify.bounds.model import Derivation, Step
+from rsverify.bounds.model import Derivation, Expression, Step
 from rsverify.bounds.symbols import A, D, H, K, S, T, beta, c, iota, lam
+from rsverify.papers.tradeoff import rsvi_noise, rsvi_proof
+from rsverify.papers.value_iteration import RISK
+from rsverify.terms import compute
+from rsverify.terms.notation import Expr
 
 TRIVIAL_BELOW_LOG = 6
 """Theorem 2's bound exceeds KH whenever iota is smaller than this."""
 
 _h = Symbol("h", integer=True, positive=True)
 _x, _zeta, _visits = map(IndexedBase, ("x", "zeta", "N"))
-_INVERSE_VISITS = find_bound("tradeoff.lemma-18").formula
 _g = Symbol("g", positive=True)
+
+
+def _in_sympy(formula: Expr) -> Expression:
+    """log(2/delta) is enlarged to iota."""
+    names = {"beta": beta, "c": c, "iota": iota, "S": S, "A": A, "H": H, "K": K, "delta": 2 * exp(-iota)}
+    return compute(formula.term, names, numbers=sympy.Rational)
 
 
 def _theorem_2() -> Derivation:
     printed = find_bound("tradeoff.theorem-2")
-    error = 2 * c * D * sqrt(S * iota)
+    error = D * sympy.simplify(_in_sympy(rsvi_proof.SCALE / RISK))
     weight = unrolled_weight(_g, _h)
     largest = Symbol("g_max", positive=True)
     last_weight = sympy.powsimp(_g * weight).subs(_h, H)
-    bonuses = summation(largest * error * sqrt(K * _INVERSE_VISITS), (_h, 1, H))
-    noise = azuma_deviation(K * H, H * largest, iota)
+    bonuses = summation(largest * error * _in_sympy(rsvi_proof.PAIRS), (_h, 1, H))
+    noise = largest * _in_sympy(rsvi_noise.LEVEL)
     # The noise lacks the factor D, and D >= H supplies it.
     relaxed = (bonuses + noise * D / H).subs(largest, H * lam / (3 * D))
     ratio = sympy.expand(relaxed / printed.formula.doit().subs(T, K * H))
@@ -68,7 +74,9 @@ def _theorem_2() -> Derivation:
             inequality(REGRET / PRINTED, sympy.Max(1, constant)),
         ),
     )
-    explicit = sympy.factor_terms(bonuses + noise).subs(largest, last_weight.subs(_g, exp(abs(beta) * H)))
+    explicit = sympy.factor_terms(bonuses + noise).subs(
+        largest, last_weight.subs(_g, _in_sympy(rsvi_noise.growth))
+    )
     return Derivation(
         printed.id,
         steps,

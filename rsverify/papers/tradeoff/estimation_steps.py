@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from rsverify.agents import rules
 from rsverify.arithmetic import Number, exp, expm1, log, maximum, sqrt
 from rsverify.claims import (
@@ -23,17 +21,15 @@ from rsverify.claims import (
     reals,
     stages,
 )
+from rsverify.claims.theorems import stated
 from rsverify.papers.rsvi_terms import (
     ABOVE_G,
-    ALONG_RUNS,
-    Terms,
-    along_runs,
-    everywhere,
     in_order_of_value,
 )
-from rsverify.papers.runs import Instance
-from rsverify.papers.tradeoff.estimation import PLACE, PROOF, SHARE
+from rsverify.papers.tradeoff import rsvi_lemmas
+from rsverify.papers.tradeoff.estimation import PLACE, PROOF
 
+SHARE = reals(at_least=0, at_most=1)
 _BOTH_SIGNS = (
     "The slides do beta > 0, where Fact 4(a) is used with g = 1. The other sign is covered too, with "
     "g = exp(beta H)."
@@ -101,29 +97,17 @@ def decomposition(at: Stage, estimate: Number, q2: Number, beta: Number) -> Rela
     return equal(estimate - at.policy_q(beta), (log(q1) - log(q2)) / beta + (log(q2) - log(q3)) / beta)
 
 
-@claim(
+deviation = stated(
     "tradeoff.lemma-8.deviation",
     About(
         title="Deviation of the sample mean",
         place=PROOF,
         latex=r"|w_h^k(s,a) - q_2| \le c |e^{\beta H} - 1| \sqrt{S \iota / N}",
-        reading="c is the default bonus constant, 1/sqrt(2).",
         uses=("tradeoff.lemma-16", "tradeoff.lemma-8.counts"),
+        reading="c is the bonus constant, and is at least 1/sqrt(2).",
     ),
-    **ALONG_RUNS,
+    rsvi_lemmas.deviation,
 )
-def deviation(instance: Instance, beta: Number) -> Relation:
-    """With probability 1 - delta/2, each of RSVI's sample means is within the bonus of its true mean."""
-
-    def event(terms: Terms) -> Relation:
-        later = np.exp(terms.beta * terms.values[:, 1:])
-        errors = np.einsum("khsat,kht->khsa", terms.empirical_kernel - terms.kernel, later)
-        bonuses = float(terms.run.bonus_constant) * abs(np.expm1(terms.beta * terms.horizon)) * terms.widths
-        return everywhere(
-            np.exp(terms.beta * terms.rewards) * abs(errors), bonuses, "error", terms.visits > 0
-        )
-
-    return along_runs(instance, beta, event)
 
 
 @claim(

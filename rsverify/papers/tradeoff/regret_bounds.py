@@ -1,11 +1,9 @@
-"""The shape of the slides' regret bounds: the risk factor, the assembly of Theorem 2, limits and
-comparisons."""
+"""The shape of the slides' regret bounds: the risk factor, limits and comparisons."""
 
-from fractions import Fraction
 from typing import Any
 
 from rsverify.arithmetic import Number, exp, expm1, log, sqrt
-from rsverify.bounds import derive, find_bound
+from rsverify.bounds import find_bound
 from rsverify.claims import (
     About,
     Claim,
@@ -88,57 +86,6 @@ def terms_merge_into_the_bound(beta: Number, horizon: Number, **sizes: Number) -
             horizon * _risk_factor(exponent) / exp(exponent),
             "risk factor",
         ),
-    )
-
-
-@claim(
-    "tradeoff.theorem-2.assembly",
-    About(
-        title="The derived bound against the printed one",
-        place="Proof of Theorem 2",
-        latex=r"\min\{KH, e^{|\beta| H^2} (H \sqrt{2 T \iota} + 2 c \lambda_0 H S \sqrt{2 A K} \iota)\}"
-        r" \le \lambda(|\beta| H^2) \sqrt{H^3 S^2 A T \iota^2}",
-        reading="The left side is what `rsverify bounds tradeoff.theorem-2 --derive` obtains from the "
-        "lemmas, at the bonus constant c = 3/4. lambda_0, lambda and iota range over all values that meet "
-        "the closing inequalities, lambda >= 3 and K <= exp(iota)/2. One formula is compared with another: "
-        "the recursion and the budget of probability are typed into the derivation, and no regret appears.",
-        uses=("tradeoff.theorem-2.closing", "tradeoff.risk-factor"),
-    ),
-    beta=BETA,
-    **{name: SIZES[name] for name in ("horizon", "states", "actions", "episodes")},
-    excess=reals(at_least=0),
-    spare=reals(at_least=0),
-    log_term=reals(at_least="1/2"),
-)
-def lemmas_give_the_printed_bound(excess: Number, spare: Number, **sizes: Number) -> Relation:
-    """The formula that is derived from Lemmas 8 and 18, or else KH, is at most the printed bound of Theorem 2
-    with the constant 1."""
-    horizon, iota = sizes["horizon"], sizes["log_term"]
-    span = horizon * (1 + excess)
-    factor = 3 * (1 + spare) * span * exp(abs(sizes["beta"]) * horizon**2) / horizon
-    values: dict[str, Number] = {
-        **sizes,
-        "value_range": span,
-        "risk_factor": factor,
-        "bonus_constant": Fraction(3, 4),
-    }
-    printed = find_bound(_THEOREM).at(**values)
-    if iota >= 6:
-        derivation = derive(_THEOREM)
-        noise, bonuses = (
-            term.at(**values) for term in sorted(derivation.terms, key=lambda term: len(term.parameters))
-        )
-        return all_of(
-            equal(derivation.explicit.at(**values), noise + bonuses, "terms"),
-            at_most(noise / printed, 1 / 4, "noise"),
-            at_most(bonuses / printed, 3 / 4, "bonuses"),
-        )
-    episodes = sizes["episodes"]
-    assume(at_most(2 * episodes, exp(iota)))
-    # With the hypothesis, these give (KH)^2 <= 9 iota^2 K H^2 <= printed^2.
-    return all_of(
-        at_most(exp(iota), 18 * iota**2, "few episodes"),
-        at_most(3 * iota * sqrt(episodes) * horizon, printed, "printed bound"),
     )
 
 

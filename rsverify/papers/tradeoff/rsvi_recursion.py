@@ -1,11 +1,8 @@
 """The steps of the proof of Theorem 2, from the recursion to the sums that it leaves."""
 
 from fractions import Fraction
-from math import comb
 
-import numpy as np
-
-from rsverify.arithmetic import Number, exp, log, rational, sqrt
+from rsverify.arithmetic import Number, exp, log, sqrt
 from rsverify.claims import (
     About,
     Distribution,
@@ -14,7 +11,6 @@ from rsverify.claims import (
     all_of,
     assume,
     at_most,
-    between,
     by_effort,
     claim,
     distributions,
@@ -24,12 +20,13 @@ from rsverify.claims import (
     samples,
     vacuous,
 )
+from rsverify.claims.theorems import stated
 from rsverify.mdp import MDP
 from rsverify.mdp.strategies import betas, mdps
-from rsverify.papers.rsvi_terms import ALONG_RUNS, Terms, along_runs, everywhere
-from rsverify.papers.runs import DELTA, NEAR_TIE, RARE_TRANSITION, Instance, lottery
+from rsverify.papers.rsvi_terms import Terms, along_runs, everywhere
+from rsverify.papers.runs import NEAR_TIE, RARE_TRANSITION, Instance, lottery
 from rsverify.papers.sizes import value_range
-from rsverify.papers.tradeoff.supporting import COUNTS, inverse_counts, most_inverse_counts
+from rsverify.papers.tradeoff import rsvi_lemmas, rsvi_noise, rsvi_proof
 from rsverify.planning import all_trajectories, policy_values
 
 PLACE = "Proof of Theorem 2"
@@ -57,34 +54,21 @@ def unvisited(beta: Number, horizon: Number, states: Number, log_term: Number) -
     return at_most(horizon, value_range(beta, horizon) * sqrt(2 * states * log_term))
 
 
-@claim(
+recursion = stated(
     "tradeoff.theorem-2.recursion",
     About(
         title="Recursion",
         place=PLACE,
         latex=rf"\delta_h^k \le {_ERROR_LATEX} + e^{{|\beta| H}} (\delta_{{h+1}}^k + \zeta_{{h+1}}^k)",
-        reading="delta_h^k is the optimistic value minus the played policy's, at the state reached. c_1 "
-        "is sqrt(2).",
         uses=("tradeoff.lemma-8", "tradeoff.lemma-10", "tradeoff.theorem-2.unvisited"),
+        reading="delta_h^k is the optimistic value minus the played policy's, at the state reached, and c_1 "
+        "is 2c. The good event is that of Lemma 8.",
     ),
-    **ALONG_RUNS,
+    rsvi_proof.recursion,
 )
-def recursion(instance: Instance, beta: Number) -> Relation:
-    """With probability 1 - delta/2, each step's excess is at most the bound on G_1 plus exp(|beta| H) times
-    the mean excess of the next step, and that mean is not negative.
-    """
-
-    def event(terms: Terms) -> Relation:
-        later = terms.excesses[:, 1:] + terms.noises
-        return all_of(
-            everywhere(terms.excesses[:, :-1], terms.error_bounds + terms.growth * later, "excess"),
-            everywhere(0, later[:, :-1], "mean later excess"),
-        )
-
-    return along_runs(instance, beta, event)
 
 
-@claim(
+unrolling = stated(
     "tradeoff.theorem-2.unrolling",
     About(
         title="Unrolled recursion",
@@ -93,21 +77,10 @@ def recursion(instance: Instance, beta: Number) -> Relation:
         rf"+ \sum_h e^{{|\beta| H (h-1)}} {_ERROR_LATEX}",
         uses=("tradeoff.theorem-2.recursion", "tradeoff.lemma-10"),
     ),
-    **ALONG_RUNS,
+    rsvi_proof.unrolling,
+    "On the event of Lemma 8, each episode's regret is at most its first excess, and that is at most a "
+    "weighted sum of its noise and of its bounds on G_1.",
 )
-def unrolling(instance: Instance, beta: Number) -> Relation:
-    """With probability 1 - delta/2, each episode's regret is at most its first excess, and that is at most a
-    weighted sum of its noise and of its bounds on G_1.
-    """
-
-    def event(terms: Terms) -> Relation:
-        unrolled = (terms.noises + terms.error_bounds / terms.growth) @ terms.weights
-        return all_of(
-            everywhere(terms.recording.regrets, terms.excesses[:, 0], "regret"),
-            everywhere(terms.excesses[:, 0], unrolled, "first excess"),
-        )
-
-    return along_runs(instance, beta, event)
 
 
 @claim(
@@ -168,7 +141,7 @@ def weights_displayed(instance: Instance, beta: Number) -> Relation:
     """
 
     def event(terms: Terms) -> Relation:
-        bound = terms.weights[-1] * (terms.noises + terms.error_bounds).sum()
+        bound = terms.growth**terms.horizon * (terms.noises + terms.error_bounds).sum()
         if terms.episodes * terms.horizon <= bound:
             return vacuous("even an excess of H in every episode would have met the bound")
         return everywhere(terms.excesses[:, 0].sum(), bound, "sum of the first excesses")
@@ -176,14 +149,7 @@ def weights_displayed(instance: Instance, beta: Number) -> Relation:
     return along_runs(instance, beta, event, episodes=by_effort(6000, 20_000, 100_000))
 
 
-def _noise_is_small(terms: Terms, weights: np.ndarray, share: float = 1) -> Relation:
-    bound = share * weights[-1] * terms.horizon * np.sqrt(2 * terms.noises.size * np.log(2 / float(DELTA)))
-    if (terms.greatest_noises @ weights).sum() <= bound:
-        return vacuous("even the least favourable transitions would have met the bound")
-    return everywhere((terms.noises @ weights).sum(), bound, "sum of the noise")
-
-
-@claim(
+weights_repaired = stated(
     "tradeoff.theorem-2.weights.repaired",
     About(
         title="Azuma's inequality with the weights inside",
@@ -191,62 +157,34 @@ def _noise_is_small(terms: Terms, weights: np.ndarray, share: float = 1) -> Rela
         latex=r"\sum_{k,h} e^{|\beta| H h} \zeta_{h+1}^k \le e^{|\beta| H^2} \sqrt{2 T H^2 \log(2/\delta)}",
         uses=("tradeoff.theorem-2.martingale", "tradeoff.theorem-2.azuma"),
     ),
-    **ALONG_RUNS,
+    rsvi_noise.weighted_noise,
 )
-def weights_repaired(instance: Instance, beta: Number, *, share: float = 1) -> Relation:
-    """The weighted noise is itself a martingale, so with probability 1 - delta/2 it meets the bound that the
-    proof goes on to use.
-    """
-    return along_runs(instance, beta, lambda terms: _noise_is_small(terms, terms.weights, share))
 
 
-@claim(
+martingale = stated(
     "tradeoff.theorem-2.martingale",
     About(
         title="The noise is centred and bounded",
         place=PLACE,
         latex=r"\mathbb{E}[\zeta_{h+1}^k \mid s_h^k, a_h^k] = 0, \quad |\zeta_{h+1}^k| \le 2H",
-        reading="That V^k and the policy are fixed before the episode, which makes the noise a martingale "
-        "difference, is assumed. Their difference at the next state is a share of H between -1 and 1, with "
-        "the law `kernel`, and turns out to be `realised`.",
         uses=("tradeoff.lemma-1", "tradeoff.clipping"),
     ),
-    kernel=distributions(reals(at_least=-1, at_most=1)),
-    realised=reals(at_least=-1, at_most=1),
-    horizon=integers(at_least=1),
+    rsvi_noise.martingale,
 )
-def martingale(kernel: Distribution, realised: Number, horizon: Number) -> Relation:
-    """A value between -H and H, subtracted from its mean, has mean 0 and a size of at most 2H."""
-    mean = kernel.expect(lambda share: horizon * share)
-    return all_of(
-        equal(kernel.expect(lambda share: mean - horizon * share), 0, "mean"),
-        between(-2 * horizon, mean - horizon * realised, 2 * horizon, "size"),
-    )
 
 
-@claim(
+azuma = stated(
     "tradeoff.theorem-2.azuma",
     About(
         title="Azuma step",
         place=PLACE,
         latex=rf"\mathbb{{P}}\left({_NOISE_LATEX} \ge t\right) \le \exp\left(-\frac{{t^2}}{{2 T H^2}}\right)",
-        reading="The constant 2 needs each term to range over an interval of length 2H, which it does; "
-        "the quoted bound |zeta| <= 2H alone gives 8. Tails are summed exactly, at every t, for the "
-        "widest such noise: an excess of -H with the given chance, and otherwise of H. H cancels.",
         uses=("tradeoff.theorem-2.martingale",),
+        reading="The constant 2 needs each term to range over an interval of length 2H, which it does; "
+        "the quoted bound |zeta| <= 2H alone gives 8.",
     ),
-    steps=samples(1, 2, 5, 20, 100),
-    chance=samples(*map(Fraction, ("1/2", "1/3", "1/10", "9/10", "1/1000"))),
+    rsvi_noise.noise_tail,
 )
-def azuma(steps: Number, chance: Number) -> Relation:
-    """The sum of the T noise terms reaches t with probability at most exp(-t^2/(2 T H^2))."""
-    count, p = int(steps), rational(chance)
-    relations, tail = [], Fraction(0)
-    for lows in range(count, int(count * p), -1):
-        tail += comb(count, lows) * p**lows * (1 - p) ** (count - lows)
-        level = 2 * (lows - count * p)
-        relations.append(at_most(tail, exp(-(level**2) / (2 * count)), f"t = {level} H"))
-    return all_of(relations)
 
 
 @claim(
@@ -271,7 +209,7 @@ def azuma_level(steps: Number, horizon: Number, pairs: Number, delta: Number) ->
     )
 
 
-@claim(
+noise_sum = stated(
     "tradeoff.theorem-2.noise",
     About(
         title="Sum of the noise",
@@ -279,11 +217,8 @@ def azuma_level(steps: Number, horizon: Number, pairs: Number, delta: Number) ->
         latex=rf"{_NOISE_LATEX} \le \sqrt{{2 T H^2 \log(2/\delta)}}",
         uses=("tradeoff.theorem-2.azuma", "tradeoff.theorem-2.azuma-level"),
     ),
-    **ALONG_RUNS,
+    rsvi_noise.plain_noise,
 )
-def noise_sum(instance: Instance, beta: Number) -> Relation:
-    """With probability 1 - delta/2, the noise of a whole run adds up to at most H sqrt(2 T log(2/delta))."""
-    return along_runs(instance, beta, lambda terms: _noise_is_small(terms, np.ones(terms.horizon)))
 
 
 @claim(
@@ -307,22 +242,14 @@ def cauchy_schwarz(terms: Distribution, episodes: Number) -> Relation:
     return at_most(episodes * mean, sqrt(episodes) * sqrt(episodes * terms.expect(lambda x: x**2)))
 
 
-@claim(
+bonus_sum = stated(
     "tradeoff.theorem-2.bonus-sum",
     About(
         title="Sum of the bonuses",
         place=PLACE,
         latex=r"\sum_{k,h} \max\{N_h^k, 1\}^{-1/2} \le H \sqrt{2 d K \iota}",
-        reading="Each of the H steps is held to its equal share of the bound. The counts range as in "
-        "Lemma 18, over more than any one algorithm would produce.",
         uses=("tradeoff.lemma-18", "tradeoff.theorem-2.cauchy-schwarz"),
+        reading="For any agent, with the counts of Lemma 18.",
     ),
-    **COUNTS,
+    rsvi_lemmas.bonus_sum,
 )
-def bonus_sum(visits: list[int], lag: Number, horizon: Number, delta: Number) -> Relation:
-    """At any one step, the inverse square roots of the counts of the pairs played add up to at most
-    sqrt(2 d K iota).
-    """
-    assume(sum(visits) > 0)
-    most = sqrt(sum(visits) * most_inverse_counts(visits, horizon, delta))
-    return at_most(sum(map(sqrt, inverse_counts(visits, lag))), most)

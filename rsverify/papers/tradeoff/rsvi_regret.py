@@ -1,29 +1,51 @@
-"""Theorem 2, on runs of growing size."""
+"""Theorem 2 and Corollary 3."""
 
-from rsverify.arithmetic import Number
-from rsverify.bounds import Bound
-from rsverify.claims import About, Relation, claim
-from rsverify.papers.bounded_runs import GROWING_RUNS_IN_WORDS, ROOT_RUNS, Case
+from rsverify.claims import About
+from rsverify.claims.theorems import stated
+from rsverify.papers.tradeoff import rsvi_proof
+from rsverify.papers.value_iteration import MODEL_IN_WORDS
 
+_PLACE = "Slide 'Regret upper bounds for RSVI'"
+_STEPS = ("unrolling", "weights", "noise", "bonus-sum", "closing", "assembly")
 
-@claim(
+theorem_2 = stated(
     "tradeoff.theorem-2",
     About(
         title="Theorem 2",
-        place="Slide 'Regret upper bounds for RSVI'",
+        place=_PLACE,
         latex=r"\mathrm{Regret}(K) \lesssim \lambda(|\beta| H^2) \sqrt{H^3 S^2 A T \log^2(2SAT/\delta)}",
-        reading=f"T is KH, and c_gamma is 1/sqrt(2). {GROWING_RUNS_IN_WORDS}",
+        reading=f"T is KH. Regret is taken against any policy, such as the best. {MODEL_IN_WORDS}",
+        uses=("tradeoff.lemma-10", "tradeoff.fact-5", *(f"tradeoff.theorem-2.{step}" for step in _STEPS)),
+    ),
+    rsvi_proof.theorem,
+)
+assembly = stated(
+    "tradeoff.theorem-2.assembly",
+    About(
+        title="The explicit bound",
+        place="Proof of Theorem 2",
+        latex=r"\mathrm{Regret}(K) \le e^{|\beta| H^2} (H \sqrt{2 T \log(2/\delta)} + 2 c \lambda_0 H S "
+        r"\sqrt{2 A K} \iota)",
+        reading="lambda_0 is (exp(|beta| H) - 1)/|beta|. Half of delta pays for the good event, and half for "
+        "the noise.",
         uses=(
-            "tradeoff.lemma-10",
-            "tradeoff.fact-5",
-            *(
-                f"tradeoff.theorem-2.{step}"
-                for step in ("unrolling", "weights", "noise", "bonus-sum", "closing", "assembly")
-            ),
+            "tradeoff.theorem-2.unrolling",
+            "tradeoff.theorem-2.weights.repaired",
+            "tradeoff.theorem-2.bonus-sum",
         ),
     ),
-    **ROOT_RUNS,
+    rsvi_proof.explicit,
+    "With probability 1 - delta, RSVI's regret is at most the bound on its noise plus that on its bonuses.",
 )
-def theorem_2(*, agent: str = "rsvi", bound: str | Bound = "tradeoff.theorem-2", **case: Number) -> Relation:
-    """With probability 1 - delta, RSVI's regret is of order lambda(|beta| H^2) iota sqrt(H^3 S^2 A T)."""
-    return Case.of(**case).within(agent, bound, longer=True)
+corollary_3 = stated(
+    "tradeoff.corollary-3",
+    About(
+        title="Corollary 3",
+        place=_PLACE,
+        latex=r"\mathrm{Regret}(K) \lesssim \sqrt{H^3 S^2 A T \log^2(2SAT/\delta)}",
+        reading="The slide's Theorem 1 is a slip for Theorem 2. That beta tends to 0 is read as: for every "
+        f"beta near enough to 0. {MODEL_IN_WORDS}",
+        uses=("tradeoff.theorem-2", "tradeoff.corollary-3.limit"),
+    ),
+    rsvi_proof.corollary,
+)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
 from flint import fmpq, fmpq_mat
 from hypothesis import strategies as st
 
@@ -20,13 +19,13 @@ from rsverify.claims import (
     between,
     claim,
     integers,
-    one_of,
     order_at_most,
     reals,
     samples,
 )
-from rsverify.papers.rsvi_terms import ALONG_RUNS, Terms, along_runs, everywhere
-from rsverify.papers.runs import DELTA, Instance
+from rsverify.claims.theorems import stated
+from rsverify.papers.runs import DELTA
+from rsverify.papers.tradeoff import rsvi_lemmas
 
 PLACE = "Slides 'Supporting Lemmas of Theorem 2'"
 _RADIUS_LATEX = r"\le c |e^{\beta H} - 1| \sqrt{S \iota / N_h^k(s,a)}"
@@ -100,38 +99,18 @@ def lemma_16_averaged(beta: Number) -> Relation:
     return _one_toss_within_radius(beta, 2)
 
 
-def _means_concentrate(terms: Terms, constant: float, power: float) -> Relation:
-    # The worst V puts its two ends on the states that were seen too often and too seldom.
-    distances = np.einsum("khsat->khsa", abs(terms.empirical_kernel - terms.kernel)) / 2
-    errors = (
-        np.exp(terms.beta * terms.rewards) * abs(np.expm1(terms.beta * (terms.steps_left - 1))) * distances
-    )
-    radii, is_visited = (
-        abs(np.expm1(terms.beta * terms.horizon)) * terms.widths_at_rate(power),
-        terms.visits > 0,
-    )
-    return everywhere(errors, constant * radii, "error", is_visited)
-
-
-@claim(
+lemma_16_repaired = stated(
     "tradeoff.lemma-16.repaired",
     About(
         title="Lemma 16, repaired",
         place=PLACE,
         latex=rf"\sup_{{0 \le V \le H - h}} {_MEAN_LATEX}",
-        reading="The supremum is exact: the span of exp(beta (r + V)) times the total variation distance. "
-        "Weissman's inequality bounds that distance.",
         uses=("tradeoff.lemma-16.repaired.union",),
+        reading="The event does not depend on V. The error is at most the span of exp(beta (r + V)) times "
+        "the total variation distance, which Weissman's inequality bounds.",
     ),
-    **ALONG_RUNS,
+    rsvi_lemmas.uniform_deviation,
 )
-def lemma_16_repaired(
-    instance: Instance, beta: Number, *, constant: float = 0.5**0.5, power: float = 0.5
-) -> Relation:
-    """With probability 1 - delta/2 and c = 1/sqrt(2), the bound holds for the mean over each visited pair's
-    samples and for every V with values in [0, H - h].
-    """
-    return along_runs(instance, beta, lambda terms: _means_concentrate(terms, constant, power))
 
 
 @claim(
@@ -217,42 +196,14 @@ def lemma_17(dimension: Number, prior: list, features: list, *, factor: Number =
     return between(growth, _ball(total), factor * growth)
 
 
-COUNTS = {
-    "visits": st.lists(st.sampled_from([2, 3, 1, 0, 4, 6, 30, 300]), min_size=1, max_size=6),
-    "lag": one_of(0, 1),
-    "horizon": samples(1, 3),
-    "delta": samples(1, DELTA),
-}
-
-
-def inverse_counts(visits: list[int], lag: Number) -> list[Fraction]:
-    """1/max(N, 1) at each visit to each pair."""
-    late = int(lag)
-    return [Fraction(1, max(seen - late, 1)) for count in visits for seen in range(count)]
-
-
-def most_inverse_counts(visits: list[int], horizon: Number, delta: Number) -> Number:
-    """Lemma 18's 2 d iota."""
-    sizes = {"states": len(visits), "actions": 1, "horizon": horizon, "episodes": sum(visits)}
-    return find_bound("tradeoff.lemma-18").at(delta=delta, **sizes)
-
-
-@claim(
+lemma_18 = stated(
     "tradeoff.lemma-18",
     About(
         title="Lemma 18",
         place=PLACE,
         latex=r"\sum_{k \le K} \frac{1}{\max\{N_h^k(s_h^k, a_h^k), 1\}} \le 2 d \iota",
-        reading="The sum depends only on how many `visits` each of the d pairs gets. With lag = 1 the "
-        "counts are one episode late, as the printed indices have it, and each pair's visits are "
-        "consecutive, which is the worst order. It is not a case of Lemma 17, since max(N, 1) is not 1 + "
-        "N.",
+        reading="For any agent. The counts may be one episode late, as the printed indices have it. It is "
+        "not a case of Lemma 17, since max(N, 1) is not 1 + N.",
     ),
-    **COUNTS,
+    rsvi_lemmas.inverse_count_sum,
 )
-def lemma_18(
-    visits: list[int], lag: Number, horizon: Number, delta: Number, *, share: Number = 1
-) -> Relation:
-    """At any one step, the reciprocal counts of the pairs played in K episodes add up to at most 2 d iota."""
-    assume(sum(visits) > 0)
-    return at_most(sum(inverse_counts(visits, lag)), share * most_inverse_counts(visits, horizon, delta))
