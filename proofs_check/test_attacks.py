@@ -1,7 +1,8 @@
 """At deep effort, the attack looks for MDPs on which the two bounds in sqrt(K) do worst.
 
 A quick attack leaves Theorems 6.1 and 6.2 (repaired) undecided: at the K that it reaches, their ratios still
-grow like K^0.1 to K^0.2. Those rest on the ledger's own runs, over which the ratios level off.
+grow like K^0.1 to K^0.2. The first is proved; the second rests on the ledger's own runs, over which the ratio
+levels off.
 """
 
 import math
