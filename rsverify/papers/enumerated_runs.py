@@ -25,10 +25,10 @@ class Episode(NamedTuple):
 
 def enumerated_runs() -> list[Example]:
     """Chance in two short episodes; then sure transitions, for long enough that estimates leave the clip."""
-    sure = lottery(2, (0, 1), ("1/10", "1/4"))
+    sure = lottery(2, (0, 1), (0, "1/4"))
     return [
         example(lottery(2, ("1/3", "3/4")), "rsvi", episodes=2, beta=Fraction(1, 2)),
-        example(sure, "rsvi", episodes=22, beta=Fraction(-1, 20)),
+        example(sure, "rsvi", episodes=30, beta=Fraction(-1, 20)),
         example(sure, "rsvi2", episodes=12, beta=Fraction(1, 20)),
     ]
 
@@ -51,7 +51,8 @@ def example(
     constant = constant or VARIANTS[agent].default_bonus_constant
     sizes = {"states": len(mdp.states), "actions": len(mdp.actions), "horizon": mdp.horizon}
     spec = Spec(**sizes, episodes=episodes, beta=beta, delta=delta, bonus_constant=constant)
-    return of_runs(mdp, agent, spec, list(_paths(mdp, agent, spec, (), Fraction(1))))
+    paths = list(_paths(mdp, agent, spec, (), Fraction(1)))
+    return of_runs(mdp, agent, spec, paths, [replayed(mdp, agent, spec, path) for path, _ in paths])
 
 
 def replayed(mdp: MDP, agent: str, spec: Spec, path: Path) -> list[Episode]:
@@ -85,12 +86,10 @@ def _endings(mdp: MDP, policy: list[list[int]], step: int, state: int) -> Iterat
         )
 
 
-def of_runs(mdp: MDP, agent: str, spec: Spec, paths: Sequence[tuple[Path, Fraction]]) -> Example:
-    horizon, beta, runs = (
-        mdp.horizon,
-        Fraction(spec.beta),
-        [replayed(mdp, agent, spec, path) for path, _ in paths],
-    )
+def of_runs(
+    mdp: MDP, agent: str, spec: Spec, paths: Sequence[tuple[Path, Fraction]], runs: Sequence[list[Episode]]
+) -> Example:
+    horizon, beta = mdp.horizon, Fraction(spec.beta)
     optimal, labels = solve(mdp, beta).policy, dict[Path, int]()
     values = cache(lambda policy: policy_values(mdp, policy, beta))
 

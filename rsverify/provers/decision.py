@@ -97,6 +97,8 @@ def decide(
         return Decision(outcome="undecided", reason="the statement is too large to work with")
     except RejectedError as error:
         return Decision(outcome="undecided", reason=str(error))
+    except OutOfTimeError:
+        return Decision(outcome="undecided", reason=f"its lemmas could not be placed in {seconds:g} seconds")
 
 
 def _goals(statement: Term) -> tuple[int, list[Goal]]:

@@ -38,8 +38,9 @@ def simulated(agent, beta, episodes, seed):
 @pytest.mark.parametrize("beta", [Fraction(1, 2), Fraction(-1, 2)])
 def test_a_simulated_run_meets_every_hypothesis_about_single_runs(agent, beta):
     spec, recording = simulated(agent, beta, 40, seed=3)
-    example = runs.of_runs(MDP, agent, spec, [(tuple(map(int, recording.states[:, 1:].flat)), 1)])
-    example["Q"] = lambda k, h, s, a, w: recording.q_values[k - 1, h - 1, int(s) - 1, int(a) - 1]
+    tables = (recording.states, recording.policies, recording.q_values)
+    played = [runs.Episode(*parts) for parts in zip(*(table.tolist() for table in tables), strict=True)]
+    example = runs.of_runs(MDP, agent, spec, [(tuple(recording.states[:, 1:].flat), 1)], [played])
     example["action"] = lambda k, h, w: recording.actions[k - 1, h - 1] + 1
     assert (recording.q_values[-1, 0] < 2).any()
     assert unmet(example) == [episodes.is_drawn.words, "The bonus constant c is at least 1/sqrt(2)."]
