@@ -35,11 +35,11 @@ FAULTS = {
         "ROOT = sqrt(H**3 * S**2 * A * iota**2) * T ** Fraction(1, 3)",
         "The explicit bound is at most",
     ),
-    "no union bound over the counts": (
-        "papers/confidence.py",
-        "index.high * share\n",
-        "(1 if index is m else index.high) * share\n",
-        "By a union bound",
+    "no union bound over steps and counts": (
+        "agents/rules.py",
+        "return log(multiplier * pairs * total_steps / delta)",
+        "return log(multiplier * pairs / delta)",
+        "By Weissman's inequality",
     ),
     "no union bound over the two events": (
         "papers/tradeoff/rsvi_proof.py",

@@ -169,7 +169,7 @@ def risk_factors(proof: Proof) -> object:
 def closing(proof: Proof) -> object:
     """The explicit bound is at most 3/5 + c times the printed one."""
     proof.have((log(2 / delta) > 0) & (LEVEL >= 0), LEVEL_IS_REAL)
-    proof.have((RISK_FACTOR > 0) & (ROOT >= 0))
+    proof.have((RISK_FACTOR >= 0) & (ROOT >= 0))
     most, bonuses = Fraction(9, 5) * ROOT, 2 * sqrt(S * iota) * H**2 * PAIRS
     proof.have(most**2 >= LEVEL**2, _SIZES.applied(u=H * S**2 * A, x=iota, y=log(2 / delta)) * (H**2 * T))
     of_noise = proof.have(most >= LEVEL, _SQUARES.applied(x=LEVEL, y=most))
