@@ -1,20 +1,16 @@
 """Statements about runs, made false by their agent: one with no bonus, or one that lacks the repair."""
 
 from proofs_check.decoys.strengthening import decoy
-from rsverify.papers.cascaded import corollaries as paper, layer_counts, optimism, upper_bounds
+from rsverify.papers.cascaded import corollaries as paper, layer_counts, upper_bounds
 from rsverify.papers.tradeoff import corollaries as slides, rsq
 
 _CLAIMS_BY_AGENT = {
     "rsvi2": (upper_bounds.lemma_6_6, layer_counts.lemma_b2),
     "rsq-repaired": (
         rsq.repaired_theorem_11,
-        rsq.repaired_rsq_is_optimistic,
         slides.repaired_rsq_near_neutral,
     ),
-    "rsq2-repaired": (
-        *(upper_bounds.repaired_theorem_6_2, upper_bounds.repaired_lemma_6_7),
-        *(optimism.repaired_rsq2_is_optimistic, optimism.repaired_lemma_d3),
-    ),
+    "rsq2-repaired": (upper_bounds.repaired_theorem_6_2, upper_bounds.repaired_lemma_6_7),
 }
 
 DECOYS = [
@@ -40,16 +36,4 @@ DECOYS = [
     decoy(
         paper.polynomial_bounds_after_repair, "RSQ2 needs no repair.", "unrepaired", agents=("rsvi2", "rsq2")
     ),
-    *(
-        decoy(original, "A twentieth of the bonus is enough.", agent=f"{agent}:bonus={bonus}/20")
-        for original, agent, bonus in (
-            (rsq.repaired_rsq_is_optimistic, "rsq-repaired", "abs(exp(beta*H) - 1)*sqrt(H*iota/n)"),
-            (
-                optimism.repaired_rsq2_is_optimistic,
-                "rsq2-repaired",
-                "abs(exp(beta*steps_left) - 1)*sqrt(H*iota/n)",
-            ),
-        )
-    ),
-    decoy(optimism.repaired_lemma_d3, "Half of gamma is enough in place of twice gamma.", gammas=1 / 2),
 ]

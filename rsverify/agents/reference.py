@@ -145,6 +145,10 @@ class _QLearning(ReferenceAgent):
         self._moments: dict[tuple[int, int, int], tuple[Number, Number]] = {}
         self._uses_variance = variant.uses_variance
 
+    def accumulator(self, step: int, state: int, action: int) -> Number:
+        """The exponential value before it is clipped."""
+        return self._unclipped.get((step, state, action), self._estimates[step][state][action])
+
     def _learn(self, entry: tuple[int, int, int], reward: Fraction, next_state: int) -> None:
         step, state, action = entry
         sign, visits, previous = self._sign, self._visits[entry], self._estimates[step][state][action]

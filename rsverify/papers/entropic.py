@@ -9,7 +9,7 @@ from rsverify.terms.notation import Expr, Prop, between, both, each, exp, implie
 larger, mean, variance, least, greatest = symbols("larger mean variance least greatest")
 
 
-def within(value: Expr, centre: Expr, distance: Expr) -> Prop:
+def within(value: Expr, centre: Expr | int, distance: Expr) -> Prop:
     return between(-distance, value - centre, distance)
 
 

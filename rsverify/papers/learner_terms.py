@@ -9,7 +9,7 @@ import numpy as np
 from rsverify import simulation
 from rsverify.arithmetic import Exact, Number, rational
 from rsverify.claims import Relation, by_effort, vacuous, with_probability
-from rsverify.papers.rsvi_terms import Terms, everywhere
+from rsverify.papers.rsvi_terms import Terms
 from rsverify.papers.runs import DELTA, Instance
 
 
@@ -84,11 +84,6 @@ class LearnerTerms(Terms):
         return self.gaps(self.best_worths, self.at_states(self.played_values)[:, :-1])
 
     @cached_property
-    def errors(self) -> np.ndarray:
-        """The middle of Lemma D.3."""
-        return self.rising(self.estimates) - self.rising(self.worths)
-
-    @cached_property
     def _episodes_by_entry(self) -> list[tuple[np.ndarray, int]]:
         pairs = self.recording.states[:, :-1] * self.actions + self.recording.actions
         return [
@@ -119,17 +114,6 @@ class LearnerTerms(Terms):
             kept = np.cumprod(np.append(1, 1 - rates[1:]))
             sums[episodes[1:], step] = (kept * np.cumsum(rates * samples[episodes, step] / kept))[:-1]
         return sums
-
-    @cached_property
-    def later_errors(self) -> np.ndarray:
-        """The error of V at the next state."""
-        return self.at_states(self.rising(self.values) - self.rising(self.optimal_values))[:, 1:]
-
-    def error_is_bounded(self, *, gammas: float = 2) -> Relation:
-        """The upper bound of Lemma D.3."""
-        gamma = 2 * self.weighted_past(self.bonuses(self.earlier_visits + 1))
-        bound = gammas * gamma + np.exp(max(self.beta, 0)) * self.weighted_past(self.later_errors)
-        return everywhere(self.errors, bound, "upper bound", self.earlier_visits > 0)
 
     @cached_property
     def _excess_table(self) -> np.ndarray:

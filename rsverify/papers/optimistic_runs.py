@@ -27,10 +27,6 @@ HARD_RUNS = {
     "beta": samples(*map(Fraction, ("1/2", "-1/2", "2", "-2"))),
 }
 """The domains of a claim about an agent's estimates."""
-RECORDED_RUNS = HARD_RUNS | {"instance": samples(*ADVERSARIAL, CLIP_TRAP)}
-"""The same for a claim that reads a recording."""
-TRAPPING_RUNS = HARD_RUNS | {"instance": samples(*ADVERSARIAL, CLIP_TRAP, RARE_TRAP, ATTACKED)}
-"""The same for Q-learning, with traps that catch both printed agents."""
 REPAIR_IS_OPTIMISTIC = (
     "The clip trap costs too little for any run that can be played to show it in the regret. So the claim "
     "also asks for what the repair is meant to restore: optimism on that trap."

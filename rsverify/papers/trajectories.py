@@ -117,7 +117,7 @@ _CONTINUES = PATHS.suppose(
 )
 
 
-def mean(value: Expr) -> Expr:
+def mean(value: Expr | int) -> Expr:
     return total(w, chance * value)
 
 
@@ -138,7 +138,7 @@ def _unfolded(proof: Proof, worth: Expr, one_step: Expr, *reasons: Reason) -> No
     proof.have(total(w, weighted).at(h=h + 1) == longer, _BRANCHES)
 
 
-def _at_the_start(proof: Proof, value: Expr) -> None:
+def _at_the_start(proof: Proof, value: Expr | int) -> None:
     first, rest = mean(value).at(h=h0), total(w.over(1, 1), chance * value).at(h=h0)
     proof.have(first == rest, _STARTS)
 
@@ -230,8 +230,7 @@ def linked(setting: Setting, solved: Table, follows: Line, provided: Prop | None
                 later_on.by(one_step.at(h=h - 1), step.earlier.at(h=h - 1))
         proof.have(compare(exp(beta * value), exp(beta * first_q)), step.at(h=H), one_step.at(h=H))
 
-    if solved.is_greatest:
-        is_greatest = solved.is_greatest
+    if is_greatest := solved.optimality:
 
         @setting.line(value <= first_q)
         def _at_most(proof: Proof) -> object:

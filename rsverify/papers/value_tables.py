@@ -6,14 +6,26 @@ from typing import NamedTuple
 
 from rsverify.deduction.proofs import Proof
 from rsverify.deduction.reasons import Reason
-from rsverify.deduction.settings import Line, Setting
+from rsverify.deduction.settings import Lemma, Line, Setting
 from rsverify.papers import backups, entropic
-from rsverify.papers.backups import beta
+from rsverify.papers.backups import beta, x
 from rsverify.papers.entropic import within
 from rsverify.papers.episodes import A, H, P, S, a, h, r, s, stage, t
 from rsverify.papers.solved_examples import solved_mdps
 from rsverify.papers.value_iteration import about_backups, backup_of, later, steps_left
-from rsverify.terms.notation import Expr, Index, Prop, between, both, each, implies, total, unknown, whole
+from rsverify.terms.notation import (
+    Expr,
+    Index,
+    Prop,
+    between,
+    both,
+    each,
+    exp,
+    implies,
+    total,
+    unknown,
+    whole,
+)
 
 MODEL = Setting("values", (S, A, H, beta), solved_mdps)
 MODEL.suppose(
@@ -26,6 +38,16 @@ adds_to_one = MODEL.suppose("They add up to 1.", each(h, s, a, total(t, P) == 1)
 IS_SMALL = abs(beta) * H <= 1
 
 
+def rising(value: Expr | int) -> Expr:
+    """An exponential value, divided by beta so that it rises with the value."""
+    return exp(beta * value) / beta
+
+
+RISE_FROM_ZERO = Lemma(
+    implies((beta != 0) & (x >= 0), rising(x) - rising(0) <= abs(exp(beta * x) - 1) / abs(beta))
+)
+
+
 class Table(NamedTuple):
     """A solution of the Bellman equations, and the lines that say so."""
 
@@ -35,7 +57,12 @@ class Table(NamedTuple):
     ends: Line
     is_value: Line
     is_backup: Line
-    is_greatest: Line | None = None
+    optimality: Line | None = None
+
+    @property
+    def is_greatest(self) -> Line:
+        assert self.optimality, "the table is not an optimal one"
+        return self.optimality
 
 
 def any_policy(setting: Setting, words: str, name: str, *leading: Index) -> Expr:
@@ -82,7 +109,7 @@ def optimal_table(setting: Setting, mark: str, *, is_neutral: bool = False) -> T
     greedy = any_policy(setting, f"greedy_{mark} is a policy.", f"greedy_{mark}")
     solved = table(setting, mark, greedy, is_neutral=is_neutral)
     words = f"That policy is greedy, with any rule for ties: V_{mark} is the greatest Q_{mark}."
-    return solved._replace(is_greatest=setting.suppose(words, each(h, s, a, solved.q <= solved.v)))
+    return solved._replace(optimality=setting.suppose(words, each(h, s, a, solved.q <= solved.v)))
 
 
 @contextmanager
@@ -95,7 +122,6 @@ def backwards(proof: Proof, of_v: Prop, *at_the_end: Reason) -> Iterator[Proof]:
 
 
 def dominated(setting: Setting, played: Table, best: Table, *leading: Index) -> Line:
-    assert best.is_greatest
     monotone = about_backups(
         backups.monotone, f=(t, later(best.v)), F=best.q, g=(t, later(played.v)), G=played.q
     )
@@ -141,7 +167,7 @@ def converging(setting: Setting, risky: Table, neutral: Table) -> tuple[Line, Li
                 one_step(any_action, proof.earlier.at(h=h + 1, s=t))
             for own, other in ((risky, neutral), (neutral, risky)):
                 inside.by(any_action.at(a=own.choice), own.is_value)
-                inside.by(*([other.is_greatest.at(a=own.choice)] if other.is_greatest else []))
+                inside.by(*([other.is_greatest.at(a=own.choice)] if other.optimality else []))
 
     @setting.line(each(h, s, a, of_q))
     def q_values(proof: Proof) -> None:

@@ -77,17 +77,7 @@ def test_the_weighted_targets_and_bonuses_rebuild_the_kernels_estimates(terms):
     assert rebuilt[is_off_clip] == pytest.approx(terms.rising(terms.estimates)[is_off_clip])
 
 
-@pytest.mark.parametrize(
-    ("claim", "term", "factor"),
-    [
-        (layer_count_steps.excess_recursion, "exponential_noises", 0),
-        (layer_count_steps.weighted_noise_is_small, "exponential_noises", 30),
-        (layer_count_steps.excess_covers_the_policy_gap, "exponential_excesses", 1 / 2),
-        (layer_count_steps.errors_pass_to_the_next_step, "errors", 3 / 4),
-    ],
-    ids=lambda value: getattr(value, "id", value),
-)
-def test_the_steps_along_runs_can_fail(monkeypatch, claim, term, factor):
-    original = getattr(LearnerTerms, term).func
-    monkeypatch.setattr(LearnerTerms, term, property(lambda terms: factor * original(terms)))
-    assert check(claim, effort="quick").verdict == "refuted"
+def test_the_bound_on_the_weighted_noise_can_fail(monkeypatch):
+    original = LearnerTerms.exponential_noises.func
+    monkeypatch.setattr(LearnerTerms, "exponential_noises", property(lambda terms: 30 * original(terms)))
+    assert check(layer_count_steps.weighted_noise_is_small, effort="quick").verdict == "refuted"

@@ -1,7 +1,7 @@
 """The written proofs about the cascaded gaps (4.3) and the minimal gap (4.4), for any MDP."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rsverify.deduction import sums
 from rsverify.deduction.proofs import Proof
@@ -51,7 +51,6 @@ _SPAN = Lemma(
 
 GAPS = MODEL.extended(M, name="gaps", examples=gap_examples.any_mdp)
 best = optimal_table(GAPS, "star")
-assert best.is_greatest
 GAPS.suppose(
     "Take any M trajectories, such as all of them, or all that can occur.",
     both(whole(M), M >= 1, each(i, h, s.holds(state) & a.holds(action))),
@@ -84,7 +83,7 @@ _IS_GAP = GAPS.suppose(
 )
 
 
-def _gap_of(formula: Callable[..., Expr], value: Expr, q_value: Expr, earned: Expr = earned) -> Expr:
+def _gap_of(formula: Callable[..., Any], value: Expr, q_value: Expr, earned: Expr = earned) -> Expr:
     return traced(lambda: formula(value, q_value, reward_so_far=earned, beta=beta), nonzero=beta)
 
 
@@ -217,10 +216,9 @@ def condition(proof: Proof) -> object:
 _SMALL = GAPS.extended(examples=gap_examples.nearly_neutral)
 _SMALL.suppose("beta is small.", IS_SMALL)
 _neutral = optimal_table(_SMALL, "star0", is_neutral=True)
-assert _neutral.is_greatest
 _V_IS_NEAR, _Q_IS_NEAR = converging(_SMALL, best, _neutral)
 _v0, _q0 = _neutral.v.at(s=state), _neutral.q.at(s=state)
-neutral_gap, _DRIFT = formulas.neutral_gap(_v0, _q0), abs(beta) * H**3
+neutral_gap, _DRIFT = traced(lambda: formulas.neutral_gap(_v0, _q0)), abs(beta) * H**3
 _STEPS = Lemma(implies((beta != 0) & within(beta * x, 0, (beta * H) ** 2), within(x, 0, abs(beta) * H**2)))
 
 
@@ -340,7 +338,7 @@ _PAYS = _PRINTED.suppose(
 )
 
 
-def _of_a_sure_value(proof: Proof, sure: Expr, *reasons: Reason) -> None:
+def _of_a_sure_value(proof: Proof, sure: Expr | int, *reasons: Reason) -> None:
     proof.summed(t, P * exp(beta * later(best.v)) == P * exp(beta * (r + sure)), *reasons)
     proof.have(exp(beta * best.q) == exp(beta * (r + sure)), best.is_backup, adds_to_one)
     proof.have(best.q == r + sure, INJECTIVE.applied(x=best.q, y=r + sure))

@@ -18,9 +18,12 @@ from rsverify.claims import (
     samples,
     sum_over,
 )
+from rsverify.claims.theorems import stated
+from rsverify.papers import q_learning
+from rsverify.papers.cascaded import excess_proof
 from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
 from rsverify.papers.rsvi_terms import everywhere
-from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance
+from rsverify.papers.runs import ADVERSARIAL, Instance
 from rsverify.papers.sizes import BETA, value_range
 from rsverify.papers.stalls import CROWD, crowded_errors
 from rsverify.planning import semi_normaliser
@@ -31,7 +34,7 @@ _BOTH_SIGNS = "For beta < 0 every difference of exponential values is reversed."
 _PREFIX = {"steps_before": integers(at_least=0), "earned": reals(at_least=0)}
 
 
-@claim(
+excess_recursion = stated(
     "cascaded.lemma-b.2.recursion",
     About(
         title="One step of the recursion",
@@ -40,19 +43,10 @@ _PREFIX = {"steps_before": integers(at_least=0), "earned": reals(at_least=0)}
         r"(e^{\beta V_{h+1}^k} - e^{\beta V_{h+1}^{\pi^k}})(s_{h+1}^k) + 2 b_h^k + \zeta_{h+1}^k",
         reading=f"{_BOTH_SIGNS} The step needs concentration for all V at once, which c = 1/sqrt(2) gives.",
     ),
-    **_RUNS,
+    excess_proof.recursion,
+    "With probability 1 - delta/2, RSVI2's excess over its policy's value is always at most that of the "
+    "next step, twice the bonus and the noise.",
 )
-def excess_recursion(instance: Instance, beta: Number) -> Relation:
-    """With probability 1 - delta/2, RSVI2's excess over its policy's value is always at most that of the next
-    step, twice the bonus and the noise."""
-
-    def event(terms: LearnerTerms) -> Relation:
-        excesses = terms.exponential_excesses
-        later = np.exp(terms.beta * terms.recording.rewards) * excesses[:, 1:] + terms.exponential_noises
-        bonus = terms.bonuses(np.maximum(terms.earlier_visits, 1))
-        return everywhere(excesses[:, :-1], later + 2 * bonus, "recursion")
-
-    return along_learner_runs("rsvi2", instance, beta, event)
 
 
 @claim(
@@ -178,7 +172,7 @@ def reciprocal_counts_are_bounded(visits: Number) -> Relation:
     return at_most(sum(Fraction(1, count) for count in range(1, int(visits) + 1)), 2)
 
 
-@claim(
+excess_covers_the_policy_gap = stated(
     "cascaded.lemma-b.2.dominance",
     About(
         title="The lower bound on the excess",
@@ -188,16 +182,9 @@ def reciprocal_counts_are_bounded(visits: Number) -> Relation:
         reading="Divided by beta, which serves both signs.",
         uses=("cascaded.lemma-d.2",),
     ),
-    **_RUNS,
+    excess_proof.dominance,
+    "With probability 1 - delta/2, RSVI2's normalised excess is at least its policy-controlled gap.",
 )
-def excess_covers_the_policy_gap(instance: Instance, beta: Number) -> Relation:
-    """With probability 1 - delta/2, RSVI2's normalised excess is at least its policy-controlled gap."""
-
-    def event(terms: LearnerTerms) -> Relation:
-        excesses = terms.reward_weights * terms.exponential_excesses[:, :-1] / abs(terms.beta)
-        return everywhere(terms.policy_gaps, excesses, "policy-controlled gap")
-
-    return along_learner_runs("rsvi2", instance, beta, event)
 
 
 @claim(
@@ -245,7 +232,7 @@ def reciprocal_roots_telescope(count: Number) -> Relation:
     return at_most(sum_over(lambda i: 1 / sqrt(i), 1, count), 2 * sqrt(count))
 
 
-@claim(
+errors_pass_to_the_next_step = stated(
     "cascaded.lemma-b.3.exchange",
     About(
         title="Exchanging the sums",
@@ -254,22 +241,14 @@ def reciprocal_roots_telescope(count: Number) -> Relation:
         r"V_{h+1}^*})(s_{h+1}^{k_i}) \le (1 + 1/H) \sum_k (e^{\beta Q_{h+1}^k} - e^{\beta "
         r"Q_{h+1}^*})(s_{h+1}^k, a_{h+1}^k)",
         reading=f"{_BOTH_SIGNS} Enlarging the weights phi needs errors that are not negative, so the agent "
-        "is the repaired RSQ2. Every prefix of a run is checked with all its episodes selected, which makes "
-        "the weights largest.",
+        "is the repaired RSQ2. The sums run over all the episodes up to any one, which makes the weights "
+        "largest.",
         uses=("tradeoff.learning-rate.reuse", "cascaded.rsq2-optimism.repaired"),
     ),
-    **_RUNS,
+    q_learning.exchange,
+    "With probability 1 - delta, the weighted errors of V add up to at most 1 + 1/H times the errors of "
+    "the next step's Q.",
 )
-def errors_pass_to_the_next_step(instance: Instance, beta: Number) -> Relation:
-    """With probability 1 - delta, the weighted errors of V add up to at most 1 + 1/H times the errors of the
-    next step's Q."""
-
-    def event(terms: LearnerTerms) -> Relation:
-        weighted = terms.weighted_past(terms.later_errors)[:, :-1].cumsum(axis=0)
-        later = (1 + 1 / terms.horizon) * terms.errors[:, 1:].cumsum(axis=0)
-        return everywhere(weighted, later, "summed errors")
-
-    return along_learner_runs("rsq2-repaired", instance, beta, event, failure=DELTA)
 
 
 @claim(

@@ -3,32 +3,25 @@
 from dataclasses import replace
 
 from rsverify.agents import Spec, reference_agent, rules
-from rsverify.arithmetic import Ball, Exact, Number, rational
+from rsverify.arithmetic import Exact, Number, rational
 from rsverify.claims import (
     About,
     Fault,
     Relation,
-    afford,
     all_of,
     at_least,
     at_most,
-    by_effort,
     claim,
     integers,
     reals,
     samples,
-    vacuous,
 )
 from rsverify.claims.theorems import stated
-from rsverify.papers.learner_terms import LearnerTerms, along_learner_runs
+from rsverify.papers import q_learning
 from rsverify.papers.optimistic_runs import (
-    RECORDED_RUNS,
-    TRAPPING_RUNS,
     escapes_the_trap,
-    stays_optimistic,
 )
-from rsverify.papers.rsvi_terms import everywhere
-from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance
+from rsverify.papers.runs import DELTA
 from rsverify.papers.sizes import BETA, SIZES
 from rsverify.papers.stalls import START_INPUTS, ZERO_START_CEILING, idle_mdp, zero_start_ceiling
 from rsverify.papers.tradeoff.citations import RATE_CLAIMS
@@ -37,10 +30,12 @@ from rsverify.papers.value_iteration import MODEL_IN_WORDS, optimism
 from rsverify.planning import solve
 
 SEEKING_TRAP, AVERSE_TRAP = Trap("rsq2", "1/3", "1/200000"), Trap("rsq2-optimistic", "-1/3", "1/200000")
-REPAIR_IN_WORDS = (
+_REPAIRED_AGENT = (
     "The repaired agent starts at H - h + 1 for both signs, averages an unclipped accumulator, and clips "
-    "only when it reads Q. c is 1."
+    "only when it reads Q."
 )
+REPAIR_IN_WORDS = f"{_REPAIRED_AGENT} c is 1."
+_REPAIRED_MODEL = f"{_REPAIRED_AGENT} {q_learning.MODEL_IN_WORDS}"
 _OPTIMISM = About(
     title="Optimism of RSQ2",
     place="Section 5, Algorithm 2",
@@ -168,16 +163,12 @@ def optimistic_start_suffices(**inputs: Number) -> Relation:
     return escapes_the_trap("rsq2-optimistic", **inputs)
 
 
-@claim(
+repaired_rsq2_is_optimistic = stated(
     "cascaded.rsq2-optimism.repaired",
-    replace(_OPTIMISM, title="Optimism of the repaired RSQ2", reading=REPAIR_IN_WORDS),
-    **TRAPPING_RUNS,
+    replace(_OPTIMISM, title="Optimism of the repaired RSQ2", reading=_REPAIRED_MODEL),
+    q_learning.optimism,
+    "The repaired RSQ2 keeps Q >= Q* and V >= V* throughout with probability 1 - delta.",
 )
-def repaired_rsq2_is_optimistic(
-    instance: Instance, beta: Number, *, agent: str = "rsq2-repaired"
-) -> Relation:
-    """The repaired RSQ2 keeps Q >= Q* and V >= V* throughout with probability 1 - delta."""
-    return stays_optimistic(agent, instance, beta)
 
 
 @claim(
@@ -247,43 +238,27 @@ def averse_lemma_d3(**inputs: Number) -> Relation:
     return at_least(ceiling, optimum, "the estimate, from above")
 
 
-@claim(
+upper_half_of_lemma_d3 = stated(
     "cascaded.lemma-d.3.upper",
     replace(
         _LEMMA_D3,
         title="The upper bound of Lemma D.3",
         latex=_LEMMA_D3.latex.removeprefix(r"0 \le "),
-        reading=f"{_LEMMA_D3.reading} c is 1. The bound enlarges the factor exp(beta r) in front of the next "
+        reading=f"{_LEMMA_D3.reading} The bound enlarges the factor exp(beta r) in front of the next "
         "step's errors, which is sound only while they are not negative. So a run counts only if it keeps "
-        "V >= V*, which for beta < 0 the zero start rules out.",
+        f"V >= V*, which for beta < 0 the zero start rules out. {q_learning.MODEL_IN_WORDS}",
     ),
-    instance=samples(*ADVERSARIAL),
-    beta=samples("1/2", "2"),
+    q_learning.printed_upper_bound,
+    "Except with probability delta, a run of the printed RSQ2 that stays optimistic obeys the upper bound of "
+    "Lemma D.3.",
 )
-def upper_half_of_lemma_d3(instance: Instance, beta: Exact) -> Relation:
-    """Except with probability delta, a run of the printed RSQ2 that stays optimistic obeys the upper bound of
-    Lemma D.3."""
-
-    def event(terms: LearnerTerms) -> Relation:
-        return vacuous("the run lost optimism") if terms.run.first_v_violation else terms.error_is_bounded()
-
-    return along_learner_runs("rsq2", instance, Ball(beta), event, failure=DELTA)
 
 
-@claim(
+repaired_lemma_d3 = stated(
     "cascaded.lemma-d.3.repaired",
     replace(
-        _LEMMA_D3, title="Lemma D.3 for the repaired RSQ2", reading=f"{_LEMMA_D3.reading} {REPAIR_IN_WORDS}"
+        _LEMMA_D3, title="Lemma D.3 for the repaired RSQ2", reading=f"{_LEMMA_D3.reading} {_REPAIRED_MODEL}"
     ),
-    **RECORDED_RUNS,
+    q_learning.both_bounds,
+    "The repaired RSQ2 obeys both bounds of Lemma D.3 in all episodes, with probability 1 - delta.",
 )
-def repaired_lemma_d3(
-    instance: Instance, beta: Number, *, agent: str = "rsq2-repaired", gammas: float = 2
-) -> Relation:
-    """The repaired RSQ2 obeys both bounds of Lemma D.3 in all episodes, with probability 1 - delta."""
-    afford(abs(beta) <= by_effort(1, 2, 2))
-
-    def event(terms: LearnerTerms) -> Relation:
-        return all_of(everywhere(0, terms.errors, "lower bound"), terms.error_is_bounded(gammas=gammas))
-
-    return along_learner_runs(agent, instance, beta, event, failure=DELTA)

@@ -5,20 +5,20 @@ from dataclasses import replace
 from rsverify.arithmetic import Number
 from rsverify.bounds import Bound
 from rsverify.claims import About, Fault, Relation, all_of, claim
+from rsverify.claims.theorems import stated
+from rsverify.papers import q_learning
 from rsverify.papers.bounded_runs import GROWING_RUNS_IN_WORDS, ROOT_RUNS, Case
 from rsverify.papers.optimistic_runs import (
     REPAIR_IS_OPTIMISTIC,
-    TRAPPING_RUNS,
     escapes_the_trap,
-    stays_optimistic,
     stays_repaired,
 )
-from rsverify.papers.runs import Instance
 from rsverify.papers.tradeoff.citations import RATE_CLAIMS
 from rsverify.papers.traps import AVERSE_TRAP_INPUTS, TRAP_INPUTS, Trap, clip_trap
 
 _SEEKING, _AVERSE = Trap("rsq", "1/10", "1e-6"), Trap("rsq", "-1/10", "1e-6")
-_REPAIR = "The repaired agent averages an unclipped accumulator, and clips only when it reads Q. c is 1."
+_REPAIRED_AGENT = "The repaired agent averages an unclipped accumulator, and clips only when it reads Q."
+_REPAIR = f"{_REPAIRED_AGENT} c is 1."
 _OPTIMISM = About(
     title="Optimism of RSQ",
     place="Algorithm 2 and slide 'Mechanism of RSQ'",
@@ -70,14 +70,16 @@ def averse_rsq_is_optimistic(**inputs: Number) -> Relation:
     return escapes_the_trap("rsq", **inputs)
 
 
-@claim(
+repaired_rsq_is_optimistic = stated(
     "tradeoff.rsq-optimism.repaired",
-    replace(_OPTIMISM, title="Optimism of the repaired RSQ", reading=_REPAIR),
-    **TRAPPING_RUNS,
+    replace(
+        _OPTIMISM,
+        title="Optimism of the repaired RSQ",
+        reading=f"{_REPAIRED_AGENT} {q_learning.MODEL_IN_WORDS}",
+    ),
+    q_learning.optimism,
+    "With an unclipped accumulator, Q >= Q* and V >= V* throughout, with probability 1 - delta.",
 )
-def repaired_rsq_is_optimistic(instance: Instance, beta: Number, *, agent: str = "rsq-repaired") -> Relation:
-    """With an unclipped accumulator, Q >= Q* and V >= V* throughout, with probability 1 - delta."""
-    return stays_optimistic(agent, instance, beta)
 
 
 @claim("tradeoff.theorem-11", _SEEKING.against_bound(_UNIFORM_THEOREM), **TRAP_INPUTS)

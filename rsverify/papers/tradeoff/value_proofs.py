@@ -90,7 +90,6 @@ def risk_consistency(proof: Proof) -> object:
 
 _OPTIMAL = PATHS.extended(is_greedy, examples=rival_paths)
 _best = optimal_table(_OPTIMAL, "star")
-assert _best.is_greatest
 _KEEPS_TO_IT = _OPTIMAL.suppose(
     "If `is_greedy` is 1, the actions after the first are the greedy ones. Otherwise they are any.",
     each(after_first, w, implies(is_greedy == 1, action == _best.choice.at(s=state))),
