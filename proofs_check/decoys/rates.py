@@ -1,10 +1,10 @@
 """Bounds made false by their rate, so that no constant would mend them."""
 
-from sympy import Rational, exp
+from sympy import Rational
 
 from proofs_check.decoys.strengthening import decoy, scaled
-from rsverify.bounds.symbols import A, D, H, K, T, gap, lam, n, p, xi
-from rsverify.papers.cascaded import layer_counts, lower_bounds, upper_bounds
+from rsverify.bounds.symbols import A, D, H, T, gap, lam, n
+from rsverify.papers.cascaded import layer_counts, upper_bounds
 from rsverify.papers.tradeoff import rsq
 
 _IN_T = {
@@ -22,15 +22,12 @@ _IN_THE_LAYER = {
     "hundred": ("100^n may replace 4^n.", 25**-n),
     "no-gap": ("The factor 1/Delta_min^2 is not needed.", gap**2),
 }
-_NO_DECAY = {"no-decay": ("The factor of decay is not needed.", exp(8 * K * xi**2 / (p * (1 - p))))}
 _FALSE_RATES = {
     rsq.repaired_theorem_11: _IN_T,
     upper_bounds.repaired_theorem_6_2: _IN_THE_GAP,
     layer_counts.lemma_b2: _IN_THE_LAYER,
     layer_counts.lemma_b3: _IN_THE_LAYER,
     layer_counts.repaired_lemma_b3: _IN_THE_LAYER,
-    lower_bounds.regret_on_the_bandits: _NO_DECAY,
-    lower_bounds.wrong_pulls_on_the_bandits: _NO_DECAY,
 }
 
 DECOYS = [

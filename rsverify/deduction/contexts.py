@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cache, partial
+from math import lcm
 from typing import NamedTuple, Self
 
 from rsverify.deduction.pieces import Piece, calls_in
@@ -184,10 +185,10 @@ class Context:
 
     def _tighten(self, fact: Fact) -> None:
         """A positive whole number is at least 1."""
-        terms = fact.form.terms.items()
-        is_whole = all(c.q == 1 and all(a in self.wholes and n == 1 for a, n in m) for m, c in terms)
+        is_whole = all(a in self.wholes and n == 1 for monomial in fact.form.terms for a, n in monomial)
         if fact.strict and is_whole and fact.form.rational is None:
-            self.derive(Fact(fact.form - 1), Theorem("integrality", fact.form))
+            form = fact.form * lcm(*(int(c.q) for c in fact.form.terms.values()))
+            self.derive(Fact(form - 1), Theorem("integrality", form))
 
 
 def _cut(fact: Fact, proof: Theorem, user: Theorem) -> Theorem:

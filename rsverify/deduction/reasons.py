@@ -11,6 +11,7 @@ from rsverify.kernel.facts import Fact, equation, normal
 from rsverify.kernel.forms import Atom, Form, Function, variable
 from rsverify.kernel.statements import Goal, Reader, Values
 from rsverify.provers.goals import attempt
+from rsverify.provers.scopes import size_in
 from rsverify.provers.theorems import Theorem, instance
 from rsverify.terms.notation import Expr, term_of
 from rsverify.terms.term import Term
@@ -77,6 +78,8 @@ class _Multiple(Reason):
         facts = {normal(offer.fact) for offer in offers}
         for offer in offers:
             yield replace(offer, equation=None)
+            if size_in(offer.fact) is not None:
+                continue  # It only says that a divisor is not 0, and its multiples cost a search.
             fact, product = offer.fact, Fact(offer.fact.form * factor)
             if not fact.strict and facts.issuperset(map(normal, equation(fact.form))):
                 yield Offer(

@@ -6,9 +6,9 @@ Risk is often given as a weight W = exp(|beta| payoff) and a sign, which keeps t
 from dataclasses import dataclass
 from functools import cached_property
 
-from rsverify.arithmetic import Number, ceil, exp, log, minimum, rational, sqrt
+from rsverify.arithmetic import Number, exp, log, sqrt
 from rsverify.claims import reals
-from rsverify.planning import cascaded_gap, entropic_value, least_loss
+from rsverify.planning import cascaded_gap, entropic_value
 
 ARMS = {"base": reals(above=0, at_most="1/4"), "share": reals(above=0, at_most=1)}
 """The domains of the paper's p_2, and of xi as a part of p_2/4."""
@@ -51,27 +51,11 @@ class Pair:
     first: Bandit
     second: Bandit
 
-    def least_summed_regret(self, episodes: Number) -> Number:
-        """The two expected regrets added together, for the algorithm that makes this sum least."""
-        costs = self.first.advantage, -self.second.advantage
-        return least_loss(self.first.chances, self.second.chances, int(rational(episodes)), costs=costs)
-
-    def minimal_gap(self, *, first_reward: int = 0) -> Number:
-        """The cascaded gap of the first bandit's MDP, whose opening step pays `first_reward`."""
+    def minimal_gap(self) -> Number:
+        """The cascaded gap of the first bandit's MDP."""
         bandit = self.first
-        better, worse = (first_reward + bandit.value(chance) for chance in bandit.chances)
+        better, worse = (bandit.value(chance) for chance in bandit.chances)
         return cascaded_gap(better, worse, reward_so_far=0, beta=bandit.beta, horizon=bandit.payoff + 1)
-
-
-def wrong_pulls_after_testing(here: Number, there: Number, episodes: Number) -> Number:
-    """A ceiling on one policy's wrong pulls, summed over two bandits that differ only in arm 2's chance.
-
-    The policy pulls arm 2 m times, and then keeps to the arm that is better in the likelier bandit. Its two
-    chances of error add up to at most the Bhattacharyya coefficient to the power m.
-    """
-    rate = -log(sqrt(here * there) + sqrt((1 - here) * (1 - there)))
-    trials = minimum(episodes, ceil(log(episodes) / rate))
-    return trials + (episodes - trials) * exp(-rate * trials)
 
 
 def swapped_pair(beta: Number, payoff: Number, base: Number, separation: Number) -> Pair:

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
 
 import pytest
 
@@ -42,16 +41,6 @@ def test_following_the_likelihood_ratio_keeps_wrong_pulls_bounded(worse, better)
         ratios = later
     bound = float(most_wrong_pulls(Ball(worse), Ball(better - worse)))
     assert bound / 4 < wrong_pulls < bound
-
-
-def test_no_search_among_many_actions_misses_less_than_is_counted():
-    episodes, actions = 4, range(5)
-    misses = (
-        sum(paying not in guesses[: k + 1] for paying in actions for k in range(episodes))
-        for guesses in product(actions, repeat=episodes)
-    )
-    counted = lower_bound.many_actions_force_the_bound(beta=Fraction(1, 100), horizon=1, multiple=2).right
-    assert counted.exact == Fraction(min(misses), len(actions))
 
 
 def test_the_printed_bound_exceeds_the_worst_regret_on_a_small_bandit():

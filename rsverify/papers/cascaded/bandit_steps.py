@@ -1,13 +1,8 @@
 """The steps of Lemmas C.3 and C.4. W = exp(|beta| (H - 1)) is 1 + `excess`, and xi is `share` times p_2/4."""
 
 from fractions import Fraction
-from itertools import product
-from math import prod
-from typing import Any
 
-from hypothesis import strategies as st
-
-from rsverify.arithmetic import Ball, Number, exp, expm1, log, log1p
+from rsverify.arithmetic import Number, expm1, log1p
 from rsverify.claims import (
     Fault,
     Relation,
@@ -21,8 +16,8 @@ from rsverify.claims import (
     integers,
     one_of,
     reals,
-    samples,
 )
+from rsverify.claims.theorems import stated
 from rsverify.papers.bandits import (
     ARMS,
     Bandit,
@@ -31,13 +26,11 @@ from rsverify.papers.bandits import (
     cascaded_pair,
     divergence,
 )
+from rsverify.papers.cascaded import lower_bound_proof as proof
 from rsverify.papers.cascaded.places import appendix_step
-from rsverify.planning import least_loss
 
 _SIGN = one_of(1, -1)
 _RISKY_ARMS = {"sign": _SIGN, "excess": reals(above=0), "payoff": integers(at_least=1), **ARMS}
-_ROUNDS = 3
-_HISTORIES = [past for length in range(_ROUNDS) for past in product((0, 1), repeat=length)]
 
 
 @claim(
@@ -151,56 +144,32 @@ def relative_gap_is_large(**arms: Number) -> Relation:
     return all_of(checks)
 
 
-@claim(
+wrong_pulls_reduce_to_a_test = stated(
     *appendix_step(
         "lemma-c.4.testing",
         "Reduction to a test",
         r"\sum_k (\mathbb{P}_p[a^k = a'] + \mathbb{P}_q[a^k = a']) "
         r"\ge \frac{K}{4} e^{-K \mathrm{KL}(\hat{p} \| \hat{q})}",
-        reading="Checked for the policy with the fewest wrong pulls.",
+        reading="The paper splits at K/2 pulls. Our proof applies the inequality to each round, which gives "
+        "twice as much.",
     ),
-    sign=_SIGN,
-    episodes=samples(1, 4, 16),
-    **ARMS,
+    proof.testing,
+    "The Bretagnolle-Huber inequality bounds the wrong pulls through the second arm's divergence.",
 )
-def wrong_pulls_reduce_to_a_test(sign: Number, episodes: Number, base: Number, share: Number) -> Relation:
-    """Splitting at K/2 pulls and the Bretagnolle-Huber inequality bound the wrong pulls through the second
-    arm's divergence."""
-    first, second = cascaded_chances(base, share * base / 4, sign)
-    return at_least(
-        least_loss(first, second, int(episodes)),
-        episodes / 4 * exp(-episodes * divergence(first[1], second[1])),
-    )
 
 
-@claim(
+divergence_counts_second_arm = stated(
     *appendix_step(
         "lemma-c.4.chain-rule",
         "Divergence of the histories",
         r"\mathrm{KL}(\mathbb{P}_p \| \mathbb{P}_q) = \mathbb{E}_p[\sum_k \mathbb{I}\{a^k "
         r"= a'\}] \mathrm{KL}(\hat{p} \| \hat{q})",
-        reading="Checked by summing over the histories of policies for three rounds.",
+        reading="The divergence is written out as the mean, in bandit I, of a run's log-likelihood ratio.",
     ),
-    sign=_SIGN,
-    **ARMS,
-    choices=st.tuples(*[st.integers(0, 1)] * len(_HISTORIES)),
-)
-def divergence_counts_second_arm(
-    sign: Number, base: Number, share: Number, choices: tuple[int, ...]
-) -> Relation:
+    proof.chain_rule,
     """The divergence between the two laws of a policy's history is the expected number of pulls of the second
-    arm times that arm's divergence."""
-    first, second = cascaded_chances(base, share * base / 4, sign)
-    arm_after: dict[Any, int] = dict(zip(_HISTORIES, choices, strict=True))
-    total = pulls = Ball(0)
-    for wins in product((0, 1), repeat=_ROUNDS):
-        arms = [arm_after[wins[:index]] for index in range(_ROUNDS)]
-        here, there = (
-            prod(chances[arm] if won else 1 - chances[arm] for arm, won in zip(arms, wins, strict=True))
-            for chances in (first, second)
-        )
-        total, pulls = total + here * log(here / there), pulls + here * sum(arms)
-    return equal(total, pulls * divergence(first[1], second[1]))
+    arm times that arm's divergence.""",
+)
 
 
 @claim(

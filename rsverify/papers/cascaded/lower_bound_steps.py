@@ -3,9 +3,7 @@
 W stands for exp(|beta| (H - 1)), `payoff` is H - 1 and `base` is the paper's p_2.
 """
 
-from typing import Any
-
-from rsverify.arithmetic import Ball, Number, exp, expm1, rational
+from rsverify.arithmetic import Number, exp, expm1
 from rsverify.bounds import find_bound
 from rsverify.claims import (
     Fault,
@@ -16,19 +14,16 @@ from rsverify.claims import (
     at_most,
     claim,
     equal,
-    greater_than,
     integers,
-    one_of,
     order_at_most,
     reals,
-    samples,
 )
-from rsverify.mdp import MDP, instances
-from rsverify.papers.bandits import ARMS, cascaded_pair
+from rsverify.claims.theorems import stated
+from rsverify.papers.bandits import ARMS
+from rsverify.papers.cascaded import lower_bound_proof as proof
 from rsverify.papers.cascaded.places import appendix_step
-from rsverify.planning import minimal_gap, semi_normaliser, solve
+from rsverify.planning import semi_normaliser
 
-_SOLVED = {"beta": reals(at_least=-10, at_most=10, nonzero=True), "horizon": samples(2, 3, 8), **ARMS}
 _RISK = {"beta": reals(nonzero=True), "payoff": integers(at_least=1)}
 _LONG = _RISK | {"payoff": integers(at_least=7)}
 _SEPARATED = _RISK | {"separation": reals(above=0)}
@@ -43,59 +38,32 @@ def _gap(beta: Number, payoff: Number, separation: Number) -> Number:
     return semi_normaliser(beta, payoff + 1) * separation * expm1(beta * payoff) / beta
 
 
-def _mdp(beta: Number, horizon: Number, base: Number, share: Number, second: bool) -> MDP:
-    return instances.cascaded_bandit(
-        int(horizon), base=base, gap=share * base / 4, averse=beta < 0, second=second
-    )
-
-
-@claim(
+bandits_are_mdps = stated(
     *appendix_step(
         "theorem-6.4.bandits",
         "The bandits as MDPs",
         r"Q_1^*(s_0, a) = \frac{1}{\beta} \log \mathbb{E} e^{\beta \Gamma_a}",
+        reading="The paper's first step pays nothing, so `opening` is 0 there.",
     ),
-    **_SOLVED,
-)
-def bandits_are_mdps(beta: Number, horizon: Number, base: Number, share: Number) -> Relation:
+    proof.bandits,
     """Each bandit is an MDP with three states. The first arm is the better one in bandit I, and the second in
-    II."""
-    pair, checks = cascaded_pair(beta, horizon, base, share * base / 4), []
-    for best, bandit in enumerate((pair.first, pair.second)):
-        values: Any = solve(_mdp(beta, horizon, base, share, bool(best)), rational(beta)).q_values[0][0]
-        checks += [
-            equal(value, bandit.value(chance)) for value, chance in zip(values, bandit.chances, strict=True)
-        ]
-        checks.append(greater_than(values[best], values[1 - best], "better arm"))
-    return all_of(checks)
+    II.""",
+)
 
 
-@claim(
+bandits_have_one_gap = stated(
     *appendix_step(
         "theorem-6.4.minimal-gap",
         "The bandits' minimal gap",
         r"\overline{\Delta}_{\min} = \xi |e^{\beta (H - 1)} - 1| / |\beta|",
         reading="Gaps are taken over reachable states, or equally the start state has no choice after the "
-        "first step. If it kept one, its later gaps would be smaller. The text has s_1 for the start s_0.",
+        "first step. If it kept one, its later gaps would be smaller. The text has s_1 for the start s_0, "
+        "and its `opening` is 0.",
     ),
-    second=one_of(False, True),
-    **_SOLVED,
-)
-def bandits_have_one_gap(
-    second: bool, beta: Number, horizon: Number, base: Number, share: Number
-) -> Relation:
+    proof.one_gap,
     """The only gap that is not zero is the worse arm's at the first step, and its semi-normalised value is
-    xi |e^(beta (H - 1)) - 1|/|beta|."""
-    found = minimal_gap(
-        _mdp(beta, horizon, base, share, second), rational(beta), trajectories="reachable", list_all=True
-    )
-    positive = [gap for gap in found.gaps or () if gap.advantage != 0]
-    printed = _gap(beta, horizon - 1, share * base / 4)
-    return all_of(
-        equal(len(positive), 1, "count"),
-        equal(positive[0].step, 0, "step"),
-        equal(Ball(found.value), printed),
-    )
+    xi |e^(beta (H - 1)) - 1|/|beta|.""",
+)
 
 
 @claim(

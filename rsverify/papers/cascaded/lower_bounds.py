@@ -1,22 +1,19 @@
-"""Theorem 6.4 and Lemmas C.1 to C.4, checked against the best possible algorithm.
+"""Theorem 6.4 and Lemmas C.1 to C.4, whose proof is in lower_bound_proof.py, and two readings that fail.
 
 `weight` is W = exp(|beta| (H - 1)), and `share` is xi as a part of the largest that the hypotheses allow.
 """
 
 from fractions import Fraction
 
-from rsverify.arithmetic import Ball, Number, exp, floor, maximum, minimum
-from rsverify.bounds import Bound, find_bound
+from rsverify.arithmetic import Number, floor
+from rsverify.bounds import find_bound
 from rsverify.claims import (
     About,
     Fault,
     Relation,
-    afford,
-    all_of,
     assume,
     at_least,
     at_most,
-    by_effort,
     claim,
     integers,
     one_of,
@@ -24,33 +21,25 @@ from rsverify.claims import (
     reals,
     samples,
 )
+from rsverify.claims.theorems import stated
 from rsverify.papers.bandits import (
     Pair,
     beta_of,
-    cascaded_chances,
     cascaded_pair,
-    divergence,
-    wrong_pulls_after_testing,
 )
-from rsverify.planning import least_loss
+from rsverify.papers.cascaded import lower_bound_proof as proof
 
 _PLACE = "Appendix C.1"
 _SIGN, _SHARE = one_of(1, -1), reals(above=0, at_most=1)
 _SOME_MDP = (
-    "For each algorithm, on some MDP with that minimal gap. The MDPs are the paper's two bandits, with one "
-    "change: for beta < 0 the first step pays 1. The mean of their regrets, and so the larger, is checked "
-    "for the Bayes-optimal policy, with K at 1/8, 1/4 or 1/2 of its stated order as the effort rises. "
-    "The hidden constant is held to 1/50, which is more than the statement asks."
+    "For each algorithm, randomised or not, on some MDP with that minimal gap. The MDPs are the paper's two "
+    "bandits, with one change: for beta < 0 the first step pays 1. Gaps are taken over reachable states."
 )
-_CONSTANT = Fraction(1, 50)
+_ANY_MULTIPLE = "K may lie between any two multiples, `low` and `high`, of its stated order."
+_LARGE_CONSTANT, _SMALL_CONSTANT = "low exp(-15 high)/64", "low exp(-10 high)/84"
 _LARGE_LATEX = r"\mathbb{E}[\mathcal{R}(K)] \gtrsim \frac{e^{|\beta| (H - 1)} - 1}{\beta^2 \Delta_{\min}}"
 _SMALL_LATEX = r"\mathbb{E}[\mathcal{R}(K)] \gtrsim \frac{H}{\Delta_{\min}}"
 _DECAY_LATEX = r"\exp(-\frac{8 K \xi^2}{p_2 (1 - p_2)})"
-_LONGEST_EXACT = 30
-_LONG_RUNS = (
-    f"Past K = {_LONGEST_EXACT}, where the factor of decay matters, the bound is compared with a ceiling on "
-    "the loss of one good policy, which tests arm 2 and then commits."
-)
 _BANDITS = ("cascaded.theorem-6.4.bandits", "cascaded.theorem-6.4.minimal-gap")
 
 
@@ -62,57 +51,35 @@ def _small_pair(sign: Number, weight: Number, horizon: Number, share: Number) ->
     return cascaded_pair(beta_of(weight, horizon - 1, sign), horizon, 1 / horizon, share / (4 * horizon))
 
 
-def _sizes(pair: Pair, *, first_reward: int = 0) -> dict[str, Number]:
-    gap = pair.minimal_gap(first_reward=first_reward)
-    return {"beta": pair.first.beta, "horizon": pair.first.payoff + 1, "gap": gap}
+def _sizes(pair: Pair) -> dict[str, Number]:
+    return {"beta": pair.first.beta, "horizon": pair.first.payoff + 1, "gap": pair.minimal_gap()}
 
 
-def _summed_regret(pair: Pair, episodes: Number) -> Number:
-    if episodes <= _LONGEST_EXACT:
-        return pair.least_summed_regret(episodes)
-    pulls = wrong_pulls_after_testing(pair.first.chances[1], pair.second.chances[1], episodes)
-    return pulls * maximum(pair.first.advantage, -pair.second.advantage)
-
-
-def _against_best_algorithm(id: str, pair: Pair, constant: Fraction) -> Relation:
-    bound, sizes = find_bound(id), _sizes(pair, first_reward=int(pair.first.beta < 0))
-    # The order is often whole, and a ball around a whole number has no certain floor.
-    episodes = floor(bound.episodes_at(**sizes) / by_effort(8, 4, 2) + Fraction(1, 3))
-    least, regret = bound.at(**sizes), pair.least_summed_regret(episodes) / 2
-    return all_of(at_least(regret, constant * least), order_at_most(least, regret))
-
-
-@claim(
+gap_dependent_lower_bounds = stated(
     "cascaded.theorem-6.4",
     About(
         title="Theorem 6.4",
         place="Section 6.2",
         latex=rf"{_LARGE_LATEX}, \quad {_SMALL_LATEX}",
-        reading=_SOME_MDP,
+        reading=f"{_SOME_MDP} {_ANY_MULTIPLE} The hidden constants are then {_LARGE_CONSTANT} and "
+        f"{_SMALL_CONSTANT}.",
         uses=("cascaded.lemma-c.1", "cascaded.lemma-c.2"),
     ),
-    sign=_SIGN,
-    share=samples(1, Fraction(2, 3)),
-)
-def gap_dependent_lower_bounds(sign: Number, share: Number, *, constant: Fraction = _CONSTANT) -> Relation:
+    proof.theorem,
     """With W = e^(|beta| (H - 1)), a small enough minimal gap and K of the matching order, any algorithm's
     expected regret is at least of the order of (W - 1)/(beta^2 Delta_min) if W >= 4, and of H/Delta_min if W
-    <= H and H >= 8."""
-    large, small = _large_pair(sign, Ball(4), Ball(3), share), _small_pair(sign, Ball(2), Ball(8), share)
-    return all_of(
-        _against_best_algorithm("cascaded.theorem-6.4.a", large, constant),
-        _against_best_algorithm("cascaded.theorem-6.4.b", small, constant),
-    )
+    <= H and H >= 8.""",
+)
 
 
-@claim(
+large_risk_lower_bound = stated(
     "cascaded.lemma-c.1",
     About(
         title="Lemma C.1",
         place=_PLACE,
         latex=_LARGE_LATEX,
         reading="As with Lemma C.2, whatever the statement leaves free is chosen in its favour. Here that is "
-        f"the MDP. {_SOME_MDP}",
+        f"the MDP. {_SOME_MDP} {_ANY_MULTIPLE} The hidden constant is then {_LARGE_CONSTANT}.",
         uses=(
             "cascaded.lemma-c.3",
             *_BANDITS,
@@ -122,17 +89,10 @@ def gap_dependent_lower_bounds(sign: Number, share: Number, *, constant: Fractio
             ),
         ),
     ),
-    sign=_SIGN,
-    weight=samples(4, 6, 10),
-    horizon=samples(2, 20),
-)
-def large_risk_lower_bound(
-    sign: Number, weight: Number, horizon: Number, *, constant: Fraction = _CONSTANT
-) -> Relation:
+    proof.lemma_c1,
     """If W = e^(|beta| (H - 1)) >= 4, Delta_min <= 1/(8 |beta|) and K is of the order of (W - 1)/(beta
-    Delta_min)^2, any policy's expected regret is at least of the order of (W - 1)/(beta^2 Delta_min)."""
-    afford(weight <= by_effort(6, 10, 10))
-    return _against_best_algorithm("cascaded.lemma-c.1", _large_pair(sign, weight, horizon, 1), constant)
+    Delta_min)^2, any policy's expected regret is at least of the order of (W - 1)/(beta^2 Delta_min).""",
+)
 
 
 @claim(
@@ -199,39 +159,30 @@ def small_risk_lower_bound_as_printed(
     return at_least(-episodes * pair.second.advantage, find_bound("cascaded.lemma-c.2").at(**sizes))
 
 
-@claim(
+small_risk_lower_bound = stated(
     "cascaded.lemma-c.2.repaired",
     About(
         title="Lemma C.2, with a constant",
         place=_PLACE,
         latex=_SMALL_LATEX,
-        reading=_SOME_MDP,
+        reading=f"{_SOME_MDP} {_ANY_MULTIPLE} The hidden constant is then {_SMALL_CONSTANT}.",
         uses=("cascaded.lemma-c.3", "cascaded.lemma-c.2.chain"),
     ),
-    sign=_SIGN,
-    weight=samples(Fraction(1001, 1000), 8),
-    horizon=samples(8, 16, 32),
-)
-def small_risk_lower_bound(
-    sign: Number, weight: Number, horizon: Number, *, constant: Fraction = _CONSTANT
-) -> Relation:
+    proof.lemma_c2_repaired,
     """Under the hypotheses of Lemma C.2, any policy's expected regret is at least of the order of
-    H/Delta_min."""
-    afford(horizon <= by_effort(16, 32, 32))
-    return _against_best_algorithm("cascaded.lemma-c.2", _small_pair(sign, weight, horizon, 1), constant)
+    H/Delta_min.""",
+)
 
 
-@claim(
+small_risk_lower_bound_in_longer_runs = stated(
     "cascaded.lemma-c.2",
     About(
         title="Lemma C.2",
         place=_PLACE,
         latex=r"\mathbb{E}[\mathcal{R}(K)] \ge \frac{H}{\Delta_{\min}}",
         reading="As with Lemma C.1, whatever the statement leaves free is chosen in its favour. Here that is "
-        "the constant in the order of K, taken as 1,000; no constant is hidden in the bound. So many "
-        "episodes are beyond dynamic programming, so we argue as Lemma C.4 does. A policy that loses less "
-        "than H/Delta_min on bandit I pulls arm 2 too seldom to tell the bandits apart, and we check the "
-        "mean regret that this forces.",
+        "the constant in the order of K, taken as 1,000 or more; no constant is hidden in the bound. A "
+        f"shorter run has its share of the bound. {_SOME_MDP}",
         uses=(
             "cascaded.lemma-c.3",
             *_BANDITS,
@@ -241,27 +192,13 @@ def small_risk_lower_bound(
             ),
         ),
     ),
-    sign=_SIGN,
-    horizon=samples(8, 9, 1000),
-    reach=_SHARE,
-    share=_SHARE,
-)
-def small_risk_lower_bound_in_longer_runs(
-    sign: Number, horizon: Number, reach: Number, share: Number, *, multiple: Number = 1000
-) -> Relation:
+    proof.lemma_c2,
     """If H >= 8, W = e^(|beta| (H - 1)) <= H, Delta_min <= (W - 1)/(4 |beta| H) and K is of the order of
-    (W - 1)^2/(H beta^2 Delta_min^2), any policy's expected regret on some MDP is at least H/Delta_min."""
-    bound, pair = (
-        find_bound("cascaded.lemma-c.2"),
-        _small_pair(sign, 1 + reach * (horizon - 1), horizon, share),
-    )
-    least, episodes = bound.at(**_sizes(pair)), multiple * bound.episodes_at(**_sizes(pair))
-    evidence = least / pair.first.advantage * divergence(pair.first.chances[1], pair.second.chances[1])
-    cost = minimum(pair.first.advantage, -pair.second.advantage)
-    return at_least(cost * episodes / 8 * exp(-evidence), least)
+    (W - 1)^2/(H beta^2 Delta_min^2), any policy's expected regret on some MDP is at least H/Delta_min.""",
+)
 
 
-@claim(
+regret_on_the_bandits = stated(
     "cascaded.lemma-c.3",
     About(
         title="Lemma C.3",
@@ -269,8 +206,7 @@ def small_risk_lower_bound_in_longer_runs(
         latex=rf"\mathbb{{E}}[\mathcal{{R}}(K)] "
         rf"\ge \frac{{K \xi (e^{{|\beta| (H - 1)}} - 1)}}{{64 |\beta|}} {_DECAY_LATEX}",
         reading="On the worse of the two bandits, as the proof shows; on one alone, a policy that always "
-        "pulls its better arm loses nothing. The mean of the two regrets is checked for the Bayes-optimal "
-        f"policy. {_LONG_RUNS} Each input is tried in whichever of the lemma's two cases it fits.",
+        "pulls its better arm loses nothing. The first step may pay anything; in the paper it pays 0.",
         uses=(
             "cascaded.lemma-c.4",
             *(
@@ -279,69 +215,24 @@ def small_risk_lower_bound_in_longer_runs(
             ),
         ),
     ),
-    sign=_SIGN,
-    episodes=samples(1, 3, _LONGEST_EXACT, 10**6),
-    weight=reals(above=1),
-    horizon=integers(at_least=2),
-    share=_SHARE,
-)
-def regret_on_the_bandits(
-    sign: Number,
-    episodes: Number,
-    weight: Number,
-    horizon: Number,
-    share: Number,
-    *,
-    factor: int = 1,
-    bound: Bound | None = None,
-) -> Relation:
+    proof.lemma_c3,
     """With W = e^(|beta| (H - 1)), take p_2 = 1/W if W >= 4, or p_2 = 1/H if H >= 8 and W <= H, and xi <=
     p_2/4. Any policy's expected regret is at least K xi (W - 1) exp(-8 K xi^2/(p_2 (1 - p_2)))/(64
-    |beta|)."""
-    bases = [1 / weight] * (weight >= 4) + [1 / horizon] * (horizon >= 8 and weight <= horizon)
-    assume(bool(bases))
-    beta, bound = beta_of(weight, horizon - 1, sign), bound or find_bound("cascaded.lemma-c.3")
-    sizes = {"beta": beta, "horizon": horizon, "episodes": episodes}
-    return all_of(
-        at_least(
-            _summed_regret(cascaded_pair(beta, horizon, base, share * base / 4), episodes) / 2,
-            factor * bound.at(**sizes, probability=base, separation=share * base / 4),
-        )
-        for base in bases
-    )
+    |beta|).""",
+)
 
 
-@claim(
+wrong_pulls_on_the_bandits = stated(
     "cascaded.lemma-c.4",
     About(
         title="Lemma C.4",
         place=_PLACE,
         latex=rf"\sum_k (\mathbb{{P}}_p[a^k = a'] + \mathbb{{P}}_q[a^k = a']) "
         rf"\ge \frac{{K}}{{4}} {_DECAY_LATEX}",
-        reading="The cases of Lemma C.3 allow every p_2 in (0, 1/4]. The policy checked is the one with the "
-        f"fewest wrong pulls, found by exact dynamic programming. {_LONG_RUNS}",
+        reading="The cases of Lemma C.3 allow every p_2 in (0, 1/4].",
         uses=tuple(f"cascaded.lemma-c.4.{step}" for step in ("testing", "chain-rule", "divergence")),
     ),
-    sign=_SIGN,
-    episodes=samples(1, 2, 6, _LONGEST_EXACT, 10**6),
-    base=reals(above=0, at_most="1/4"),
-    share=_SHARE,
-)
-def wrong_pulls_on_the_bandits(
-    sign: Number,
-    episodes: Number,
-    base: Number,
-    share: Number,
-    *,
-    factor: int = 1,
-    bound: Bound | None = None,
-) -> Relation:
+    proof.lemma_c4,
     """Over the two bandits together, any policy is expected to pull the worse arm at least
-    (K/4) exp(-8 K xi^2/(p_2 (1 - p_2))) times."""
-    separation = share * base / 4
-    first, second = cascaded_chances(base, separation, sign)
-    bound = bound or find_bound("cascaded.lemma-c.4")
-    least = factor * bound.at(episodes=episodes, probability=base, separation=separation)
-    if episodes > _LONGEST_EXACT:
-        return at_least(wrong_pulls_after_testing(first[1], second[1], episodes), least)
-    return at_least(least_loss(first, second, int(episodes)), least)
+    (K/4) exp(-8 K xi^2/(p_2 (1 - p_2))) times.""",
+)

@@ -1,9 +1,8 @@
 """Theorem 13 of the slides, its two lemmas, and their repairs."""
 
 from fractions import Fraction
-from functools import cache
 
-from rsverify.arithmetic import Number, ceil, exp, expm1, floor, log, log1p, maximum, rational, sqrt
+from rsverify.arithmetic import Number, exp, expm1, log1p, sqrt
 from rsverify.bounds import find_bound
 from rsverify.claims import (
     About,
@@ -14,30 +13,22 @@ from rsverify.claims import (
     assume,
     at_least,
     at_most,
-    by_effort,
     claim,
     integers,
     less_than,
-    one_of,
     order_at_most,
     reals,
-    samples,
 )
-from rsverify.papers.bandits import beta_of, divergence, separation_of_slides, swapped_pair
+from rsverify.claims.theorems import stated
+from rsverify.papers.bandits import divergence, separation_of_slides
 from rsverify.papers.sizes import value_range
+from rsverify.papers.tradeoff import lower_bound_proof as proof, many_actions
 from rsverify.papers.tradeoff.likelier_arm import ANY_K, likelier_arm, most_wrong_pulls
-from rsverify.planning import least_loss
 
 PLACE = "Regret lower bound"
 CHANCE = reals(above=0, below=1)
 _PULLS_LATEX = r"\mathbb{E} K_0 \gtrsim \frac{\log K}{D}"
 _REGRET_LATEX = r"\mathbb{E}[\mathrm{Regret}(K)] \ge \frac{e^{|\beta| H / 2} - 1}{|\beta|} \sqrt{T \log T}"
-
-
-@cache
-def _fewest_wrong_pulls(better: Fraction, worse: Fraction, episodes: Fraction) -> Number:
-    """The least mean of E K_0 over the two orders of the arms. It is exact, so it serves every precision."""
-    return least_loss((better, worse), (worse, better), int(episodes)) / 2
 
 
 @claim(
@@ -117,7 +108,7 @@ def every_policy_explores_in_some_order(log_episodes: Number, worse: Number, sep
     return order_at_most(bound, most_wrong_pulls(worse, separation))
 
 
-@claim(
+consistent_policies_explore = stated(
     "tradeoff.lemma-15.consistent",
     About(
         title="Lemma 15 for consistent policies",
@@ -126,50 +117,26 @@ def every_policy_explores_in_some_order(log_episodes: Number, worse: Number, sep
         r"\mathbb{E}' K_0",
         reading="The reading of Lai and Robbins, at a finite K. In the second bandit arm 2 is raised above "
         "arm 1, and D is the divergence between its two chances. A consistent policy has log M = o(log K), "
-        "which gives the lemma. The bound is the case m = M of M + m D E K_0 >= m (1 + log(K/(4m))). That is "
-        "linear in the policy, so it is checked for the best one, found by exact dynamic programming; m is "
-        "a `share` of K/4.",
+        "which gives the lemma.",
     ),
-    episodes=samples(2, 8, 24),
-    chances=samples(
-        *(tuple(map(Fraction, text.split())) for text in ("1/4 1/2 3/4", "2/5 1/2 11/20", "1/20 9/10 19/20"))
-    ),
-    share=samples(1, Fraction(1, 4)),
-)
-def consistent_policies_explore(
-    episodes: Number, chances: tuple, share: Number, *, divisor: Number = 4
-) -> Relation:
+    proof.consistent_policies_explore,
     """A policy whose wrong pulls on a bandit and on its rival add up to M on average pulls the worse arm of
-    the first at least log(K/(4M))/D times."""
-    worse, better, raised = chances
-    level = share * episodes / divisor
-    costs = 1 + level * divergence(worse, raised), 1
-    least = least_loss((better, worse), (better, raised), int(episodes), costs=costs)
-    return at_least(least, level * (1 - log(share)))
+    the first at least log(K/(4M))/D times.""",
+)
 
 
-@claim(
+some_order_of_arms_misleads = stated(
     "tradeoff.lemma-15.repaired",
     About(
         title="Lemma 15 for any policy, at a finite K",
         place=PLACE,
         latex=r"\frac{\mathbb{E} K_0 + \mathbb{E}' K_0}{2} \ge \frac{K}{4} e^{-K D}",
-        reading="D is the larger of the two divergences between the arms. The policy checked is the one "
-        "with the fewest wrong pulls, found by exact dynamic programming.",
+        reading="D is the larger of the two divergences between the arms.",
     ),
-    episodes=samples(1, 2, 5, 12),
-    worse=CHANCE,
-    share=CHANCE,
-)
-def some_order_of_arms_misleads(
-    episodes: Number, worse: Number, share: Number, *, divisor: int = 4
-) -> Relation:
+    proof.some_order_misleads,
     """Averaged over the two orders of the arms, any policy pulls the worse one at least (K/4) exp(-K D)
-    times."""
-    better = worse + share * (1 - worse)
-    largest = maximum(divergence(worse, better), divergence(better, worse))
-    fewest = _fewest_wrong_pulls(*map(rational, (better, worse, episodes)))
-    return at_least(fewest, episodes * exp(-episodes * largest) / divisor)
+    times.""",
+)
 
 
 @claim(
@@ -283,57 +250,39 @@ def bound_holds_on_its_bandit(beta: Number, horizon: Number, log_episodes: Numbe
     return order_at_most(bound, gap * most_wrong_pulls(base, separation))
 
 
-@claim(
+many_actions_force_the_bound = stated(
     "tradeoff.theorem-13.many-actions",
     About(
         title="Theorem 13 with any number of actions",
         place=PLACE,
         latex=_REGRET_LATEX,
-        reading="The theorem does not limit the MDP. Take one state and K + 1 actions, of which one, drawn "
-        "at random for each step, pays 1. By episode k an algorithm has tried at most k at a step, so it "
-        "misses with probability at least 1 - k/(K + 1). The theorem stands on this reading, but the regret "
-        "comes from the number of actions and owes nothing to risk. K is a `multiple` of the least allowed.",
+        reading="The theorem does not limit the MDP. Take K + 1 actions, of which one, drawn at random, pays "
+        "1 at the first step and leads to a state that goes on paying. The others lead to one that never "
+        "pays. By episode k an algorithm has tried at most k, so it misses with probability at least "
+        "1 - k/(K + 1). The theorem stands on this reading, but the regret comes from the number of actions "
+        "and owes nothing to risk. Over K episodes, any algorithm is a mixture of finitely many "
+        "deterministic ones.",
     ),
-    beta=samples(*map(Fraction, ("1/100", "1", "-1", "-3"))),
-    horizon=samples(1, 2, 20),
-    multiple=samples(1, 2, 1000),
-)
-def many_actions_force_the_bound(beta: Number, horizon: Number, multiple: Number) -> Relation:
+    many_actions.theorem,
     """If T >= (2 (e^(|beta| H/2) - 1)/|beta|)^4, then for any algorithm some MDP with K + 1 actions has an
-    expected regret of at least Theorem 13's bound."""
-    episodes = multiple * ceil((2 * expm1(abs(beta) * horizon / 2) / beta) ** 4 / horizon)
-    actions, tried = episodes + 1, episodes * (episodes + 1) / 2
-    bound = find_bound("tradeoff.theorem-13").at(beta=beta, horizon=horizon, episodes=episodes)
-    return at_least(horizon * (episodes - tried / actions), bound)
+    expected regret of at least Theorem 13's bound.""",
+)
 
 
-@claim(
+regret_grows_with_root_of_weight = stated(
     "tradeoff.theorem-13.repaired",
     About(
         title="Theorem 13, repaired",
         place=PLACE,
         latex=r"\mathbb{E}[\mathrm{Regret}(K)] \ge \frac{e^{|\beta| (H - 1) / 2} - 1}{45 |\beta|} \sqrt{K}",
-        reading="With W = exp(|beta| (H - 1)), the arms differ by 1/(2 sqrt(W K)) from p_2 = 1/W. The mean "
-        "regret over the two orders of the arms, and so the larger one, is checked for the Bayes-optimal "
-        "policy, at a K of at most 64. A reward of H - 1 fits an MDP of horizon H.",
+        reading="With W = exp(|beta| (H - 1)), the arms differ by 1/(2 sqrt(W K)) from p_2 = 1/W, and the "
+        "MDP is the worse of their two orders. A reward of H - 1 fits an MDP of horizon H.",
         uses=("tradeoff.lemma-15.repaired", "tradeoff.theorem-13.repaired.constant"),
     ),
-    sign=one_of(1, -1),
-    weight=samples(4, 9, 16),
-    horizon=samples(2, 10),
-)
-def regret_grows_with_root_of_weight(
-    sign: Number, weight: Number, horizon: Number, *, factor: int = 1
-) -> Relation:
+    proof.theorem,
     """If K >= W = e^(|beta| (H - 1)) >= 4, then for any algorithm some two-armed MDP has an expected regret
-    of at least (sqrt(W) - 1) sqrt(K) / (45 |beta|)."""
-    # K is W times a square, so that the separation is rational.
-    root = floor((by_effort(17, 37, 65) / weight) ** Fraction(1, 2))
-    beta, episodes = beta_of(weight, horizon - 1, sign), weight * root**2
-    bandit = swapped_pair(beta, horizon - 1, 1 / weight, 1 / (2 * weight * root)).first
-    fewest = _fewest_wrong_pulls(*map(rational, (*bandit.chances, episodes)))
-    bound = find_bound("tradeoff.theorem-13.repaired").at(beta=beta, horizon=horizon, episodes=episodes)
-    return at_least(fewest * bandit.advantage, factor * bound)
+    of at least (sqrt(W) - 1) sqrt(K) / (45 |beta|).""",
+)
 
 
 @claim(

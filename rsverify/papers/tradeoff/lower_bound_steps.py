@@ -24,13 +24,13 @@ from rsverify.claims import (
     one_of,
     order_at_most,
     reals,
-    samples,
 )
-from rsverify.mdp import instances
+from rsverify.claims.theorems import stated
 from rsverify.papers.bandits import Bandit, separation_of_slides, swapped_pair
+from rsverify.papers.tradeoff import pull_counts
 from rsverify.papers.tradeoff.likelier_arm import ANY_K, likelier_arm, most_wrong_pulls
 from rsverify.papers.tradeoff.lower_bound import CHANCE
-from rsverify.planning import entropic_value, evaluate
+from rsverify.planning import entropic_value
 
 _POSITIVE = reals(above=0)
 _ARMS = {"beta": _POSITIVE, "payoff": integers(at_least=1), "better": CHANCE, "worse": CHANCE}
@@ -195,26 +195,19 @@ def moment_factorises(beta: Number, payoff: Number, better: Number, worse: Numbe
     return all_of(_moment_by_rounds(bandit, law) for law in laws)
 
 
-@claim(
+fixed_order_factorises = stated(
     *_step(
         "fixed-order",
         "Totals and step (i) for a fixed order of pulls",
         r"\mathrm{Regret}(K) = \frac{1}{\beta} \log \prod_k \mathbb{E} e^{\beta X_1^k}"
         r" - \frac{1}{\beta} \log \prod_k \mathbb{E} e^{\beta Y^k}",
         reading="To condition on K_0 is read as to treat the arms pulled as fixed, which no learner's are. "
-        "In `order`, 1 marks a pull of the worse arm.",
+        "The first term is K times the better arm's value, by the case in which only that arm is pulled.",
     ),
-    **_ARMS,
-    order=samples((0, 1, 0), (1, 1, 0)),
-)
-def fixed_order_factorises(
-    beta: Number, payoff: Number, better: Number, worse: Number, order: tuple
-) -> Relation:
+    pull_counts.fixed_order,
     """If the arms pulled do not depend on the rewards, the regret is the difference of the two totals'
-    entropic values, and the moments factorise."""
-    bandit = Bandit(beta, payoff, (better, worse))
-    (law,) = _laws_of_play(bandit, lambda wins: order[len(wins)], "K_0")
-    return all_of(_regret_by_totals(bandit, law), _moment_by_rounds(bandit, law))
+    entropic values, and the moments factorise.""",
+)
 
 
 @claim(
@@ -238,7 +231,7 @@ def worse_arm_gives_lower_bound(beta: Number, payoff: Number, better: Number, wo
     return at_least(-bandit.value(better), -bandit.value(worse))
 
 
-@claim(
+each_wrong_pull_costs_the_gap = stated(
     *_step(
         "regret-by-pulls",
         "Regret by wrong pulls",
@@ -247,23 +240,10 @@ def worse_arm_gives_lower_bound(beta: Number, payoff: Number, better: Number, wo
         reading="Rewards are deterministic, so a pull that pays H takes an MDP of horizon H + 1. The figure "
         "that shows this MDP is missing from the text.",
     ),
-    beta=reals(at_least=-10, at_most=10, nonzero=True),
-    payoff=samples(1, 4),
-    better=CHANCE,
-    worse=CHANCE,
-)
-def each_wrong_pull_costs_the_gap(
-    beta: Number, payoff: Number, better: Number, worse: Number, *, unpaid_steps: int = 1
-) -> Relation:
+    pull_counts.regret_by_pulls,
     """The bandit is an episodic MDP in which an episode's regret is 0 on the better arm and the difference of
-    the arms' entropic values on the worse."""
-    assume(less_than(worse, better))
-    mdp = instances.two_armed_bandit(int(payoff + 1), (better, worse))
-    gap = Bandit(beta, mdp.horizon - unpaid_steps, (better, worse)).advantage
-    policies = {arm: [[arm] * len(mdp.states)] * mdp.horizon for arm in (0, 1)}
-    return all_of(
-        equal(evaluate(mdp, policy, rational(beta)).regret, arm * gap) for arm, policy in policies.items()
-    )
+    the arms' entropic values on the worse.""",
+)
 
 
 @claim(
