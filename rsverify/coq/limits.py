@@ -236,7 +236,7 @@ class _Expansion(_AtLargeValue):
     def _factor(self, x: Expression, u: Form) -> Rewriting:
         n = x.datum
         if self.scales.rank_of(u) is not None:
-            self.plain.show(*x.args, POSITIVE)
+            self.plain.show(x.args[0], POSITIVE)
             return None
         if not (peeled := self._peeled(u)):
             function = self.applied("(fun w => power (1 + w)", number(n), ")")

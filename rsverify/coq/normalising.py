@@ -140,9 +140,9 @@ def _root(scope: "Scope", u: Form, n: Fraction) -> Rewriting:
         return base ** (k * n) * rest**n, proof
     if single := _single_power(scope, u):
         base, k, equation = single
-        premises = equation, scope.show(base, NONNEGATIVE), scope.equal(number(k) * exponent, number(k * n))
+        needs = equation, scope.show(base, NONNEGATIVE), scope.equal(number(k) * exponent, number(k * n))
         return base ** (k * n), scope.let(
-            "power_nested", whole, base, number(k), exponent, number(k * n), *premises
+            "power_nested", whole, base, number(k), exponent, number(k * n), *needs
         )
     return None
 

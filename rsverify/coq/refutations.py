@@ -27,6 +27,7 @@ from rsverify.kernel.rules import BITS, MAX_BITS
 from rsverify.kernel.witnesses import sign_of
 
 Values = Mapping[Atom, Expression]
+_MOST_POWER = 100_000
 
 
 class _Point(Scope):
@@ -60,7 +61,7 @@ class _Point(Scope):
             )
         except enclosures.ExtremeError:
             # Interval has floating-point numbers, so it is given the whole form if it can read it.
-            if any(part.kind == "power" for part in form.all_atoms):
+            if any(part.kind == "power" for part in form.all_atoms) or _has_vast_power(form):
                 raise
             whole = for_interval(
                 expression, lambda base: self.assume(base, POSITIVE, self.show(base, POSITIVE))
@@ -88,6 +89,12 @@ class _Point(Scope):
         return all(
             sign_of(self.normal(x)[0]) >= (kind == POSITIVE) for x, kind in conditions.signs(condition)
         )
+
+
+def _has_vast_power(form: Form) -> bool:
+    """Coq does not finish on a sum with a term like exp(10^9)."""
+    inner = [form, *(argument for part in form.all_atoms for argument in part.arguments)]
+    return any(abs(n) > _MOST_POWER for u in inner for monomial in u.terms for _, n in monomial)
 
 
 def _bits_for_sign(form: Form) -> int:

@@ -160,6 +160,8 @@ class Steps:
         )
 
     def definition(self, scope: Scope, name: str, above: bool) -> str:
+        if name not in _DEFINITIONS:
+            raise NoTranslationError(f"the definition {name} is not translated")
         lemma, left, right = _DEFINITIONS[name]
         proof = _law(scope, lemma, left, rules.EQUATIONS[name][0])
         if not above:
@@ -167,6 +169,8 @@ class Steps:
         return scope.applied("rule_definition", left, right, proof, scope.show(left - right, POSITIVE))
 
     def law(self, scope: Scope, name: str) -> str:
+        if name not in _LAWS:
+            raise NoTranslationError(f"the law {name} is not translated")
         (lemma, expression), (premises, conclusion) = _LAWS[name], rules.LAWS[name]
         proof = _law(scope, lemma, expression, premises)
         if expression is _EXISTS:

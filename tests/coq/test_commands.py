@@ -88,6 +88,12 @@ def test_an_unknown_function_is_refused_whatever_its_name(name):
         to_coq(proof(Term("le", number(0), square)))
 
 
+def test_a_witness_that_coq_would_not_finish_is_refused():
+    certificate = witness_certificate(statement("exp(x)/(1 + exp(x)) > 2/x + 1"), {"x": F(10**9)})
+    with pytest.raises(InputError, match="too large"):
+        to_coq(certificate)
+
+
 def test_an_invalid_certificate_gives_no_file(cli, saved, tmp_path):
     invalid = with_statement(proof(TANGENT), statement("exp(x) > 1 + x"))
     assert cli("recheck", saved(invalid), "--coq", tmp_path / "a.v").exit_code == 1

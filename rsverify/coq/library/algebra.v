@@ -120,7 +120,8 @@ Fixpoint opened i q (m : monomial) : polynomial :=
   match m with
   | [] => [(1%Q, [])]
   | (j, n) :: m =>
-      let k := Z.to_nat (Qfloor n) in let taken := inject_Z (Z.of_nat k) in let rest := qadd n (- taken) in
+      let k := if (i =? j)%nat then Z.to_nat (Qfloor n) else O in
+      let taken := inject_Z (Z.of_nat k) in let rest := qadd n (- taken) in
       if (i =? j)%nat && may_add i rest taken then scaled 1 (insert i rest m) (raised q k)
       else scaled 1 [(j, n)] (opened i q m)
   end.
