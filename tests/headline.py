@@ -9,7 +9,7 @@ from rsverify.arithmetic import Ball, precision
 from rsverify.claims import Evidence, Result, Verdict
 from rsverify.claims.definition import stored_inputs
 from rsverify.claims.theorems import Unproved, outline
-from rsverify.evidence.wording import MODEL_LABELLED, outcome, tally
+from rsverify.evidence.wording import MODEL_LABELLED, is_argued, outcome, tally
 from rsverify.papers import ledger, recorded_verdicts
 from rsverify.papers.folder import is_numbered
 from rsverify.papers.index import papers_at
@@ -17,6 +17,7 @@ from rsverify.papers.overview import overview
 from tests.manual import ROOT
 
 README = ROOT / "README.md"
+LEAD = re.compile(r"^\*\*Of the .*\*\*$", re.MULTILINE)
 PLACE = re.compile(r"(?<=<!-- python -m tests.headline writes this -->\n).*(?=\n<!-- end -->)", re.DOTALL)
 
 
@@ -55,9 +56,26 @@ def _inputs(claim):
     return stored_inputs(replace(claim, about=about))
 
 
-def headline():
+def rewritten(readme):
     results = results_on_record()
-    by_id, first_screen = {each.id: each for each in results}, overview(papers_at(None), results)
+    first_screen = overview(papers_at(None), results)
+    readme = LEAD.sub(lambda _: _lead(first_screen), readme, count=1)
+    return PLACE.sub(lambda _: _findings(first_screen, results), readme)
+
+
+def _lead(first_screen):
+    theorems = [theorem.result for source in first_screen.sources for theorem in source.theorems]
+    proved = [each for each in theorems if each.verdict is Verdict.PROVED]
+    counts = (theorems, proved, [*filter(is_argued, theorems)])
+    total, proves, refutes = (("none", "one", "two", "three", "four", "five", "six")[len(x)] for x in counts)
+    return (
+        f"**Of the {total} main theorems in its two sources, as it reads them, it proves {proves} and "
+        f"refutes {refutes} by written argument.**"
+    )
+
+
+def _findings(first_screen, results):
+    by_id = {each.id: each for each in results}
     numbered = [each for each in results if is_numbered(each.id)]
     parts = []
     for source in first_screen.sources:
@@ -80,4 +98,4 @@ def _filled(text):
 
 
 if __name__ == "__main__":
-    README.write_text(PLACE.sub(lambda _: headline(), README.read_text()))
+    README.write_text(rewritten(README.read_text()))

@@ -18,7 +18,7 @@ import click
 import pytest
 
 from rsverify.cli import main
-from tests.headline import PLACE, headline
+from tests.headline import LEAD, PLACE, rewritten
 from tests.manual import BLOCK, PAGES, ROOT, blocks
 
 
@@ -106,6 +106,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_readme_gives_the_recorded_verdicts():
-    assert PLACE.search(PAGES[0].read_text())[0] == headline(), "to write them: python -m tests.headline"
-    assert "six main theorems in its two sources, three are false" in PAGES[0].read_text()
-    assert len(re.findall(r"False\s+as\s+printed,\s+by\s+a\s+written", headline())) == 3
+    readme = PAGES[0].read_text()
+    assert LEAD.search(readme)
+    assert PLACE.search(readme)
+    assert readme == rewritten(readme), "to write them: python -m tests.headline"

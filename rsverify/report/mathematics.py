@@ -7,6 +7,7 @@ a box moves to the next line whole if it can, and wraps inside only if it is wid
 import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
 from functools import cache
 from itertools import groupby, pairwise
 from xml.etree.ElementTree import Element, fromstring, tostring
@@ -17,13 +18,19 @@ from math_core import LatexError, LatexToMathML
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True, max_expansions=20)
 _MOST_COMMANDS = 2500
 """The converter recurses, and overflows the stack at a depth of several thousand."""
-_WIDEST, _WIDEST_FRACTION = 10, 14
-"""In em. Anything wider may have to wrap on a phone."""
+_WIDEST, _WIDEST_FRACTION, _LINE = 10, 14, 24
+"""In em. A piece, and a fraction or root, that fit a phone; and what seldom fits the rest of a line."""
 _OPENING, _CLOSING = set("([{⌈⌊⟨"), set(")]}⌉⌋⟩")
 _LOGICAL, _RELATIONS, _SIGNS = set("⇒⇔⟹⟺"), set("=≠<>≤≥≲≳≈→∈≔←"), set("+−±")  # noqa: RUF001
 _LARGE = set("∑∏∫∀∃")
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
 _INVISIBLE = re.compile("[\u0300-\u036f\u2061-\u2064\ufe00\ufe01]")
+
+
+class _Join(IntEnum):
+    """What a gap lies between, from the best place for a line to end to the worst."""
+
+    SENTENCES, CLAUSES, ITEMS, WORDS, SIDES, TERMS, FACTORS, ARGUMENT = range(8)
 
 
 @cache
@@ -104,13 +111,15 @@ def _opened_all(nodes: Sequence[Element]) -> list[Element]:
 def _opened(node: Element) -> list[Element]:
     """The same mathematics as a row of nodes, each narrow enough for a line."""
     parts = list(node)
+    if node.tag == "mtext" and node.text and node.text.startswith(",\N{NO-BREAK SPACE}"):
+        return [_token("mo", ","), *_opened(_token("mtext", node.text[1:], **node.attrib))]
     if _width(node) <= _WIDEST:
         return [node]
     if node.tag == "mtext" and not parts:
         return [_token("mtext", word, **node.attrib) for word in re.findall(r"\s*\S+\s*", node.text or "")]
     if node.tag in ("mrow", "mpadded"):
         return _opened_all([_fence(x.text, parts) if x in _stretching(node) else x for x in parts])
-    if node.tag == "msqrt":
+    if node.tag == "msqrt" and _width(node) > _WIDEST_FRACTION:
         return [_token("mo", "√", stretchy="false", lspace="0", rspace="0"), *_bracketed(parts)]
     if node.tag == "msup" and parts[0].text == "e" and _width(node) > _WIDEST_FRACTION:
         return [_token("mi", "exp"), *_bracketed(parts[1:])]
@@ -132,30 +141,30 @@ def _is_fence(node: Element) -> bool:
     return node.tag == "mo" and node.text in _OPENING | _CLOSING | {"|", "‖"}
 
 
-def _breaks(nodes: Sequence[Element]) -> Iterator[tuple[tuple[int, int], int]]:
-    """Where a line may end, after what that costs: the depth of brackets, then how tightly the sides bind."""
+def _breaks(nodes: Sequence[Element]) -> Iterator[tuple[tuple[int, _Join], int]]:
+    """Where a line may end, after what that costs: the depth of brackets, then the join."""
     depth = 0
     for place, (left, right) in enumerate(pairwise(nodes), 1):
         before, after = _sign(left), _sign(right)
         depth += (before in _OPENING) - (before in _CLOSING)
-        if right.tag == "mspace" or after in _CLOSING | set(",;:.|/!\u2061") or before in _OPENING:
+        if right.tag == "mspace" or after in _CLOSING | set(",;:.|/!\u2061") or before in _OPENING | _LARGE:
             continue
         if left.get("width") in ("1em", "2em") or before == ";":
-            yield (depth, 0), place
+            yield (depth, _Join.SENTENCES), place
         elif after in _LOGICAL:
-            yield (depth, 1), place
+            yield (depth, _Join.CLAUSES), place
         elif before in (",", ":") or (left.tag == "mspace" and _sign(nodes[place - 2]) in (",", ":")):
-            yield (depth, 2), place
+            yield (depth, _Join.ITEMS), place
         elif "mtext" in (left.tag, right.tag) and after not in _RELATIONS:
-            yield (depth, 3), place
+            yield (depth, _Join.WORDS), place
         elif before in _LOGICAL | _RELATIONS | _SIGNS | set("⋅·/"):
             continue
         elif after in _RELATIONS:
-            yield (depth, 4), place
+            yield (depth, _Join.SIDES), place
         elif after in _SIGNS:
-            yield (depth, 5), place
+            yield (depth, _Join.TERMS), place
         else:
-            yield (depth, 7 if after in _OPENING else 6), place
+            yield (depth, _Join.ARGUMENT if after in _OPENING else _Join.FACTORS), place
 
 
 def _wrapped(nodes: Sequence[Element], is_display: bool) -> str:
@@ -164,7 +173,13 @@ def _wrapped(nodes: Sequence[Element], is_display: bool) -> str:
         return "".join(_unbroken(nodes, is_display))
     cheapest = min(breaks)[0]
     cuts = [0, *(place for cost, place in breaks if cost == cheapest), len(nodes)]
-    return "".join(f"<span>{_wrapped(nodes[start:end], is_display)}</span>" for start, end in pairwise(cuts))
+
+    def boxed(part: Sequence[Element]) -> str:
+        # A long term or factor runs on from the one before it, which would otherwise stand alone on a line.
+        runs_on = cheapest[1] >= _Join.TERMS and sum(map(_width, part)) > _LINE
+        return _wrapped(part, is_display) if runs_on else f"<span>{_wrapped(part, is_display)}</span>"
+
+    return "".join(boxed(nodes[start:end]) for start, end in pairwise(cuts))
 
 
 def _unbroken(nodes: Sequence[Element], is_display: bool) -> Iterator[str]:

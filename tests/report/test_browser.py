@@ -43,7 +43,11 @@ def open_as_one_page(page, site, part):
     head = next(iter(texts.values())).partition("<main>")[0]
     bodies = (f'<main data-page="{x}">{"".join(re.findall(part, texts[x], re.S))}</main>' for x in texts)
     path = site.parent / "claims" / "all.htm"
-    path.write_text(f"{head}<div hidden id=pages>{''.join(bodies)}</div>")
+    # Claims share the lines of a written proof, and one copy of each will do.
+    seen = set()
+    line = r'(?<=<li class="marked">)(.*\n)(<div class="formula">.*)'
+    body = re.sub(line, lambda x: x[1] if x[2] in seen else seen.add(x[2]) or x[0], "".join(bodies))
+    path.write_text(f"{head}<div hidden id=pages>{body}</div>")
     page.goto(path.as_uri())
     # Shown only once the font is there, or all would be laid out twice.
     assert page.evaluate("document.fonts.load('1em \"Report Math\"').then(fonts => fonts.length)") == 1
