@@ -69,8 +69,8 @@ def _lead(first_screen):
     counts = (theorems, proved, [*filter(is_argued, theorems)])
     total, proves, refutes = (("none", "one", "two", "three", "four", "five", "six")[len(x)] for x in counts)
     return (
-        f"**Of the {total} main theorems in its two sources, as it reads them, it proves {proves} and "
-        f"refutes {refutes} by written argument.**"
+        f"**Of the {total} main theorems in its two sources, as it reads them, it proves {proves}, and "
+        f"written arguments refute {refutes}.**"
     )
 
 
