@@ -11,7 +11,7 @@ from rsverify.deduction.examples import Example
 from rsverify.mdp import MDP, build_mdp, instances
 from rsverify.planning.bellman import Values, optimal_values
 
-Chances = Sequence[Fraction]
+Chances = Sequence[Any]
 History = tuple[tuple[int, int], ...]
 """Each round's arm, 0 or 1, and whether it lost."""
 Algorithm = Callable[[History], float]

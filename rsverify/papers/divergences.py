@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from rsverify.arithmetic import Number
 from rsverify.deduction.proofs import Proof
 from rsverify.deduction.settings import Lemma, Setting
 from rsverify.deduction.tracing import traced
@@ -25,7 +26,7 @@ i = Index("i", 1, n)
 p, q, f, test = (unknown(name, i) for name in ("p", "q", "f", "test"))
 
 
-def between_coins(first: Expr, second: Expr) -> Expr:
+def between_coins(first: Number, second: Number) -> Expr:
     return traced(lambda: divergence(first, second))
 
 

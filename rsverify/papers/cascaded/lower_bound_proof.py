@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
 from rsverify.deduction.examples import Example
 from rsverify.deduction.proofs import Proof
@@ -32,7 +33,7 @@ def _example(beta: Fraction, horizon: int, base: Fraction, opening: int) -> Exam
     algorithm = bandit_examples.rsvi2(horizon, beta) if horizon < 4 else bandit_examples.leans_to_winners
     example = bandit_examples.play_on_mdps(pair, algorithm, beta=beta, horizon=horizon, opening=opening)
     mdp = bandit_examples.bandit(horizon, pair[0], opening)
-    found = float(minimal_gap(mdp, beta, trajectories="reachable").value)
+    found = float(minimal_gap(mdp, beta, trajectories="reachable").value or 0)
     return example | {"u": float(base), "xi": float(separation), "gap": found, "low": 1e-4, "high": 1}
 
 
@@ -79,7 +80,7 @@ def _first_gaps(gap_of: Callable[[Expr, Expr], Expr], size: Expr) -> Prop:
     )
 
 
-def _semi_normalised(best: Expr, value: Expr) -> Expr:
+def _semi_normalised(best: Expr, value: Expr) -> Any:
     return semi_normalised_gap(best, value, reward_so_far=0, beta=beta)
 
 
@@ -230,7 +231,7 @@ GAP.have(
 )
 
 
-def _normalised(best: Expr, value: Expr) -> Expr:
+def _normalised(best: Expr, value: Expr) -> Any:
     return cascaded_gap(best, value, reward_so_far=0, beta=beta, horizon=H)
 
 

@@ -62,7 +62,7 @@ def _hard_pairs() -> list[Example]:
     rounds, size = 5, Fraction(3, 4)
     base = Fraction(math.exp(-2 * size))
     separation = Fraction(math.sqrt(base / rounds) / 2)
-    found = []
+    found: list[Example] = []
     for risk, algorithm in ((size, bandit_examples.leans_to_winners), (-size, lambda _: 0)):
         pair = swapped_pair(risk, 2, base, separation)
         chances = pair.first.chances, pair.second.chances

@@ -24,7 +24,7 @@ _HORIZON = 3
 
 
 def _with_policies() -> list[Example]:
-    found = []
+    found: list[Example] = []
     for risk, arm in ((Fraction(1), 0), (Fraction(1), 1), (Fraction(-2), 1)):
         values = policy_values(bandit_examples.bandit(_HORIZON, _PAIR[0]), [[arm] * 3] * _HORIZON, risk)
         example = bandit_examples.play_on_mdps(
@@ -42,13 +42,13 @@ _EPISODE = regret.MDPS.extended(examples=_with_policies)
 _EPISODE.suppose("An episode follows any policy.", each(h, s, Index("a", 1, 2).holds(policy)), usual=True)
 _EPISODE.suppose("Q_pi follows the Bellman equations of bandit I.", mdps.bellman("_pi", (p1, p2), opening))
 _FOLLOWS = _EPISODE.suppose("V_pi takes the policy's action.", each(h, s, _Q.at(a=policy) == _V))
-_ARM = policy.at(h=1, s=START)
+first_action = policy.at(h=1, s=START)
 
 
 @_EPISODE.line(
     both(
         mdps.has_values("_I", (p1, p2), opening),
-        BEST["_I"] - _V.at(h=1, s=START) == (_ARM - 1) * loss_I,
+        BEST["_I"] - _V.at(h=1, s=START) == (first_action - 1) * loss_I,
         regret_I == wrong_I * loss_I,
     )
 )
@@ -63,10 +63,10 @@ def regret_by_pulls(proof: Proof) -> object:
         proof.have(
             own == best, backups.REFLECTS.applied(x=own, y=best), backups.REFLECTS.applied(x=best, y=own)
         )
-    goal = BEST["_I"] - _V.at(h=1, s=START) == (_ARM - 1) * loss_I
-    for arm, case, rule in ((1, _ARM <= 1, first), (2, _ARM > 1, second)):
+    goal = BEST["_I"] - _V.at(h=1, s=START) == (first_action - 1) * loss_I
+    for arm, case, rule in ((1, first_action <= 1, first), (2, first_action > 1, second)):
         with proof.proving(implies(case, goal)) as step:
-            step.by(step.have(arm == _ARM) * loss_I, rule.at(h=1, s=START))
+            step.by(step.have(first_action == arm) * loss_I, rule.at(h=1, s=START))
     return ()
 
 
@@ -74,13 +74,13 @@ def _with_orders() -> list[Example]:
     def paid(k: int, i: int) -> int:
         return sum(1 - lost for _, lost in bandit_examples.history(k, i)) * (_HORIZON - 1)
 
-    return [
-        bandit_examples.play_on_mdps(
-            _PAIR, lambda past, arms=arms: arms[len(past)], beta=risk, horizon=_HORIZON
-        )  # type: ignore[misc]
-        | {"order": lambda k, arms=arms: arms[k - 1], "paid": paid}
-        for risk, arms in ((Fraction(1), (0, 1, 0)), (Fraction(-1, 2), (1, 1, 0)))
-    ]
+    def example(risk: Fraction, *arms: int) -> Example:
+        played = bandit_examples.play_on_mdps(
+            _PAIR, lambda past: arms[len(past)], beta=risk, horizon=_HORIZON
+        )
+        return played | {"order": lambda k: arms[k - 1], "paid": paid}
+
+    return [example(Fraction(1), 0, 1, 0), example(Fraction(-1, 2), 1, 1, 0)]
 
 
 order, paid = unknown("order", k), unknown("paid", k, i)
