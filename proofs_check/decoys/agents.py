@@ -5,7 +5,7 @@ from rsverify.papers.cascaded import corollaries as paper, layer_counts, upper_b
 from rsverify.papers.tradeoff import corollaries as slides, rsq
 
 _CLAIMS_BY_AGENT = {
-    "rsvi2": (upper_bounds.lemma_6_6, layer_counts.lemma_b2),
+    "rsvi2": (layer_counts.lemma_b2,),
     "rsq-repaired": (
         rsq.repaired_theorem_11,
         slides.repaired_rsq_near_neutral,

@@ -4,6 +4,7 @@ from rsverify.agents import rules
 from rsverify.agents.variants import VARIANTS
 from rsverify.deduction import sums
 from rsverify.deduction.proofs import Proof
+from rsverify.deduction.reasons import Reason
 from rsverify.deduction.settings import Lemma, cited
 from rsverify.deduction.tracing import traced
 from rsverify.kernel.cited import N, chance, is_known, mean, mean_like, v, w
@@ -41,6 +42,7 @@ from rsverify.papers.visits import (
     y,
 )
 from rsverify.terms.notation import (
+    Expr,
     Index,
     both,
     each,
@@ -97,15 +99,16 @@ strays, is_strays = CONFIDENT.define(
 accurate, is_accurate = CONFIDENT.define(
     "1 on the good event, that this never happens.", "accurate", w, exceeds(1, total(h, s, a, m, strays))
 )
-_SHARE = delta / (2 * S * A * K * H)
+SHARE = delta / (2 * S * A * K * H)
 _TAIL = Lemma(
-    implies(both(whole(S), S >= 1, y >= log(2 * S), x >= S * y), (exp(S * log(2)) - 2) * exp(-x) <= exp(-y))
+    implies(
+        both(whole(S), S >= 1, y >= log(2 * S), x >= S * y), (exp(S * log(2)) - 2) * exp(-x) <= exp(-y) / 2
+    )
 )
 
 
-@CONFIDENT.line(each(h, s, a, m, mean(strays) <= _SHARE))
-def _seldom_strays(proof: Proof) -> object:
-    """By Weissman's inequality, each pair and count takes an equal share of delta/2."""
+def by_weissman(proof: Proof) -> object:
+    """Shows that the mean of `strays` is at most half of SHARE."""
     after = past.at(h=h + 1)
     proof.have(
         each(k.over(1, K - 1), is_known(after, past.at(k=k + 1))),
@@ -133,8 +136,14 @@ def _seldom_strays(proof: Proof) -> object:
     )
     proof.summed(w, chance * strays == chance * sign(total(k, _IS_FAR)), is_strays)
     proof.have(mean(strays) <= (exp(S * log(2)) - 2) * exp(-2 * c**2 * S * iota), weissman)
-    proof.have(exp(-iota) == _SHARE, is_iota)
+    proof.have(exp(-iota) == SHARE, is_iota)
     return proof.have(2 * c**2 >= 1) * (S * iota), _TAIL.applied(y=iota, x=2 * c**2 * S * iota)
+
+
+@CONFIDENT.line(each(h, s, a, m, mean(strays) <= SHARE))
+def _seldom_strays(proof: Proof) -> object:
+    """By Weissman's inequality, each pair and count takes an equal share of delta/2."""
+    return by_weissman(proof)
 
 
 @CONFIDENT.line(each(h, s, a, m, w, strays >= 0), usual=True)
@@ -143,10 +152,9 @@ def _is_an_indicator(proof: Proof) -> object:
     return is_strays, proof.summed(k, _IS_FAR >= 0)
 
 
-@CONFIDENT.line(mean(accurate) >= 1 - delta / 2)
-def is_likely(proof: Proof) -> object:
-    """By a union bound over steps, pairs and counts, the good event has probability at least 1 - delta/2."""
-    outer, inner, share, last = [h, s, a, m], strays, _SHARE, _seldom_strays.at()
+def by_union(proof: Proof, share: Expr, last: Reason) -> object:
+    """Adds up the share of each step, pair and count."""
+    outer, inner = [h, s, a, m], strays
     while outer:
         index = outer.pop()
         union = sums.union.applied(n=N, m=index.high, p=(w, chance), g=(w, index, inner), y=share)
@@ -155,6 +163,12 @@ def is_likely(proof: Proof) -> object:
     with proof.proving(each(w, 1 - accurate <= inner)) as markov:
         markov.by(is_accurate, markov.summed((h, s, a, m), strays >= 0))
     return proof.summed(w, chance * (1 - accurate) <= chance * inner, markov * chance)
+
+
+@CONFIDENT.line(mean(accurate) >= 1 - delta / 2)
+def is_likely(proof: Proof) -> object:
+    """By a union bound over steps, pairs and counts, the good event has probability at least 1 - delta/2."""
+    return by_union(proof, SHARE, _seldom_strays.at())
 
 
 @CONFIDENT.line(

@@ -128,10 +128,10 @@ def height(value: Expr) -> Expr:
     return exp(beta * value) / beta
 
 
-_NORMALISER = exp(maximum(-beta, 0) * H)
+NORMALISER = exp(maximum(-beta, 0) * H)
 PROOF = OPTIMISTIC.extended(least, name="rsvi2", examples=_examples)
 _IS_RSVI2 = PROOF.suppose("The agent is RSVI2: its bonus spans the steps left.", each(h, span == steps_left))
-_IS_OPTIMAL = PROOF.suppose("The rival is optimal.", each(k, h, s, a, w, rival.q <= rival.v))
+is_optimal = PROOF.suppose("The rival is optimal.", each(k, h, s, a, w, rival.q <= rival.v))
 played = compared(PROOF, "the episode's own policy", "played", policy)
 PROOF.suppose(
     "`earned` is the reward before each step of some trajectory.",
@@ -139,7 +139,7 @@ PROOF.suppose(
     usual=True,
 )
 _own_weight, _is_own_weight = PROOF.define(
-    "Its weight, psi-bar exp(beta R).", "own_weight", h, _NORMALISER * exp(beta * earned)
+    "Its weight, psi-bar exp(beta R).", "own_weight", h, NORMALISER * exp(beta * earned)
 )
 _GAP = _own_weight * (height(rival.v) - height(rival.q))
 _IS_LEAST = PROOF.suppose(
@@ -150,9 +150,9 @@ D, is_range = PROOF.define("The largest gap that is possible.", "D", RISK)
 PROOF.suppose(
     "Some gap is not 0. So there are two actions, and Delta_min is at most D.", (A >= 2) & (least <= D)
 )
-_NO_DOUBT = PROOF.suppose("`doubt` is 0 after the last step.", each(k, s, w, doubt.at(h=H + 1) == 0))
+no_doubt = PROOF.suppose("`doubt` is 0 after the last step.", each(k, s, w, doubt.at(h=H + 1) == 0))
 _NEXT_DOUBT = total(t, P.at(**CHOSEN) * doubt.at(h=h + 1, s=t))
-_IS_DOUBT = PROOF.suppose(
+is_doubt = PROOF.suppose(
     "Before that it is the mean sum of the inverse counts that the episode's policy will meet.",
     each(k, h, s, w, doubt == 1 / count.at(**CHOSEN) + _NEXT_DOUBT),
 )
@@ -165,31 +165,31 @@ PROOF.have("It is positive.", price > 0, _is_price)
 @PROOF.line(each(k, stage, s, w, doubt >= 0), induction=H + 1 - h, usual=True)
 def _doubt_is_positive(proof: Proof) -> object:
     """No doubt is negative."""
-    proof.have(implies(h > H, doubt >= 0), _NO_DOUBT)
+    proof.have(implies(h > H, doubt >= 0), no_doubt)
     with proof.proving(implies(h <= H, doubt >= 0)) as inside:
         ahead = proof.earlier.at(h=h + 1, s=t) * P.at(**CHOSEN)
-        inside.by(inside.summed(t, P.at(**CHOSEN) * doubt.at(h=h + 1, s=t) >= 0, ahead), _IS_DOUBT)
+        inside.by(inside.summed(t, P.at(**CHOSEN) * doubt.at(h=h + 1, s=t) >= 0, ahead), is_doubt)
     return ()
 
 
-_HEAVIEST = exp(maximum(beta, 0) * (h - 1)) * _NORMALISER
-_WEIGHT, _is_weight = PROOF.define("The most that a weight can be at step h.", "weight", stage, _HEAVIEST)
-PROOF.have("It is positive.", each(stage, _WEIGHT > 0), _is_weight, usual=True)
+_HEAVIEST = exp(maximum(beta, 0) * (h - 1)) * NORMALISER
+WEIGHT, is_weight = PROOF.define("The most that a weight can be at step h.", "weight", stage, _HEAVIEST)
+PROOF.have("It is positive.", each(stage, WEIGHT > 0), is_weight, usual=True)
 _CARRIED = Lemma(implies(between(0, x, 1), _HEAVIEST * exp(beta * x) <= _HEAVIEST.at(h=h + 1)))
 _carries = PROOF.have(
     "No reward takes it past that of the next step.",
-    each(h, s, a, _WEIGHT * exp(beta * r) <= _WEIGHT.at(h=h + 1)),
-    _is_weight,
-    _is_weight.at(h=h + 1),
+    each(h, s, a, WEIGHT * exp(beta * r) <= WEIGHT.at(h=h + 1)),
+    is_weight,
+    is_weight.at(h=h + 1),
     _CARRIED.applied(x=r),
 )
-_LIGHTER = Lemma(implies(between(0, x, h - 1), _NORMALISER * exp(beta * x) <= _HEAVIEST))
+LIGHTER = Lemma(implies(between(0, x, h - 1), NORMALISER * exp(beta * x) <= _HEAVIEST))
 _is_heaviest = PROOF.have(
     "The trajectory's is no larger.",
-    each(h, _own_weight <= _WEIGHT),
-    _is_weight,
+    each(h, _own_weight <= WEIGHT),
+    is_weight,
     _is_own_weight,
-    _LIGHTER.applied(x=earned),
+    LIGHTER.applied(x=earned),
 )
 _SPAN = abs(exp(beta * steps_left) - 1)
 _size, _is_size = PROOF.define("The range of a bonus, over |beta|.", "size", h, _SPAN / abs(beta))
@@ -197,16 +197,16 @@ PROOF.have("It is not negative.", each(h, _size >= 0), _is_size, usual=True)
 _WEIGHTED_SIZE = Lemma(implies(both(beta != 0, between(1, h, H)), _HEAVIEST * _SPAN / abs(beta) <= RISK))
 _within_range = PROOF.have(
     "With its weight it is at most D.",
-    each(h, _WEIGHT * _size <= D),
+    each(h, WEIGHT * _size <= D),
     _WEIGHTED_SIZE.applied(),
-    _is_weight,
+    is_weight,
     _is_size,
     is_range,
 )
 
 
 def _apart(higher: Expr, lower: Expr) -> Expr:
-    return _WEIGHT * (height(higher) - height(lower))
+    return WEIGHT * (height(higher) - height(lower))
 
 
 _WHOLE_RANGE = Lemma(
@@ -254,7 +254,7 @@ _ALLOWANCE = least / (2 * H)
 def sampling_part(proof: Proof) -> object:
     """With its weight, that is at most Delta_min/(2H) plus the price over the count."""
     most = 2 * c * width * D
-    proof.have(_apart(Q, backup) <= most, _twice_the_bonus * _WEIGHT, _within_range * (2 * c * width))
+    proof.have(_apart(Q, backup) <= most, _twice_the_bonus * WEIGHT, _within_range * (2 * c * width))
     proof.have(price / count == most**2 / (4 * _ALLOWANCE), _is_price * (1 / count))
     return _SQUARE.applied(x=most, y=_ALLOWANCE)
 
@@ -272,8 +272,8 @@ def _passed_on(proof: Proof, higher: Expr, lower: Expr, bound: Expr, *reasons: R
         one.by(
             _carries.at(**CHOSEN),
             _SHRINKS.applied(
-                x=_WEIGHT * exp(beta * reward),
-                y=_WEIGHT.at(h=h + 1),
+                x=WEIGHT * exp(beta * reward),
+                y=WEIGHT.at(h=h + 1),
                 u=(height(higher) - height(lower)).at(h=h + 1, s=t),
                 z=most,
             ),
@@ -283,7 +283,7 @@ def _passed_on(proof: Proof, higher: Expr, lower: Expr, bound: Expr, *reasons: R
 
 def _at_the_end(proof: Proof, statement: Prop, *values_end: Reason) -> None:
     with proof.proving(implies(h > H, statement)) as last:
-        last.by(last.have(h == H + 1), *values_end, _NO_DOUBT)
+        last.by(last.have(h == H + 1), *values_end, no_doubt)
 
 
 _EXCESS = steps_left * _ALLOWANCE + price * doubt
@@ -311,7 +311,7 @@ def _over_worth(proof: Proof, next_excess: Reason) -> None:
         sampling_part.at(**CHOSEN),
         is_value,
     )
-    proof.have(price * doubt == price / count.at(**CHOSEN) + price * _NEXT_DOUBT, _IS_DOUBT * price)
+    proof.have(price * doubt == price / count.at(**CHOSEN) + price * _NEXT_DOUBT, is_doubt * price)
     proof.have(_OVER_WORTH <= _EXCESS)
 
 
@@ -323,7 +323,7 @@ def excess(proof: Proof) -> object:
     with proof.proving(implies(h <= H, _apart(V, rival.v) <= _EXCESS)) as inside:
         _over_worth(inside, proof.earlier.at(h=h + 1, s=t))
         rises = backups.RISES.applied(x=rival.q.at(**CHOSEN), y=rival.v)
-        inside.by(inside.have(rival.q.at(**CHOSEN) <= rival.v, _IS_OPTIMAL.at(**CHOSEN)), rises * _WEIGHT)
+        inside.by(inside.have(rival.q.at(**CHOSEN) <= rival.v, is_optimal.at(**CHOSEN)), rises * WEIGHT)
     return ()
 
 
@@ -337,14 +337,14 @@ def gap_is_paid(proof: Proof) -> object:
     worth = rival.q.at(**CHOSEN)
     _over_worth(proof, excess.at(h=h + 1, s=t))
     proof.have(rival.v <= V, rival.optimism)
-    proof.have(_WORST_GAP <= _OVER_WORTH, backups.RISES.applied(x=rival.v, y=V) * _WEIGHT)
+    proof.have(_WORST_GAP <= _OVER_WORTH, backups.RISES.applied(x=rival.v, y=V) * WEIGHT)
     proof.have(steps_left * _ALLOWANCE <= least / 2, proof.have(h >= 1) * _ALLOWANCE)
     with proof.proving(implies(worth < rival.v, 2 * price * doubt >= _WORST_GAP)) as wrong:
         rise = height(rival.v) - height(worth)
         wrong.have(rise >= 0, backups.RISES.applied(x=worth, y=rival.v))
         wrong.have(least <= _WORST_GAP, _IS_LEAST.at(**CHOSEN), _is_heaviest * rise)
     with proof.proving(implies(worth >= rival.v, 2 * price * doubt >= _WORST_GAP)) as right:
-        right.have(_WORST_GAP <= 0, backups.RISES.applied(x=rival.v, y=worth) * _WEIGHT)
+        right.have(_WORST_GAP <= 0, backups.RISES.applied(x=rival.v, y=worth) * WEIGHT)
         right.have(price * doubt >= 0)
     return ()
 
@@ -359,11 +359,11 @@ def loss(proof: Proof) -> object:
         backed = rival.is_backup.at(**CHOSEN), played.is_backup.at(**CHOSEN)
         inside.have(_apart(rival.q, played.q).at(**CHOSEN) <= 2 * (H - h) * price * _NEXT_DOUBT, *backed)
         falls = inside.have(
-            price * doubt >= price * _NEXT_DOUBT, inside.have(doubt >= _NEXT_DOUBT, _IS_DOUBT) * price
+            price * doubt >= price * _NEXT_DOUBT, inside.have(doubt >= _NEXT_DOUBT, is_doubt) * price
         )
         inside.have((H - h) * price * (doubt - _NEXT_DOUBT) >= 0, falls * (H - h))
         inside.have(2 * price * doubt >= _WORST_GAP, gap_is_paid)
-        inside.have(_WEIGHT * height(played.v) == _WEIGHT * height(played.q.at(**CHOSEN)), played.is_value)
+        inside.have(WEIGHT * height(played.v) == WEIGHT * height(played.q.at(**CHOSEN)), played.is_value)
     return ()
 
 
@@ -375,7 +375,7 @@ _ON_VALUES = Lemma(
             between(0, x, H),
             between(0, y, H),
             z >= 0,
-            u == _NORMALISER,
+            u == NORMALISER,
             u * (height(x) - height(y)) <= z,
         ),
         x - y <= z,
@@ -389,7 +389,7 @@ DOUBTS = total(k, doubt.at(**_FIRST))
 def regret_is_paid(proof: Proof) -> object:
     """So on the good event the regret is at most 2H times the price times the episodes' first doubts."""
     best, own, most = (each.at(**_FIRST) for each in (rival.v, played.v, _LOSS))
-    proof.have(_WEIGHT.at(h=1) == _NORMALISER, _is_weight.at(h=1))
+    proof.have(WEIGHT.at(h=1) == NORMALISER, is_weight.at(h=1))
     with proof.proving(each(k, best - own <= most)) as one:
         one.have(
             (most >= 0) & (_apart(rival.v, played.v).at(**_FIRST) <= most),
@@ -397,7 +397,7 @@ def regret_is_paid(proof: Proof) -> object:
             loss.at(**_FIRST),
         )
         one.have(between(0, best, H) & between(0, own, H))
-        one.by(_ON_VALUES.applied(x=best, y=own, z=most, u=_WEIGHT.at(h=1)))
+        one.by(_ON_VALUES.applied(x=best, y=own, z=most, u=WEIGHT.at(h=1)))
     return proof.summed(k, best - own <= most, one), is_regret
 
 
@@ -411,41 +411,41 @@ def _count_is_known(proof: Proof) -> object:
 
 
 @PROOF.line(each(k, stage, s, is_known(doubt, start)), induction=H + 1 - h)
-def _doubt_is_known(proof: Proof) -> object:
+def doubt_is_known(proof: Proof) -> object:
     """So is the doubt."""
-    proof.have(implies(h > H, agrees(doubt)), _NO_DOUBT, _NO_DOUBT.at(w=v))
+    proof.have(implies(h > H, agrees(doubt)), no_doubt, no_doubt.at(w=v))
     with proof.proving(implies(h <= H, agrees(doubt))) as inside:
         ahead = P.at(**CHOSEN) * doubt.at(h=h + 1, s=t)
         inside.summed(t, agrees(ahead), proof.earlier.at(h=h + 1, s=t), policy_is_known)
         same_count = inside.have(agrees(count.at(**CHOSEN)), _count_is_known.at(**CHOSEN), policy_is_known)
-        inside.by(_IS_DOUBT, _IS_DOUBT.at(w=v), same_count)
+        inside.by(is_doubt, is_doubt.at(w=v), same_count)
     return ()
 
 
 INVERSE, _is_inverse = PROOF.define(
     "The inverse count of the pair played.", "inverse", k, h, w, 1 / count.at(**PLAYED)
 )
-_AT_MOST_ONE = Lemma(implies(x >= 1, between(0, 1 / x, 1)))
+AT_MOST_ONE = Lemma(implies(x >= 1, between(0, 1 / x, 1)))
 PROOF.have(
     "It lies between 0 and 1.",
     each(k, h, w, between(0, INVERSE, 1)),
     _is_inverse,
-    _AT_MOST_ONE.applied(x=count.at(**PLAYED)),
+    AT_MOST_ONE.applied(x=count.at(**PLAYED)),
     usual=True,
 )
 AHEAD, MET = doubt.at(h=h + 1, s=t), doubt.at(s=state)
-_along = PROOF.have(
+along = PROOF.have(
     "Along a run, the doubt is the inverse count of the pair played plus its own next mean.",
     each(k, h, w, INVERSE + expected_next(AHEAD) == MET),
-    _IS_DOUBT.at(s=state),
+    is_doubt.at(s=state),
     _is_inverse,
     follows,
 )
-_ahead_is_known = PROOF.have(
+ahead_is_known = PROOF.have(
     "The next doubt is known before the draw.",
     each(k, h, t, is_known(AHEAD, past)),
     recall.at(g=1),
-    _doubt_is_known.at(h=h + 1, s=t),
+    doubt_is_known.at(h=h + 1, s=t),
 )
 
 
@@ -460,7 +460,7 @@ _first_is_known = PROOF.have(
     "The first doubt is known at the start.",
     each(k, is_known(MET.at(h=1), start)),
     state_is_known.at(h=1),
-    _doubt_is_known.at(**_FIRST),
+    doubt_is_known.at(**_FIRST),
 )
 INVERSES = total(k, h, INVERSE)
 spread, _is_spread = PROOF.define("One over the root of the count.", "spread", k, h, s, a, w, 1 / sqrt(count))
@@ -480,8 +480,8 @@ def inverses(proof: Proof) -> object:
     return sums.exchange.applied(n=K, m=H, g=(k, h, INVERSE)), sums.count.applied(n=H) * (S * A * iota)
 
 
-def _as_costs(proof: Proof) -> dict[str, tuple]:
-    proof.have(each(k, w, MET.at(h=H + 1) == 0), _NO_DOUBT.at(s=state.at(h=H + 1)))
+def as_costs(proof: Proof) -> dict[str, tuple]:
+    proof.have(each(k, w, MET.at(h=H + 1) == 0), no_doubt.at(s=state.at(h=H + 1)))
     return {"cost": (k, h, w, INVERSE), "rest": (k, h, w, MET), "ahead": (k, h, t, w, AHEAD)}
 
 
@@ -496,11 +496,11 @@ def likely_doubts(proof: Proof) -> object:
     with proof.proving(each(k, w, between(0, total(h, INVERSE), H))) as bounded:
         bounded.by(bounded.summed(h, INVERSE >= 0), bounded.summed(h, INVERSE <= 1), sums.count.applied(n=H))
     proof.have(exp(-margin / H) == delta / 2, _is_margin)
-    return compensation.likely_costs.applied(x=margin / H, top=H, **_as_costs(proof))
+    return compensation.likely_costs.applied(x=margin / H, top=H, **as_costs(proof))
 
 
 _SIZES = D**2 * H**3 * S**2 * A / least
-_WITH_IOTA = c**2 * _SIZES * iota**2
+WITH_IOTA = c**2 * _SIZES * iota**2
 _LOG = log(H * S * A * K / delta)
 _LOGS = Lemma(implies(x >= 2, between(0, log(2 * x), 2 * log(x))))
 _SQUARES = Lemma(implies(between(0, x, 2 * y), x**2 <= 4 * y**2))
@@ -509,7 +509,7 @@ _LARGE = Lemma(
 )
 PROOF.have(
     "In full, the price is this.",
-    price * H**2 * S * A * iota == 2 * _WITH_IOTA,
+    price * H**2 * S * A * iota == 2 * WITH_IOTA,
     _is_price * (H**2 * S * A * iota),
 )
 bound, _is_bound = PROOF.define(
@@ -523,12 +523,12 @@ def on_both_events(proof: Proof) -> object:
     proof.have(iota <= S * A * iota, proof.have(S * A >= 1) * iota)
     low = proof.have(log(2 / delta) <= S * A * iota) * H
     few = proof.have(Fraction(24, 5) * H * S * A * iota >= DOUBTS, inverses, low, _is_margin)
-    proof.have(regret <= Fraction(96, 5) * _WITH_IOTA, regret_is_paid, few * (H * price))
+    proof.have(regret <= Fraction(96, 5) * WITH_IOTA, regret_is_paid, few * (H * price))
     ratio = H * S * A * K / delta
     proof.have(iota <= 2 * _LOG, is_iota, _LARGE.applied(), _LOGS.applied(x=ratio))
     squares = proof.have(iota**2 <= 4 * _LOG**2, _SQUARES.applied(x=iota, y=_LOG))
-    proof.have(4 * c**2 * _SIZES * _LOG**2 >= _WITH_IOTA, squares * (c**2 * _SIZES))
-    proof.have(_WITH_IOTA >= 0)
+    proof.have(4 * c**2 * _SIZES * _LOG**2 >= WITH_IOTA, squares * (c**2 * _SIZES))
+    proof.have(WITH_IOTA >= 0)
     return _is_bound
 
 
@@ -544,7 +544,7 @@ def likely(proof: Proof) -> object:
     )
 
 
-@PROOF.line(mean(regret) <= 8 * _WITH_IOTA + K * H * delta / 2)
+@PROOF.line(mean(regret) <= 8 * WITH_IOTA + K * H * delta / 2)
 def _mean_regret(proof: Proof) -> object:
     """Off the good event the regret is at most KH, and in the mean the doubts are the inverse counts."""
     paid, lost = 2 * H * price * DOUBTS, (rival.v - played.v).at(**_FIRST)
@@ -556,7 +556,7 @@ def _mean_regret(proof: Proof) -> object:
             bad.have(regret <= K * H, is_regret, bad.summed(k, lost <= H), sums.count.applied(n=K) * H)
             bad.by(bad.have(accurate <= 0) * (K * H))
     proof.summed(w, chance * regret <= chance * (paid + K * H * (1 - accurate)), either * chance)
-    proof.have(mean(DOUBTS) <= mean(INVERSES), compensation.expected_costs.applied(**_as_costs(proof)))
+    proof.have(mean(DOUBTS) <= mean(INVERSES), compensation.expected_costs.applied(**as_costs(proof)))
     proof.summed(w, chance * INVERSES <= chance * 2 * H * S * A * iota, inverses * chance)
     whole = proof.have(total(w, chance) == 1)
     few = proof.have(mean(DOUBTS) <= 2 * H * S * A * iota, whole * (H * S * A * iota))
@@ -586,7 +586,7 @@ def expected(proof: Proof) -> object:
         _SQUARED_LOG.applied(x=H * K, y=S * A),
     )
     squares = proof.have(iota**2 <= 4 * _MEAN_LOG**2, _SQUARES.applied(x=iota, y=_MEAN_LOG))
-    proof.have(4 * printed >= _WITH_IOTA, squares * (c**2 * _SIZES))
+    proof.have(4 * printed >= WITH_IOTA, squares * (c**2 * _SIZES))
     proof.have(D >= 1, is_range, _WIDE_RANGE.applied())
     proof.have(_SIZES >= 2, _AT_LEAST_ONE.applied(x=least, y=A, z=H**3 * S**2))
     product = Lemma(implies(both(2 * x >= 1, y >= 2, 4 * z >= 1), 4 * x * y * z >= 1))

@@ -6,8 +6,8 @@ from rsverify.arithmetic import Number, exp
 from rsverify.bounds import Bound
 from rsverify.claims import About, Fault, Relation, all_of, claim, reals
 from rsverify.claims.theorems import stated
-from rsverify.papers.bounded_runs import GROWING_RUNS, GROWING_RUNS_IN_WORDS, LONGER_RUNS, Case, gap_sum
-from rsverify.papers.cascaded import rsvi2_proof
+from rsverify.papers.bounded_runs import GROWING_RUNS_IN_WORDS, LONGER_RUNS, Case, gap_sum
+from rsverify.papers.cascaded import gaps_met_proof, rsvi2_proof
 from rsverify.papers.cascaded.optimism import AVERSE_TRAP, REPAIR_IN_WORDS, SEEKING_TRAP
 from rsverify.papers.optimistic_runs import REPAIR_IS_OPTIMISTIC, stays_repaired
 from rsverify.papers.sizes import BETA
@@ -17,7 +17,6 @@ from rsverify.papers.traps import TRAP_INPUTS, Trap, clip_trap
 _GAPS = r"\sum_{k, h} \Delta_h(s_h^k, a_h^k; \tau_{h-1}^k)"
 _RISK = r"\frac{(e^{|\beta| H} - 1)^2}{\beta^2 \Delta_{\min}}"
 _RSVI2_ORDER, _RSQ2_ORDER = rf"\lesssim {_RISK} H^3 S^2 A \log^2", rf"\lesssim {_RISK} H^4 S A \log"
-_RSVI2_RUNS = f"c is 1/sqrt(2), and Delta_min is taken over free trajectories. {GROWING_RUNS_IN_WORDS}"
 _IN_THE_MEAN = (
     "For the expected regret the agent is run at delta = 1/(HK), as in the proof; the statement leaves delta "
     "open. Typical runs are compared with the bound, since those outside the proof's event add at most 1."
@@ -147,13 +146,14 @@ def expected_theorem_6_1_at_any_delta(confidence: Number, **inputs: Number) -> R
     )
 
 
-@claim(
+lemma_6_6 = stated(
     "cascaded.lemma-6.6",
     About(
         title="Lemma 6.6",
         place="Section 6.3",
         latex=rf"{_GAPS} {_RSVI2_ORDER}(2HSAK/\delta)",
-        reading=_RSVI2_RUNS,
+        reading="For every bonus constant c >= 1/sqrt(2), with the constant 76 c^2. Delta_min is taken over "
+        "free trajectories. The proof here uses no layers.",
         uses=(
             "cascaded.lemma-b.2",
             "cascaded.policy-gap",
@@ -161,11 +161,9 @@ def expected_theorem_6_1_at_any_delta(confidence: Number, **inputs: Number) -> R
             "cascaded.lemma-6.6.series",
         ),
     ),
-    **GROWING_RUNS,
+    gaps_met_proof.lemma,
+    "With probability 1 - delta/2, the gaps that RSVI2 meets add up to the order of Theorem 6.1.",
 )
-def lemma_6_6(*, agent: str = "rsvi2", **case: Number) -> Relation:
-    """With probability 1 - delta/2, the gaps that RSVI2 meets add up to the order of Theorem 6.1."""
-    return Case.of(**case).within(agent, "cascaded.lemma-6.6", gap_sum)
 
 
 @claim("cascaded.theorem-6.2", SEEKING_TRAP.against_bound(_THEOREM_6_2), **TRAP_INPUTS)
