@@ -94,7 +94,7 @@ class _Point(Scope):
 def _has_vast_power(form: Form) -> bool:
     """Coq does not finish on a sum with a term like exp(10^9)."""
     inner = [form, *(argument for part in form.all_atoms for argument in part.arguments)]
-    return any(abs(n) > _MOST_POWER for u in inner for monomial in u.terms for _, n in monomial)
+    return any(max(n, -n) > _MOST_POWER for u in inner for monomial in u.terms for _, n in monomial)
 
 
 def _bits_for_sign(form: Form) -> int:
