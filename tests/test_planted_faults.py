@@ -33,17 +33,17 @@ FAULTS = {
         "-beta * (horizon - 1)",
         "cascaded.lemma-d.1",
     ),
-    "bonus decays too fast": (
-        "agents/rules.py",
-        "span)) * sqrt(size * log_term / visits",
-        "span)) * sqrt(size * log_term / visits**3",
-        "tradeoff.lemma-9.reference",
+    "agent ignores the future": (
+        "agents/reference.py",
+        "values = [self._value(step + 1, state) for",
+        "values = [self._caps[step + 1] for",
+        "tradeoff.theorem-2",
     ),
-    "bonus has the sign of beta": (
-        "agents/rules.py",
-        "abs(expm1(beta * span))",
-        "expm1(beta * span)",
-        "tradeoff.lemma-9.reference",
+    "bonus has H for S": (
+        "agents/variants.py",
+        "return states if self.replans else horizon",
+        "return horizon if self.replans else states",
+        "tradeoff.theorem-2",
     ),
 }
 
@@ -59,6 +59,6 @@ def test_the_fault_changes_a_verdict(tmp_path, module, right, wrong, claim):
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-n0", test], cwd=tmp_path, capture_output=True, text=True
     )
-    # A written proof has no search to refute it: its hypotheses fail on the faulty solver's tables.
-    verdict = "undecided" if claim == "tradeoff.bellman" else "refuted"
+    # A written proof has no search to refute it: its hypotheses fail on the faulty code's tables.
+    verdict = "undecided" if claim.startswith("tradeoff") else "refuted"
     assert f"AssertionError: {claim}: {verdict}" in run.stdout, run.stdout

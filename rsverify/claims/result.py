@@ -67,7 +67,7 @@ class About:
     argument: "Argument | None" = None
     """Written reasoning that refutes the claim. The verdict is labelled as resting on it."""
     theorem: "Line | None" = None
-    """The line of a written proof that states the claim. The claim's function then only cross-checks it."""
+    """The line of a written proof that states the claim. Only `stated` sets it."""
 
 
 class OutlineLine(NamedTuple):

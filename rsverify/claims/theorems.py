@@ -14,10 +14,11 @@ from rsverify.claims.relations import Relation, vacuous
 from rsverify.claims.result import About, OutlineLine
 from rsverify.deduction.examples import Example, compiled, with_definition
 from rsverify.deduction.settings import ORDER, Examples, Line
-from rsverify.errors import RsverifyError
+from rsverify.errors import InputError, RsverifyError
 from rsverify.kernel.certificates import Checked, read_terms
 from rsverify.provers.certifying import proof_certificate
 from rsverify.terms import Term
+from rsverify.terms.building import conjunction
 
 
 class Unproved(NamedTuple):
@@ -27,6 +28,8 @@ class Unproved(NamedTuple):
 
 def stated(id: str, about: About, theorem: Line, words: str = "") -> Claim:
     """A claim with no function to search: it is proved, or it is undecided."""
+    if theorem.script is None:
+        raise InputError(f"{id} states a hypothesis or a definition; give it a line that is proved")
     return Claim(
         id, " ".join(words.split()) or theorem.words, replace(about, theorem=theorem), {}, _unsearched
     )
@@ -36,23 +39,22 @@ def _unsearched() -> Relation:
     return vacuous("it is stated by its proof alone")
 
 
-def has_function(claim: Claim) -> bool:
-    return claim.function is not _unsearched
-
-
 def theorem_proof(claim: Claim) -> Proof | Unproved:
     theorem = claim.about.theorem
     assert theorem is not None
+    if claim.function is not _unsearched:
+        return Unproved("it has both a function and a written proof, which need not say the same")
     if flaw := _example_flaw(theorem):
         return Unproved(flaw)
     with suppress(OSError):
         if claim.certificate and (proof := _part(_stored(claim.certificate.read_bytes()), theorem)):
             return proof
-    if error := _error(theorem, "proofs"):
-        lines = tuple(line for line in (*theorem.before, theorem) if line.script and _error(line))
+    if error := next(filter(None, (_error(line, "proofs") for line in theorem.required)), ""):
+        lines = tuple(line for line in (*theorem.before, *theorem.required) if line.script and _error(line))
         return Unproved(f'the line "{lines[0].words}" is open: {_error(lines[0])}' if lines else error, lines)
     others = (each.about.theorem for each in (*claim.neighbours.values(), claim))
-    theorems = dict.fromkeys(line for line in others if line and line.setting.name == theorem.setting.name)
+    alike = (line for line in others if line and line.setting.name == theorem.setting.name)
+    theorems = dict.fromkeys(each for line in alike for each in line.required)
     return _part(_written(tuple(theorems)), theorem) or Unproved("the kernel rejects its certificate")
 
 
@@ -87,7 +89,9 @@ def _whole(certificate: Any) -> Proof | None:
 def _part(proof: Proof | None, theorem: Line) -> Proof | None:
     """The proof, if the theorem is one of the statements that it joins, with only the steps that serve it."""
     whole = proof and proof.checked.statement
-    if not proof or not whole or whole.op != "and" or theorem.statement not in whole.args:
+    if not proof or not whole or whole.op != "and":
+        return None
+    if any(line.statement not in whole.args for line in theorem.required):
         return None
     checked, own = proof.checked, set(theorem.term.parts())
     by_clause = {step.clause: step for step in reversed(checked.steps)}
@@ -117,8 +121,24 @@ def outline(theorem: Line, outcome: Proof | Unproved) -> Iterator[OutlineLine]:
             yield OutlineLine("open", line.words, line.term)
         elif line is theorem:
             yield OutlineLine("conclusion", line.words, line.term)
-        elif not steps or any(piece.closed in used for piece in line.pieces):
-            yield OutlineLine("step", line.words, line.term)
+        elif isinstance(outcome, Unproved):
+            yield from [OutlineLine("step", line.words, line.term)] * bool(outcome.open_lines)
+        elif (shown := _shown(line.term, line, used)) is not None:
+            yield OutlineLine("step", line.words, shown)
+
+
+def _shown(part: Term, line: Line, used: frozenset) -> Term | None:
+    """As much of a line as the certificate uses, and so proves."""
+    if part.op == "and":
+        return conjunction(kept) if (kept := [x for y in part.args if (x := _shown(y, line, used))]) else None
+    if part.op in ("all", "each", "implies"):
+        return (inner := _shown(part.args[1], line, used)) and Term(
+            part.op, part.args[0], inner, *part.args[2:]
+        )
+    are_used = [piece.closed in used for piece in line.pieces if piece.source is part]
+    if part.op == "eq" and len(are_used) == 2 and sum(are_used) == 1:
+        return Term("le", *part.args[:: 1 if are_used[0] else -1])
+    return part if are_used and all(are_used) else None
 
 
 def _example_flaw(theorem: Line) -> str:
@@ -130,6 +150,8 @@ def _example_flaw(theorem: Line) -> str:
         for line in (*theorem.hypotheses, theorem):
             if not line.defines and not _holds(line, source):
                 return f'"{line.words}" fails on one of its {len(examples)} examples'
+            if not _holds(line, line.probes):
+                return f'"{line.words}" is not true of the code'
     except (ArithmeticError, ValueError, LookupError, TypeError) as error:
         return f"it has no value on an example ({type(error).__name__}: {error})"
     return ""

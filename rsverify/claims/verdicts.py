@@ -34,7 +34,7 @@ from rsverify.claims.sums import short_ranges
 from rsverify.claims.symbols import UntraceableError
 from rsverify.claims.tally import Tally
 from rsverify.claims.telling import of_claim, of_reading
-from rsverify.claims.theorems import has_function, outline, theorem_proof
+from rsverify.claims.theorems import outline, theorem_proof
 from rsverify.deduction.settings import Line
 from rsverify.provers.decision import Decision
 from rsverify.terms import Term, text
@@ -55,7 +55,7 @@ def reach_verdict(claim: Claim, *, effort: str, seed: int) -> Result:
             claim, "The ratio of the sides could not be proved to diverge along the given family."
         )
     if claim.about.theorem is not None:
-        return _by_written_proof(judge, claim.about.theorem)
+        return _by_written_proof(claim, claim.about.theorem)
     stored = stored_inputs(claim)
     if stored is not None and (finding := judge(stored)).status is Status.VIOLATED:
         if not (names := unconfirmed(claim, stored)):
@@ -80,23 +80,15 @@ def reach_verdict(claim: Claim, *, effort: str, seed: int) -> Result:
     return _with_provers(judge, tally, cases, searched) if is_symbolic_domain(claim) else searched
 
 
-def _by_written_proof(judge: Judge, theorem: Line) -> Result:
-    claim, outcome = judge.claim, theorem_proof(judge.claim)
-    result, is_proved = unfinished(claim, ""), isinstance(outcome, Proof)
-    if has_function(claim):
-        with short_ranges("quick" if is_proved else judge.effort):
-            tally = (glance if is_proved else search)(
-                claim, effort=judge.effort, seed=judge.seed, observe=lambda _: None
-            )
-        if Status.VIOLATED in tally.latest:
-            return _refuted(judge, *tally.latest[Status.VIOLATED], "A counterexample found by search")
-        result = result if is_proved else _searched(judge, tally)
+def _by_written_proof(claim: Claim, theorem: Line) -> Result:
+    outcome = theorem_proof(claim)
+    result = unfinished(claim, "")
     lines = tuple(outline(theorem, outcome))
     steps = tuple(f"{line.role.capitalize()}: {line.words} {_shortened(line.term)}" for line in lines)
     if isinstance(outcome, Proof):
         summary = "Proved for all that meets its hypotheses, which hold on examples made by the code."
         return replace(_proved(result, outcome, summary=summary, steps=steps), outline=lines)
-    summary = f"{result.evidence.summary} It is not proved, because {outcome.reason}.".strip()
+    summary = f"It is not proved, because {outcome.reason}."
     return replace(_noted(result, summary=summary, read_as=_shortened(theorem.statement)), outline=lines)
 
 

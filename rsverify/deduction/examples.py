@@ -29,6 +29,8 @@ _FOLDS: dict[str, Callable[..., Any]] = {"sum": sum, "prod": math.prod, "each": 
 
 
 def _slack(left: float, right: float) -> float:
+    if not math.isfinite(left - right):
+        raise ValueError("a value is not finite")
     return TOLERANCE * (1 + abs(left) + abs(right))
 
 

@@ -36,6 +36,7 @@ class Piece:
     guards: tuple[Fact, ...]
     literal: Literal
     sides: tuple[Form, Form] | None = None
+    source: Term | None = None
 
     @cached_property
     def variables(self) -> list[Atom]:
@@ -146,4 +147,4 @@ def pieces_of(
     facts = reader.facts(body)
     yield from (Piece(indices, guards, need) for need in reader.needs if not need.truth)
     sides = (reader.form(body.args[0]), reader.form(body.args[1])) if body.op == "eq" else None
-    yield from (Piece(indices, guards, fact, sides) for fact in facts if not fact.truth)
+    yield from (Piece(indices, guards, fact, sides, body) for fact in facts if not fact.truth)

@@ -16,7 +16,7 @@ from rsverify.deduction.solving import Solver
 from rsverify.kernel.certificates import check
 from rsverify.kernel.cited import THEOREMS
 from rsverify.kernel.facts import Literal, closure
-from rsverify.kernel.forms import variable
+from rsverify.kernel.forms import BINDERS, variable
 from rsverify.kernel.rules import BITS
 from rsverify.kernel.statements import Goal, Values, goals
 from rsverify.provers import lemmas
@@ -32,6 +32,7 @@ Script = Callable[[Proof], Any]
 Examples = Callable[[], Iterable[Example]]
 ORDER = 2
 _SECONDS = 60.0
+_PARTIAL = {"div", "pow", "log", "log1p", "sqrt", "relent"}
 
 
 def values_for(names: Iterable[str]) -> Values:
@@ -52,6 +53,10 @@ class Line(Reason):
     usual: bool = False
     """Whether it is brought in, unasked, wherever one of its calls turns up."""
     defines: tuple[Term, Term] | None = None
+    has_value: "Line | None" = None
+    """For a definition that might have no value, the line that shows that it has one."""
+    probes: Examples = tuple
+    """More examples for this hypothesis alone. They need not meet the others."""
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -70,6 +75,11 @@ class Line(Reason):
     @property
     def hypotheses(self) -> list["Line"]:
         return [line for line in self.before if line.script is None]
+
+    @property
+    def required(self) -> list["Line"]:
+        """What a certificate must prove: the line, and that no definition before it supposes anything."""
+        return [self, *(line.has_value for line in self.before if line.has_value)]
 
     @cached_property
     def statement(self) -> Term:
@@ -162,21 +172,33 @@ class Setting:
         self.lines.append(Line(self, tuple(self.lines), " ".join(words.split()), statement.term, **others))
         return self.lines[-1]
 
-    def suppose(self, words: str, statement: Prop, *, usual: bool = False) -> Line:
-        return self._add(words, statement, usual=usual)
+    def suppose(self, words: str, statement: Prop, *, usual: bool = False, probes: Examples = tuple) -> Line:
+        return self._add(words, statement, usual=usual, probes=probes)
 
-    def define(self, words: str, name: str, *indices_and_body: Any) -> tuple[Expr, Line]:
-        """A new name for a formula, and the line that says so. It supposes nothing."""
+    def define(
+        self, words: str, name: str, *indices_and_body: Any, by: Sequence[Reason] = ()
+    ) -> tuple[Expr, Line]:
+        """A new name for a formula, and the line that says so. That it has a value is proved, `by` these."""
         indices: list[Index]
         *indices, body = indices_and_body
-        terms = (term_of(body), *(line.term for line in self.lines))
+        terms = (term_of(body), *(line.term for line in self.lines), *(x.term for x in self.variables))
         if any(
             part.op in ("call", "var") and part.args[0] == name for term in terms for part in term.parts()
         ):
             raise StepError(f"{name} already has a meaning")
         new = unknown(name, *indices) if indices else Expr(named(name))
+        has_value = None
+        # The kernel itself asks for the value of a hypothesis that holds a sum.
+        if (operations := {part.op for part in term_of(body).parts()}) & _PARTIAL and not operations & {
+            *BINDERS
+        }:
+            exists = each(*indices, Prop(Term("defined", term_of(body))))
+            has_value = Line(
+                self, tuple(self.lines), f"{name} has a value.", exists.term, lambda _: tuple(by)
+            )
         self.variables = [*self.variables, *([] if indices else [new])]
-        return new, self._add(words, each(*indices, new == body), defines=(new.term, term_of(body)))
+        meaning = (new.term, term_of(body))
+        return new, self._add(words, each(*indices, new == body), defines=meaning, has_value=has_value)
 
     def have(self, words: str, statement: Prop, *reasons: Reason, usual: bool = False) -> Line:
         """A line that takes one step."""

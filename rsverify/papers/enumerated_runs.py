@@ -1,5 +1,6 @@
 """Every run of a reference agent on a small MDP, as an example for the hypotheses of the written proofs."""
 
+import random
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
@@ -10,6 +11,7 @@ from rsverify.agents import Spec, reference_agent
 from rsverify.agents.variants import VARIANTS
 from rsverify.deduction.examples import Example
 from rsverify.mdp import MDP
+from rsverify.mdp.instances import random_mdp
 from rsverify.papers.runs import lottery
 from rsverify.planning import policy_values, solve
 
@@ -30,6 +32,23 @@ def enumerated_runs() -> list[Example]:
         example(lottery(2, ("1/3", "3/4")), "rsvi", episodes=2, beta=Fraction(1, 2)),
         example(sure, "rsvi", episodes=30, beta=Fraction(-1, 20)),
         example(sure, "rsvi2", episodes=12, beta=Fraction(1, 20)),
+    ]
+
+
+def probing_runs(*agents: str) -> list[Example]:
+    """One path each, with unequal sizes and so small a bonus that every part of the update shows."""
+    mdp, draws = random_mdp(states=3, actions=4, horizon=2, seed=1, step_dependent=True), random.Random(0)
+    sizes, path = (
+        {"states": 3, "actions": 4, "horizon": 2, "episodes": 14},
+        tuple(draws.choices(range(3), k=28)),
+    )
+    specs = (
+        Spec(**sizes, beta=Fraction(side, 2), delta=Fraction(1, 10), bonus_constant=Fraction(1, 50))
+        for side in (1, -1)
+    )
+    return [
+        of_runs(mdp, agent, spec, [(path, Fraction(1))], [replayed(mdp, agent, spec, path)])
+        for agent, spec in zip(agents, specs, strict=True)
     ]
 
 

@@ -1,5 +1,6 @@
 """RSVI and RSVI2 as agents/rules.py has them, and the proof that their estimates are optimistic."""
 
+from functools import partial
 from typing import NamedTuple
 
 from rsverify.agents import rules
@@ -12,6 +13,7 @@ from rsverify.kernel.cited import mean, w
 from rsverify.papers import backups
 from rsverify.papers.backups import REFLECTS
 from rsverify.papers.confidence import CONFIDENT, accurate, c, delta, iota, radius, stays_near
+from rsverify.papers.enumerated_runs import probing_runs
 from rsverify.papers.episodes import H, P, S, a, adds_to_one, h, k, policy, r, s, stage, t, x
 from rsverify.papers.visits import is_visits, seen, visits, y
 from rsverify.terms.notation import (
@@ -97,16 +99,17 @@ def _updated(value: Expr, mean: Expr, bonus: Expr, steps: Expr) -> Prop:
     )
 
 
-updates = AGENT.suppose(
+_of_the_agent = partial(AGENT.suppose, probes=partial(probing_runs, "rsvi", "rsvi2"))
+updates = _of_the_agent(
     "At a visited pair, Q is the estimate, moved by the bonus and clipped.",
     each(k, h, s, a, w, implies(visits >= 1, _updated(Q, estimate, bonus, steps_left))),
 )
-starts = AGENT.suppose(
+starts = _of_the_agent(
     "At any other pair it is the cap.",
     each(k, h, s, a, w, implies(visits < 1, exp(beta * Q) == traced(lambda: rules.cap(beta, steps_left)))),
 )
-ends = AGENT.suppose("V is 0 after the last step.", each(k, s, w, V.at(h=H + 1) == 0))
-is_value = AGENT.suppose("Before that it is Q at the policy's action.", each(k, h, s, w, Q.at(a=policy) == V))
+ends = _of_the_agent("V is 0 after the last step.", each(k, s, w, V.at(h=H + 1) == 0))
+is_value = _of_the_agent("Before that it is Q at the policy's action.", each(k, h, s, w, Q.at(a=policy) == V))
 
 
 def _is_best(value: Expr, other: Expr) -> Prop:
@@ -115,7 +118,7 @@ def _is_best(value: Expr, other: Expr) -> Prop:
     )
 
 
-_IS_GREEDY = AGENT.suppose(
+_IS_GREEDY = _of_the_agent(
     "That action is greedy, with any rule for ties.", each(k, h, s, a, w, _is_best(V, Q))
 )
 

@@ -1,5 +1,6 @@
 """A written proof gives `proved` only for a true line whose hypotheses some example meets."""
 
+import math
 from dataclasses import replace
 
 import pytest
@@ -13,7 +14,7 @@ from rsverify.deduction.pieces import StepError
 from rsverify.deduction.reasons import Peeled
 from rsverify.deduction.settings import Setting
 from rsverify.rechecking import recheck, save_certificate
-from rsverify.terms.notation import Index, between, each, implies, same, symbols, total, unknown, whole
+from rsverify.terms.notation import Index, between, each, implies, same, sqrt, symbols, total, unknown, whole
 
 n, x = symbols("n x")
 i, upto = Index("i", 1, n), Index("upto", 0, n)
@@ -64,7 +65,12 @@ def test_a_line_that_leans_on_an_open_one_is_not_proved_and_names_it():
 
 @pytest.mark.parametrize(
     ("examples", "reason"),
-    [((), "no example"), ([{"n": 1, "f": lambda i: 2}], "Each term lies"), ([{"n": 1}], "no value")],
+    [
+        ((), "no example"),
+        ([{"n": 1, "f": lambda i: 2}], "Each term lies"),
+        ([{"n": 1}], "no value"),
+        ([{"n": 1, "f": lambda i: math.inf}], "not finite"),
+    ],
 )
 def test_hypotheses_must_be_met_by_examples(examples, reason):
     result = verdict(at_most_n(bounded(examples)))
@@ -90,9 +96,40 @@ def test_a_stored_certificate_serves_only_the_statements_that_it_holds(tmp_path)
     assert verdict(at_most_n(setting, share=0), certificate=path).verdict == "undecided"
 
 
-def test_a_function_that_fails_outweighs_the_proof():
-    false = claim("mine", About(theorem=at_most_n(bounded())), y=reals(at_least=2))(lambda y: at_most(y, 1))
-    assert reach_verdict(false, effort="quick", seed=0).verdict == "refuted"
+def test_a_proof_of_something_else_does_not_prove_a_function():
+    false = claim("mine", About(theorem=at_most_n(bounded())), y=reals())(lambda y: at_most(1, (y - 37) ** 2))
+    assert reach_verdict(false, effort="quick", seed=0).verdict == "undecided"
+
+
+@pytest.mark.parametrize(("is_supposed", "expected"), [(False, "undecided"), (True, "proved")])
+def test_a_definition_supposes_nothing(is_supposed, expected):
+    setting = Setting("roots", (x,), lambda: [{"x": 4}])
+    setting.suppose("x is large.", x >= (1 if is_supposed else -1))
+    _, definition = setting.define("The root.", "z", sqrt(x))
+    assert verdict(setting.have("x is not negative.", x >= 0, definition)).verdict == expected
+
+
+def test_only_what_the_certificate_proves_is_shown_as_a_step():
+    setting = bounded()
+    setting.have("Never used.", n + 1 < n)
+    assert [line.role for line in verdict(setting.have("Plain.", n == n)).outline][2:] == ["conclusion"]
+
+
+def test_a_line_that_changed_since_the_certificate_shows_only_its_proved_part(tmp_path):
+    def theorem(middle):
+        setting = bounded()
+        line = setting.line(middle)(lambda proof: proof.summed(i, f >= 0))
+        return setting.have("So it is above -1.", total(i, f) > -1, line)
+
+    save_certificate(verdict(theorem(total(i, f) >= 0)).certificate, path := tmp_path / "c.json")
+    result = verdict(theorem((total(i, f) >= 0) & (n == 7)), certificate=path)
+    assert [line.term for line in result.outline if line.role == "step"] == [(total(i, f) >= 0).term]
+
+
+def test_a_hypothesis_must_hold_on_its_probes():
+    setting = bounded()
+    setting.suppose("There are few terms.", n <= 3, probes=lambda: [{"n": 4}])
+    assert "not true of the code" in verdict(at_most_n(setting)).evidence.summary
 
 
 @pytest.mark.parametrize(("step", "holds"), [(1, True), (0, False), (-1, False)])

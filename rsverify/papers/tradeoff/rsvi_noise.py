@@ -173,6 +173,6 @@ weighted = total(k, h, weight * noise)
 
 @NOISY.line(mean(reaches(weighted, largest * LEVEL)) <= delta / 2)
 def weighted_noise(proof: Proof) -> object:
-    """The weighted noise is itself a martingale. So, by Azuma's inequality, it reaches exp(|beta| H^2) H
-    sqrt(2 T log(2/delta)) with probability at most delta/2."""
+    """The weighted noise, which is itself a martingale, reaches exp(|beta| H^2) H sqrt(2 T log(2/delta))
+    with probability at most delta/2, by Azuma's inequality."""
     return _azuma(proof, weight, largest)
