@@ -17,6 +17,7 @@ from rsverify.planning import policy_values, solve
 
 Path = tuple[int, ...]
 """The states that were reached, episode after episode. Each episode starts in the first state."""
+PROBED = random_mdp(states=3, actions=4, horizon=2, seed=1, step_dependent=True)
 
 
 class Episode(NamedTuple):
@@ -37,7 +38,7 @@ def enumerated_runs() -> list[Example]:
 
 def probing_runs(*agents: str) -> list[Example]:
     """One path each, with unequal sizes and so small a bonus that every part of the update shows."""
-    mdp, draws = random_mdp(states=3, actions=4, horizon=2, seed=1, step_dependent=True), random.Random(0)
+    mdp, draws = PROBED, random.Random(0)
     sizes, path = (
         {"states": 3, "actions": 4, "horizon": 2, "episodes": 14},
         tuple(draws.choices(range(3), k=28)),

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import partial
 
 from rsverify.agents import rules
 from rsverify.deduction import sums
@@ -103,17 +104,19 @@ _bonus, _is_bonus = _AGENT.define(
     traced(lambda: rules.bonus(beta, constant=c, span=span, size=H, log_term=iota, visits=m)),
 )
 _push, _is_push = _AGENT.define("The same, divided by |beta|.", "push", h, m, _bonus / abs(beta))
-_CLIPS = _AGENT.suppose(
+_REPAIRS = q_learning_examples.probes("rsq2-repaired", "rsq-repaired")
+_of_the_agent = partial(_AGENT.suppose, probes=_REPAIRS)
+_CLIPS = _of_the_agent(
     "exp(beta Q) is the accumulator, clipped.",
     each(k, *PAIR, by_sign(beta, lambda: exp(beta * Q) == rules.clip(beta, _accumulator, _CAP))),
 )
-_ENDS = _AGENT.suppose("V is 0 after the last step.", each(k, s, w, V.at(h=H + 1) == 0))
-_IS_VALUE = _AGENT.suppose(
+_ENDS = _of_the_agent("V is 0 after the last step.", each(k, s, w, V.at(h=H + 1) == 0))
+_IS_VALUE = _of_the_agent(
     "Before that it is Q at the policy's action.", each(k, h, s, w, Q.at(a=policy) == V)
 )
-_IS_GREEDY = _AGENT.suppose("That action is greedy, with any rule for ties.", each(k, *PAIR, Q <= V))
+_IS_GREEDY = _of_the_agent("That action is greedy, with any rule for ties.", each(k, *PAIR, Q <= V))
 _k_before_last = k.over(1, K - 1)
-_RESTS = _AGENT.suppose(
+_RESTS = _of_the_agent(
     "The accumulator changes only on a visit.",
     each(_k_before_last, *PAIR, implies(visit <= 0, _accumulator.at(k=k + 1) == _accumulator)),
 )
@@ -220,7 +223,8 @@ def _updated(setting: Setting, words: str, previous: Expr, compare: Callable[[Ex
     following = _accumulator.at(k=k + 1)
     average, next_bonus = rules.moving_average(previous, _TARGET, next_rate), _bonus.at(m=visits + 1)
     rule = by_sign(beta, lambda: following == rules.optimistic(beta, average, next_rate * next_bonus))
-    updates = setting.suppose(words, each(_k_before_last, *PAIR, implies(visit > 0, rule)))
+    probes = _REPAIRS if previous is _accumulator else q_learning_examples.probes("rsq2", "rsq")
+    updates = setting.suppose(words, each(_k_before_last, *PAIR, implies(visit > 0, rule)), probes=probes)
     signless = setting.have(
         "For either sign, the bonus raises Q.",
         each(

@@ -1,5 +1,6 @@
 """Every run of a reference Q-learner on a small MDP, as examples for the hypotheses of q_learning.py."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -9,7 +10,7 @@ from rsverify.agents import Spec, reference_agent
 from rsverify.agents.variants import VARIANTS
 from rsverify.deduction.examples import Example
 from rsverify.mdp import MDP, build_mdp
-from rsverify.papers.enumerated_runs import example
+from rsverify.papers.enumerated_runs import PROBED, example, probing_runs
 from rsverify.papers.solved_examples import from_one, tables
 from rsverify.planning import solve
 
@@ -23,7 +24,11 @@ _TWO_ARMS = build_mdp([(0, 0, 0, 1, 0), (0, 1, 0, 1, "1/10")], horizon=1)
 
 @cache
 def _runs(mdp: MDP, agent: str, episodes: int, beta: Fraction) -> Example:
-    found, best = example(mdp, agent, episodes=episodes, beta=beta), solve(mdp, beta)
+    return _with_accumulators(example(mdp, agent, episodes=episodes, beta=beta), mdp, agent, beta)
+
+
+def _with_accumulators(found: Example, mdp: MDP, agent: str, beta: Fraction) -> Example:
+    best, episodes = solve(mdp, beta), found["K"]
     sizes = {"states": found["S"], "actions": found["A"], "horizon": mdp.horizon, "episodes": episodes}
     spec = Spec(**sizes, beta=beta, delta=Fraction(found["delta"]), bonus_constant=Fraction(found["c"]))
     accumulators: dict[tuple[int, ...], Any] = {}
@@ -49,6 +54,15 @@ def _of(agent: str, sign: int) -> list[Example]:
     """Two episodes with chance; a few that average twice; and enough for estimates to leave the clip."""
     runs = (_COIN, 2), (_TWO_STEPS, 4), (_TWO_ARMS, 12)
     return [_runs(mdp, agent, episodes, Fraction(sign, 4)) for mdp, episodes in runs]
+
+
+@cache
+def probes(*agents: str) -> Callable[[], list[Example]]:
+    """`probing_runs` for Q-learners."""
+    return lambda: [
+        _with_accumulators(found, PROBED, agent, Fraction(found["beta"]))
+        for agent, found in zip(agents, probing_runs(*agents), strict=True)
+    ]
 
 
 def printed() -> list[Example]:
