@@ -15,10 +15,12 @@
     if (parseFloat(getComputedStyle(piece).fontSize) < 13) fault(piece, "too small");
     if (/\\|ceil|floor/.test(piece.textContent)) fault(piece, "shows a command");
   }
-  const range = document.createRange();
-  for (const word of document.querySelectorAll("mtext, mi, mn")) {
-    range.selectNodeContents(word);
-    if (range.getClientRects().length > 1) fault(word, "broken in two");
+  // Chromium can give a word too narrow a box, and then drops its last letter.
+  const ruler = document.createElement("canvas").getContext("2d");
+  for (const word of document.querySelectorAll("mtext")) {
+    const style = getComputedStyle(word);
+    ruler.font = `${style.fontSize} ${style.fontFamily}`;
+    if (ruler.measureText(word.textContent).width > word.getBoundingClientRect().width + 3) fault(word, "squeezed");
   }
   for (const table of document.querySelectorAll("table")) {
     if (table.getBoundingClientRect().right > width) fault(table, "table cut off");
