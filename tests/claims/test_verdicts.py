@@ -1,5 +1,6 @@
 """Each verdict is given only on the evidence that it needs."""
 
+import inspect
 import json
 import math
 import random
@@ -174,3 +175,11 @@ def test_many_claims_get_the_results_that_each_gets_alone():
 def test_notebook_display_keeps_text_as_text():
     page = check(claim("<b>id</b>")(lambda: at_most(0, 1)))._repr_html_()
     assert "&lt;b&gt;id&lt;/b&gt;" in page
+
+
+def test_a_true_limit_is_not_refuted_by_what_its_function_does_on_symbols():
+    def slowly(x):
+        return -1 / log(x) + int(not inspect.getattr_static(x, "arb", False))
+
+    true = claim(n=one_of(1))(lambda n: tends_to(slowly, 0, approach="0+"))
+    assert check(true, effort="quick").verdict == "undecided"
