@@ -84,38 +84,6 @@ class LearnerTerms(Terms):
         return self.gaps(self.best_worths, self.at_states(self.played_values)[:, :-1])
 
     @cached_property
-    def _episodes_by_entry(self) -> list[tuple[np.ndarray, int]]:
-        pairs = self.recording.states[:, :-1] * self.actions + self.recording.actions
-        return [
-            (np.flatnonzero(pairs[:, step] == pair), step)
-            for step in range(self.horizon)
-            for pair in np.unique(pairs[:, step])
-        ]
-
-    @cached_property
-    def earlier_visits(self) -> np.ndarray:
-        """N_h^k of the pair played."""
-        counts = np.zeros(self.estimates.shape)
-        for episodes, step in self._episodes_by_entry:
-            counts[episodes, step] = np.arange(len(episodes))
-        return counts
-
-    def bonuses(self, visits: np.ndarray) -> np.ndarray:
-        """(5.2) or (5.5), written out again so that a fault in the agent's bonus shows."""
-        size = self.states if self.run.variant.replans else self.horizon
-        spans = abs(np.expm1(self.beta * self.steps_left.ravel()))
-        return float(self.run.bonus_constant) * spans * np.sqrt(size * self.log_term / visits)
-
-    def weighted_past(self, samples: np.ndarray) -> np.ndarray:
-        """The sum of alpha_t^i times the samples from the t earlier visits to the pair played."""
-        sums = np.zeros(samples.shape)
-        for episodes, step in self._episodes_by_entry:
-            rates = (self.horizon + 1) / (self.horizon + np.arange(1, len(episodes) + 1))
-            kept = np.cumprod(np.append(1, 1 - rates[1:]))
-            sums[episodes[1:], step] = (kept * np.cumsum(rates * samples[episodes, step] / kept))[:-1]
-        return sums
-
-    @cached_property
     def _excess_table(self) -> np.ndarray:
         return self.rising(self.values) - self.rising(self.played_values)
 

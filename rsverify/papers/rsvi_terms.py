@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -10,17 +9,11 @@ from numpy.typing import ArrayLike
 
 from rsverify import simulation
 from rsverify.agents import rules
-from rsverify.arithmetic import Exact, Number, rational
-from rsverify.claims import Relation, at_most, by_effort, measured, reals, samples, vacuous, with_probability
-from rsverify.papers.runs import ADVERSARIAL, DELTA, Instance, fresh_run, play
+from rsverify.arithmetic import Number, rational
+from rsverify.claims import Relation, at_most, by_effort, measured, reals, vacuous, with_probability
+from rsverify.papers.runs import DELTA, Instance, fresh_run
 from rsverify.papers.sizes import value_range
 
-ALONG_RUNS = {
-    "instance": samples(*ADVERSARIAL),
-    "beta": samples(*map(Fraction, ("1/20", "-1/20", "1", "-1"))),
-}
-"""The domains of a claim that is checked along runs."""
-LIKELY = 1 - DELTA / 2
 ABOVE_G = {"g": reals(above=0), "room": reals(at_least=0), "rise": reals(at_least=0)}
 """The domains for `in_order_of_value`. Increments spare the search and the provers a hypothesis."""
 
@@ -37,34 +30,17 @@ def in_order_of_value(beta: Number, g: Number, room: Number, rise: Number) -> tu
 
 
 def along_runs(
-    instance: Instance,
-    beta: Number,
-    event: Callable[["Terms"], Relation],
-    *,
-    probability: Exact = LIKELY,
-    bonus_constant: Fraction | None = None,
-    episodes: int | None = None,
+    instance: Instance, beta: Number, event: Callable[["Terms"], Relation], episodes: int
 ) -> Relation:
-    """`event` holds with this probability, judged on the runs of RSVI whose estimates leave the clip."""
+    """`event` holds with probability 1 - delta/2, judged on runs of RSVI whose estimates leave the clip."""
 
     def judged(seed: int) -> Relation:
-        # Only the shortest recordings are small enough to keep for the next claim.
-        is_kept = episodes is None and by_effort(True, False, False)
-        run = (play if is_kept else fresh_run)(
-            instance,
-            "rsvi",
-            beta=rational(beta),
-            episodes=episodes or by_effort(800, 2000, 10_000),
-            bonus_constant=bonus_constant,
-            seed=seed,
-            record=True,
-        )
+        run = fresh_run(instance, "rsvi", beta=rational(beta), episodes=episodes, seed=seed, record=True)
         terms = Terms(instance, run)
         return event(terms) if terms.is_off_clip[:, :-1].any() else vacuous("the estimates sat at the clip")
 
-    # One bad run refutes a sure statement. Otherwise nine is the fewest that can.
-    runs = by_effort(4 if probability == 1 else 9, 15, 40)
-    return with_probability(judged, at_least=probability, runs=runs)
+    # Nine runs are the fewest that can refute it.
+    return with_probability(judged, at_least=1 - DELTA / 2, runs=by_effort(9, 15, 40))
 
 
 def everywhere(left: ArrayLike, right: ArrayLike, label: str, where: ArrayLike = True) -> Relation:
@@ -115,14 +91,6 @@ class Terms:
         """sqrt(S iota / max(N, 1))."""
         return np.sqrt(self.states * self.log_term / np.maximum(self.visits, 1))
 
-    def widths_at_rate(self, power: Number) -> np.ndarray:
-        """sqrt(S iota) / max(N, 1)^power."""
-        return self.widths * np.maximum(self.visits, 1) ** (0.5 - float(power))
-
-    @cached_property
-    def empirical_kernel(self) -> np.ndarray:
-        return self.transitions / np.maximum(self.visits, 1)[..., None]
-
     @cached_property
     def values(self) -> np.ndarray:
         """V^k, with a row of zeros past the last step."""
@@ -148,15 +116,6 @@ class Terms:
         """For each pair, the true mean of a table of values at the next step."""
         return np.einsum("hsat,kht->khsa", self.kernel, table[:, 1:])
 
-    def backed_up(self, values: np.ndarray) -> np.ndarray:
-        """(1/beta) log q_2 for V^k, and (1/beta) log q_3 for a policy's V."""
-        return self.rewards + np.log(self.mean_of_next(np.exp(self.beta * values))) / self.beta
-
-    @cached_property
-    def estimation_errors(self) -> np.ndarray:
-        """G_1."""
-        return self.q_values - self.backed_up(self.values)
-
     def on_path(self, table: np.ndarray) -> np.ndarray:
         """The entries of the pairs that were played."""
         return table[self._taken]
@@ -174,21 +133,9 @@ class Terms:
         return self.on_path(self.mean_of_next(self.values - self.played_values)) - self.excesses[:, 1:]
 
     @cached_property
-    def greatest_noises(self) -> np.ndarray:
-        """What zeta_{h+1}^k would have been at the least favourable next state."""
-        later = (self.values - self.played_values)[:, 1:]
-        is_possible = self.kernel[self._taken[1:]] > 0
-        return self.noises + self.excesses[:, 1:] - np.where(is_possible, later, np.inf).min(axis=2)
-
-    @cached_property
     def error_bounds(self) -> np.ndarray:
         """The recursion's bound on G_1 at the pairs that were played."""
         return self.error_constant * self.risk_factor * self.on_path(self.widths)
-
-    @cached_property
-    def weights(self) -> np.ndarray:
-        """exp(|beta| H h), for h from 1 to H."""
-        return self.growth ** np.arange(1, self.horizon + 1)
 
 
 def _with_last_row(values: np.ndarray) -> np.ndarray:

@@ -47,7 +47,6 @@ NEAR_CAP = Instance("values close to the cap", lottery(2, ("9/10", "99/100")), (
 CHANGING_STARTS = Instance(
     "changing start states", lottery(3, ("1/4", "3/4")), ((1, 40), (0, 1), (1, 1), (0, 90))
 )
-CLIP_TRAP = Instance("the clip trap", instances.clip_trap())
 RARE_TRAP = Instance("the clip trap with a rarer slip", instances.clip_trap(slip="1/20000"), None, 60_000)
 """RSQ's bonus does not decay with the step, so it takes a later slip to outweigh it."""
 ADVERSARIAL = (RARE_TRANSITION, NEAR_TIE, NEAR_CAP, CHANGING_STARTS)

@@ -56,27 +56,6 @@ def test_policy_gaps_follow_their_definition(terms):
         assert terms.policy_gaps[episode, step] == pytest.approx(psi * (high - low), abs=1e-12)
 
 
-@pytest.mark.parametrize("step", range(HORIZON))
-def test_weighted_past_uses_the_products_of_the_rates(terms, step):
-    pairs = list(zip(terms.recording.states[:, step], terms.recording.actions[:, step], strict=True))
-    earlier = [episode for episode in range(EPISODE) if pairs[episode] == pairs[EPISODE]]
-    rates = [(HORIZON + 1) / (HORIZON + count) for count in range(1, len(earlier) + 1)]
-    weights = [
-        rate * math.prod(1 - later for later in rates[index + 1 :]) for index, rate in enumerate(rates)
-    ]
-    samples = np.random.default_rng(0).random(terms.estimates.shape)
-    assert terms.earlier_visits[EPISODE, step] == len(earlier) > 100
-    assert terms.weighted_past(samples)[EPISODE, step] == pytest.approx(samples[earlier, step] @ weights)
-
-
-def test_the_weighted_targets_and_bonuses_rebuild_the_kernels_estimates(terms):
-    targets = terms.rising(terms.recording.rewards + terms.at_states(terms.values)[:, 1:])
-    rebuilt = terms.weighted_past(targets + terms.bonuses(terms.earlier_visits + 1))
-    is_off_clip = terms.on_path(terms.is_off_clip)
-    assert is_off_clip.any(axis=0).all()
-    assert rebuilt[is_off_clip] == pytest.approx(terms.rising(terms.estimates)[is_off_clip])
-
-
 def test_the_bound_on_the_weighted_noise_can_fail(monkeypatch):
     original = LearnerTerms.exponential_noises.func
     monkeypatch.setattr(LearnerTerms, "exponential_noises", property(lambda terms: 30 * original(terms)))

@@ -40,7 +40,6 @@ def test_excess_and_noise_match_the_certified_evaluation(terms):
         mean = sum(p * excess(step + 1, to) for p, to, _ in mdp.outcomes(step, states[step], actions[step]))
         assert terms.excesses[EPISODE, step] == pytest.approx(excess(step, states[step]))
         assert terms.noises[EPISODE, step] == pytest.approx(mean - excess(step + 1, states[step + 1]))
-    assert (terms.greatest_noises >= terms.noises - 1e-12).all()
 
 
 def test_counts_rebuild_the_estimate_that_the_episode_began_with(terms):
