@@ -166,7 +166,9 @@ def conditions(
 
 
 def normal(literal: Literal) -> Literal:
-    return Fact(literal.form.primitive, literal.strict) if isinstance(literal, Fact) else literal
+    if isinstance(literal, Never) or literal.form.primitive is literal.form:
+        return literal
+    return Fact(literal.form.primitive, literal.strict)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -117,7 +117,7 @@ class Form:
     def variables(self) -> frozenset[Atom]:
         return frozenset().union(*(part.variables for part in self.atoms))
 
-    @property
+    @cached_property
     def rational(self) -> Any:
         """The number that the form is, or None."""
         return fmpq(0) if not self.terms else self.terms.get(()) if len(self.terms) == 1 else None
