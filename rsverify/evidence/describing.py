@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from rsverify.claims import Claim, Fault, Result, Verdict, telling
+from rsverify.claims import About, Claim, Fault, Result, Verdict, telling
 from rsverify.claims.acceptance import accepted
 from rsverify.claims.collection import dependents, heads
 from rsverify.claims.refutations import refutation_of
@@ -26,6 +26,7 @@ from rsverify.exposition.document import (
 )
 from rsverify.exposition.tex import typeset
 from rsverify.kernel.certificates import read_terms
+from rsverify.papers import recorded_verdicts
 from rsverify.terms import Term
 
 _FAULTS = {
@@ -168,11 +169,32 @@ class _Writer:
             found |= more
         return found
 
+    def open_steps(self) -> list[str]:
+        """What its proof leans on that is not proved. A step that only needs a patch stands for its repair."""
+        verdicts = recorded_verdicts() | {id: each.verdict for id, each in self.results.items()}
+        found, seen, waiting = list[str](), {self.result.id}, list(self.result.about.uses)
+        for id in waiting:
+            if id in seen or verdicts.get(id) is Verdict.PROVED:
+                continue
+            seen.add(id)
+            about = self.known[id].about if id in self.known else About()
+            if verdicts.get(id) is Verdict.REFUTED and about.repair and about.fault is not Fault.RESULT:
+                waiting.append(about.repair)
+            else:
+                found.append(id)
+                waiting += about.uses
+        return found
+
     def relations(self) -> Iterator[Block]:
         id, everything = self.result.id, list(self.known.values())
         leaned_on = self.leaned_on()
         refuted = (each.id for each in self.results.values() if each.verdict is Verdict.REFUTED)
+        is_tested = self.result.verdict is Verdict.TESTED
+        open_steps = self.open_steps() if is_tested else []
+        if is_tested and self.result.about.uses and not open_steps:
+            yield Paragraph(("Only the claim itself: no proof joins its proved steps.",), "Still open")
         lists = {
+            "Still open, besides the claim itself": open_steps,
             "Uses": self.result.about.uses,
             "Refuted steps that its printed proof leans on": [x for x in refuted if x in leaned_on],
             "Touches": dependents(everything, id) if self.result.verdict is Verdict.REFUTED else [],

@@ -3,6 +3,7 @@ from dataclasses import replace
 from rsverify.arithmetic import Ball
 from rsverify.claims import check
 from rsverify.cli.results import print_overview
+from rsverify.evidence.describing import describe
 from rsverify.papers import ledger
 from rsverify.papers.failures import least_chance
 from rsverify.papers.index import papers_at
@@ -42,3 +43,17 @@ def test_explain_leaves_no_backtick(cli):
 def test_a_diverging_family_is_shown_by_its_limit(cli):
     shown = " ".join(cli("explain", "tradeoff.theorem-13.episodes-to-steps").stdout.split())
     assert "vanishes: sqrt(t^3*log(t^3))/sqrt(t^4*log(t^4)) -> 0 as t -> inf" in shown
+
+
+def test_a_tested_claim_lists_exactly_the_steps_that_are_open():
+    results = {each.id: each for each in results_on_record()}
+
+    def still_open(id):
+        blocks = next(x for x in describe(results[id], ledger()).sections if x.kind == "relations").blocks
+        return blocks[0].label, [item.line[0].id for item in getattr(blocks[1], "items", ())]
+
+    # Its refuted steps are the weights, whose repair is proved, and the noise, whose repair is tested.
+    assert still_open("cascaded.lemma-b.2")[1] == ["cascaded.lemma-b.2.noise.repaired"]
+    assert still_open("cascaded.lemma-b.3")[1] == ["cascaded.lemma-d.3"]
+    assert still_open("cascaded.lemma-b.3.repaired") == ("Still open", [])
+    assert still_open("tradeoff.theorem-2")[0] == "Uses"
