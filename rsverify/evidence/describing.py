@@ -170,7 +170,7 @@ class _Writer:
         return found
 
     def open_steps(self) -> list[str]:
-        """What its proof leans on that is not proved. A step that only needs a patch stands for its repair."""
+        """What it leans on that is not proved. A step that only needs a patch stands for its repair."""
         verdicts = recorded_verdicts() | {id: each.verdict for id, each in self.results.items()}
         found, seen, waiting = list[str](), {self.result.id}, list(self.result.about.uses)
         for id in waiting:
