@@ -8,7 +8,7 @@ from rsverify.claims.finding import Status
 from rsverify.claims.proving import Proof, stored_proof
 from rsverify.claims.reading import read
 from rsverify.claims.search import search
-from rsverify.claims.theorems import has_function, theorem_proof
+from rsverify.claims.theorems import theorem_proof
 from rsverify.papers import ledger, recorded_verdicts
 
 RECORDED = recorded_verdicts()
@@ -40,7 +40,7 @@ def is_stored(claim):
 @pytest.mark.parametrize("claim", PROVED, ids=lambda claim: claim.id)
 def test_a_proof_is_stored_and_no_search_contradicts_it(claim, options):
     assert is_stored(claim), f"run: rsverify check {claim.id} --record"
-    if has_function(claim):
+    if not claim.about.theorem:
         tally = search(claim, **options)
         assert Status.VIOLATED not in tally.latest, tally.latest[Status.VIOLATED]
         assert tally.informative

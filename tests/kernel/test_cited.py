@@ -7,8 +7,6 @@ import pytest
 
 from rsverify.deduction.examples import compiled
 from rsverify.kernel.cited import THEOREMS
-from rsverify.kernel.facts import RejectedError
-from rsverify.kernel.rules import cited
 
 AZUMA, WEISSMAN = (each.term for each in THEOREMS.values())
 
@@ -88,12 +86,3 @@ def test_weissman_fails_without_a_side_condition():
         weissman(4, 3.9, lambda *_: 1, 0.5, 0.95),
     )
     assert met_and_holds(WEISSMAN, peeking) == met_and_holds(WEISSMAN, other_law) == (False, False)
-
-
-@pytest.mark.parametrize(
-    ("name", "place"),
-    [("Fermat's last theorem", 0), ("Weissman's inequality", -1), ("Weissman's inequality", 99)],
-)
-def test_nothing_else_can_be_cited(name, place):
-    with pytest.raises(RejectedError):
-        cited(name, place)

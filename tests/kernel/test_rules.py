@@ -211,6 +211,8 @@ REFUSALS = [
     ("holds the index", "peel", ("sum", i, I, ONE, i, True, True)),
     ("holds the index", "termwise", (i, I, i, n, [])),
     ("only one term", "termwise", (f(i), I, ONE, n, [a, a])),
+    ("no such theorem", "cited", ("Fermat's last theorem", 0)),
+    *(("no such goal", "cited", ("Weissman's inequality", place)) for place in (-1, 99)),
 ]
 
 
