@@ -128,6 +128,7 @@ def _unsettled(result: Result, reason: str) -> Result:
 
 def _judged(result: Result, reading: Reading, decision: "Decision") -> Result:
     from rsverify.claims.acceptance import accepted
+    from rsverify.claims.narrowing import notes_on_narrowing
     from rsverify.claims.telling import of_text
 
     statement = reading.statement
@@ -151,6 +152,7 @@ def _judged(result: Result, reading: Reading, decision: "Decision") -> Result:
             "method": "proof",
             "classical": tuple(checked.cited),
             "seed": None,
+            "notes": (*result.evidence.notes, *notes_on_narrowing(reading)),
         }
         point = None
     else:

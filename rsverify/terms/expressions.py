@@ -10,6 +10,7 @@ from rsverify.arithmetic import Ball, precision, rational
 from rsverify.errors import LimitError, UndecidedError, UndefinedError
 from rsverify.terms.building import joined
 from rsverify.terms.evaluation import compute
+from rsverify.terms.gaps import with_gaps_settled
 from rsverify.terms.names import MOMENTS, is_reserved, subscripted
 from rsverify.terms.spaces import Space
 from rsverify.terms.term import Term, number, variable
@@ -52,10 +53,13 @@ _ARGUMENT_COUNTS = {"log": (1, 2), "min": (2, 16), "max": (2, 16), "kl": (2, 2),
 
 class Expressions(Cursor):
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
-        super().__init__(text)
         self.vocabulary, self.nesting = vocabulary, 0
+        super().__init__(text)
         self.names: set[str] = set()
         self.parameters: tuple[str, ...] = ()
+
+    def scanned(self) -> list[Token]:
+        return with_gaps_settled(self, super().scanned())
 
     def whole_text(self) -> Term:
         value = self.sum()

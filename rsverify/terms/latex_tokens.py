@@ -3,17 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from rsverify.terms.expressions import FUNCTIONS
+from rsverify.terms.expressions import FUNCTIONS, Expressions
+from rsverify.terms.gaps import GAPS, with_gaps_settled
 from rsverify.terms.names import GREEK, is_reserved
 from rsverify.terms.tokens import SPELLINGS, Cursor, Token
 
 _SIZE = r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])"
+_LENGTH = (
+    r"\[\s*[-+]?\s*(?:[0-9.,]+\s*(?:pt|pc|in|bp|cm|mm|dd|cc|sp|ex|em|mu)"
+    r"|[0-9.]*\s*\\(?:jot|baselineskip|(?:small|med|big)skipamount))\s*\]"
+)
 _LEXEME = re.compile(
     rf"(?P<bar>(?P<size>{_SIZE})\s*(?:\||\\vert(?![A-Za-z])))"
-    rf"|(?P<blank>\s|[$~&]|\\[][(),;:! ]|{_SIZE}|\\label\{{[^{{}}]*\}}"
-    r"|\\(?:begin|end)\{(?:equation|align|aligned|gather|split)\*?\}"
+    rf"|(?P<blank>\s|\\!|{_SIZE}|\\label\{{[^{{}}]*\}}"
     r"|\\(?:displaystyle|textstyle|limits|nolimits|nonumber|notag)(?![A-Za-z]))"
-    r"|(?P<gap>\\\\|\\q?quad(?![A-Za-z]))"
+    r"|(?P<edge>\$|\\[][()]|\\begin\{aligned\}\s*\[[tcb]\]"
+    r"|\\(?:begin|end)\{(?:equation|align|aligned|gather|split)\*?\})"
+    rf"|(?P<row>\\\\\*?(?:\s*{_LENGTH})?)|(?P<wide>\\q?quad(?![A-Za-z]))|(?P<column>&)"
+    r"|(?P<space>~|\\[,;: ]|\\(?:text|textrm|mbox|mathrm)\s*\{[\s~]*\})"
     r"|\\(?P<font>text|textrm|mbox|mathrm|mathit|mathsf|operatorname\*?)\s*\{(?P<words>[^{}]*)\}"
     r"|\\(?P<style>mathbb|mathcal|hat|widehat|bar|overline|tilde|widetilde)"
     r"(?:\s*\{\s*(?P<braced>\\[A-Za-z]+|[A-Za-z])\s*\}|\s+(?P<bare>[A-Za-z])|\s*(?P<greek>\\[A-Za-z]+))"
@@ -39,38 +46,42 @@ _WORDS = {
     *("distribution", "distributions", "sequence", "sequences"),
 }
 _OPERATORS = {*FUNCTIONS, "sum", "prod", "Var", "Cov", "KL", "TV"}
-_RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
-_JOINING = (*_RELATIONS, ",", "+", "-", "*", "for", "")
+_VARIANTS = ("epsilon", "theta", "kappa", "rho", "sigma", "phi", *(x for x in GREEK if x[0].isupper()))
+_MEAN = re.compile(rf"\s*(?:{_SIZE})?\s*[_[(]")
 
 
-def latex_tokens(source: Cursor) -> list[Token]:
-    tokens = _with_ranges(
-        _with_gaps_settled(_with_subscripts(source, _with_single_digits(source, list(_lexemes(source)))))
-    )
+def latex_tokens(source: Expressions) -> list[Token]:
+    tokens = with_gaps_settled(source, _lexemes(source))
+    tokens = _with_ranges(_with_subscripts(source, _with_single_digits(source, tokens)))
     while tokens and tokens[-1].text in (".", ","):
         tokens.pop()
     return [token._replace(kind="name") if token.kind == "label" else token for token in tokens]
 
 
-def _lexemes(source: Cursor) -> Iterator[Token]:
-    spelt: dict[str, str] = {}
+def _lexemes(source: Expressions) -> Iterator[Token]:
     for match in _LEXEME.finditer(source.text):
         text, place = match[0], match.start()
         here = Token("mark", text, place)
         if match["bar"]:
             side = r"\lvert" if match["size"].endswith(("left", "l")) else "|"
             yield here._replace(text=r"\rvert" if match["size"].endswith(("right", "r")) else side)
-        elif match["gap"]:
-            yield Token("gap", ",", place)
+        elif match.lastgroup in GAPS:
+            if match["row"] in ("\\\\", "\\\\*") and source.text.startswith("[", match.end()):
+                source.fail(r"TeX takes a bracket after \\ for a length; write one, or add a space", here)
+            yield Token(match.lastgroup, text, place)
         elif match["font"]:
-            yield from _words(source, match["words"].replace(r"\_", "_"), match["font"], here)
+            font = match["font"] if match["font"] in ("mathit", "mathsf") else "mathrm"
+            for token in _words(source, match["words"].replace(r"\_", "_"), font, here):
+                name = token.text.rstrip("'").partition("_")[0]
+                symbol = name if font == "mathit" and len(name) == 1 else rf"\{font}{{{name}}}"
+                yield _claimed(source, token, symbol, match.end())
         elif match["style"]:
-            yield _styled(source, match["style"], match["braced"] or match["bare"] or match["greek"], here)
+            letter = match["braced"] or match["bare"] or match["greek"]
+            token = _styled(source, match["style"], letter, here)
+            style = match["style"].removeprefix("wide").replace("overline", "bar")
+            yield token if style == "mathbb" else _claimed(source, token, rf"\{style}{{{letter}}}")
         elif match["command"]:
-            token = _command(source, here)
-            if token.text in GREEK and spelt.setdefault(token.text, text) != text:
-                source.fail(f"{spelt[token.text]} and {text} would be one variable; rename one", here)
-            yield token
+            yield _claimed(source, _command(source, here), text, match.end())
         elif match["number"]:
             if re.match(r"[eE][+-]?[0-9]", source.text[match.end() :]):
                 source.fail(
@@ -78,7 +89,8 @@ def _lexemes(source: Cursor) -> Iterator[Token]:
                 )
             yield Token("number", text, place)
         elif match["letters"]:
-            yield from _letters(source, here)
+            for token in _letters(source, here):
+                yield _claimed(source, token, token.text, token.place + 1) if token.kind == "name" else token
         elif match["mark"]:
             yield Token(
                 "name" if text.isalpha() else "mark",
@@ -87,13 +99,28 @@ def _lexemes(source: Cursor) -> Iterator[Token]:
             )
 
 
+def _claimed(source: Expressions, token: Token, symbol: str, end: int | None = None) -> Token:
+    """Two symbols may not come to one name, in any of a statement's texts. `end` is the place after it."""
+    name = token.text.rstrip("'").partition("_")[0]
+    is_mean = name == "E" and end is not None and _MEAN.match(source.text, end)
+    if token.kind not in ("name", "label") or name in _OPERATORS or is_reserved(name) or is_mean:
+        return token
+    if (first := source.vocabulary.spellings.setdefault(name, symbol)) != symbol:
+        source.fail(f"{first} and {symbol} would be one variable; rename one, or write both alike", token)
+    return token
+
+
 def _command(source: Cursor, token: Token) -> Token:
     name = token.text[1:]
     if token.text in _MARKS:
         return token._replace(text=_MARKS[token.text])
-    if name.removeprefix("var") not in GREEK and name not in (*_OPERATORS, "E"):
+    if name == "varpi":
+        source.fail(r"\varpi would be read as the number \pi; rename it", token)
+    if name.removeprefix("var") in _VARIANTS:
+        name = name.removeprefix("var")
+    if name not in (*GREEK, *_OPERATORS, "E"):
         source.fail(f"{token.text} is not supported", token)
-    return Token("name", name.removeprefix("var"), token.place)
+    return Token("name", name, token.place)
 
 
 def _styled(source: Cursor, style: str, letter: str, token: Token) -> Token:
@@ -179,15 +206,6 @@ def _with_subscripts(source: Cursor, tokens: list[Token]) -> list[Token]:
             done[-size:] = [
                 Token("name", below.text if is_distance else f"{base.text}_{below.text}", base.place)
             ]
-    return done
-
-
-def _with_gaps_settled(tokens: list[Token]) -> list[Token]:
-    """A new line or a wide space parts two comparisons, unless one plainly runs on."""
-    done: list[Token] = []
-    for token, following in zip(tokens, [*(x.text for x in tokens[1:]), ""], strict=False):
-        if token.kind != "gap" or (done and done[-1].text not in _JOINING and following not in _JOINING):
-            done.append(token)
     return done
 
 

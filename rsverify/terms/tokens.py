@@ -35,6 +35,7 @@ class Cursor:
         if len(text) > MAX_CHARACTERS:
             raise LimitError(f"the text has {len(text):,} characters, past the limit of {MAX_CHARACTERS:,}")
         self.text, self.position = re.sub(r"\s", " ", text), 0
+        self.line_ends = [match.start() for match in re.finditer(r"[\n\r]", text)]
         self.drawn: list[Token] = []
         """The X of each subscript X ~ P, which `tokens` leaves out."""
         self.tokens = [*self.scanned(), Token("end", "", len(text.rstrip()))]

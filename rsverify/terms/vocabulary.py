@@ -26,6 +26,8 @@ class Vocabulary:
     """The names that some text uses other than before a bracket, as a function would stand."""
     ends: list[Term] = field(default_factory=list)
     """Those of the ranges that bind nothing, as in k in 1..n."""
+    spellings: dict[str, str] = field(default_factory=dict)
+    """The LaTeX symbol that each name stands for."""
     notes: list[str] = field(default_factory=list)
 
     def is_random(self, name: str) -> bool:
