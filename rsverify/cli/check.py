@@ -3,7 +3,16 @@ from pathlib import Path
 import click
 
 from rsverify.cli.claim_options import claim_options, running_claims
-from rsverify.cli.output import BAD_INPUT, appendix_option, console, json_option, note, print_json, progress
+from rsverify.cli.output import (
+    BAD_INPUT,
+    appendix_option,
+    console,
+    json_option,
+    note,
+    note_if_stale,
+    print_json,
+    progress,
+)
 from rsverify.cli.results import changed, exit_code, print_overview, print_summary
 
 
@@ -37,6 +46,7 @@ def command(
     from rsverify.papers.index import claims_at, papers_at, verdicts_of
     from rsverify.report.site import earlier_files, write_report
 
+    note_if_stale(appendix)
     with running_claims(), progress("Checking claims") as advance:
         papers, claims = papers_at(file), claims_at(file, patterns)
         if record and not papers:

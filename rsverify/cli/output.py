@@ -1,6 +1,7 @@
 """How commands speak: results on standard output, notes and progress on standard error."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -27,6 +28,21 @@ def print_json(document: Any) -> None:
 
 def note(message: str) -> None:
     click.echo(f"Note: {message}", err=True)
+
+
+def note_if_stale(*paths: Path | None) -> None:
+    """However the command ends, point out each file that it was to replace and did not."""
+    before = {path: _version(path) for path in paths if path}
+
+    @click.get_current_context().call_on_close
+    def compare() -> None:
+        for path, version in before.items():
+            if version and version == _version(path):
+                note(f"{path} is unchanged: what it holds is from before this run")
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_ino, path.stat().st_mtime_ns) if os.path.isfile(path) else None
 
 
 def console() -> Any:

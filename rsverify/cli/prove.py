@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from rsverify.cli.output import appendix_option, json_option, note, print_json
+from rsverify.cli.output import appendix_option, json_option, note, note_if_stale, print_json
 
 _MOST_SHOWN = 40
 _OPTION = re.compile(r"-h|--|--[a-z][a-z-]*(=[^=].*)?", re.DOTALL)
@@ -80,6 +80,7 @@ def command(
         raise click.UsageError("two options name the same file; give each its own")
     if appendix:
         check_appendix_path(appendix)
+    note_if_stale(*paths)
     result = prove(
         statement,
         given=given,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from rsverify.cli.output import REFUTED, json_option, note, print_json
+from rsverify.cli.output import REFUTED, json_option, note, note_if_stale, print_json
 
 
 @click.command("recheck")
@@ -25,6 +25,7 @@ def command(files: tuple[Path, ...], coq: Path | None, as_json: bool) -> None:
     if coq and len(files) > 1:
         raise click.UsageError(f"--coq takes one certificate, not {len(files)}")
     refuse_overwriting(coq, *files)
+    note_if_stale(coq)
     results = [recheck(file) for file in files]
     is_valid = all(result.valid for result in results)
     if as_json:

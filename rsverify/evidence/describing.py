@@ -145,7 +145,10 @@ class _Writer:
     def counterexample(self) -> Iterator[Block]:
         if self.refutation:
             case, tells_steps = self.result.evidence.case, not is_argued(self.result)
-            yield from refuting.counterexample(self.refutation, case, self.prose, tells_steps=tells_steps)
+            has_sides = bool(case or self.result.about.worksheet)
+            yield from refuting.counterexample(
+                self.refutation, case, self.prose, tells_steps=tells_steps, has_sides=has_sides
+            )
 
     def repair(self) -> Iterator[Block]:
         about = self.result.about

@@ -1,6 +1,7 @@
 """A refutation as blocks: all that a reader needs to work out its two sides, and what the repair changes."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 
 from rsverify.claims.refutations import Change, Quantity, Refutation, mdp_table
 from rsverify.claims.result import Case, describe
@@ -8,7 +9,7 @@ from rsverify.exposition.document import Block, Code, Line, Model, Paragraph, Ta
 from rsverify.exposition.notation import Notation
 from rsverify.exposition.tex import typeset
 from rsverify.mdp import MDP
-from rsverify.terms import Term, parse_expression, variable
+from rsverify.terms import Term, number, parse_expression, variable
 
 Prose = Callable[[str], Line]
 _MOST_ROWS = 120
@@ -16,10 +17,11 @@ _COLUMNS = ("step", "state", "action", "reward", "next state")
 
 
 def counterexample(
-    refutation: Refutation, case: Case | None, prose: Prose, *, tells_steps: bool
+    refutation: Refutation, case: Case | None, prose: Prose, *, tells_steps: bool, has_sides: bool
 ) -> Iterator[Block]:
-    for number, mdp in enumerate(refutation.mdps, 1):
-        yield _model(mdp, f"MDP {number}" if len(refutation.mdps) > 1 else "The MDP")
+    """If it `has_sides`, they are the last two quantities. An input may have the name of either."""
+    for count, mdp in enumerate(refutation.mdps, 1):
+        yield _model(mdp, f"MDP {count}" if len(refutation.mdps) > 1 else "The MDP")
     yield from (Paragraph(prose(step)) for step in refutation.steps if tells_steps)
     quantities = refutation.quantities
     if len(quantities) > _MOST_ROWS:
@@ -27,14 +29,16 @@ def counterexample(
             (f"These are {_MOST_ROWS} of its {len(quantities):,} values; --json gives them all.",)
         )
         quantities = (*quantities[: _MOST_ROWS - 2], *quantities[-2:])
+    named = list(zip(_names(quantities, has_sides), quantities, strict=True))
     if any(each.meaning for each in quantities[:-2]):
-        rows = tuple((_name(each), (each.value,), prose(each.meaning)) for each in quantities)
+        rows = tuple((name, (each.value,), prose(each.meaning)) for name, each in named)
         yield Table(("quantity", "value", "meaning"), rows)
     else:
-        yield from (Paragraph((*_name(each), f" = {each.value}")) for each in quantities)
-    if any(each.name == "right" for each in quantities):
+        yield from (Paragraph((*name, f" = {each.value}")) for name, each in named)
+    if has_sides:
         label = f" ({case.label})" if case and case.label else ""
         claimed = refutation.claimed.replace("==", "=").replace(" * ", " times ")
+        claimed = re.sub("left|right", r"\g<0> side", claimed)
         yield Paragraph((f"The statement needs {claimed}{label}.",), "Both sides")
 
 
@@ -44,12 +48,19 @@ def change(changed: Change, prose: Prose) -> Iterator[Block]:
         yield from (Paragraph((), label), typeset(latex, latex))
 
 
-def _name(quantity: Quantity) -> Line:
-    if not quantity.name.rstrip("'").isidentifier():
-        return (Code(quantity.name),)
-    term = variable(quantity.name)
-    term = Term("eq", term, parse_expression(quantity.formula)) if quantity.formula else term
-    return (Notation(term).literally(term),)
+def _names(quantities: Sequence[Quantity], has_sides: bool) -> Iterator[Line]:
+    """Each with its formula, and all in one notation, so that no two look alike."""
+    terms = [variable(each.name) for each in quantities]
+    entries = (Term("call", x.name.partition("(")[0], variable("")) for x in quantities if "(" in x.name)
+    notation = Notation(Term("add", number(0), number(0), *terms, *entries))
+    for place, (each, term) in enumerate(zip(quantities, terms, strict=True)):
+        formula = [parse_expression(each.formula)] if each.formula else []
+        if has_sides and place >= len(quantities) - 2:
+            yield f"{each.name} side" + " = " * bool(formula), *map(notation.literally, formula)
+        elif each.name.rstrip("'").isidentifier():
+            yield (notation.literally(Term("eq", term, *formula) if formula else term),)
+        else:
+            yield (Code(each.name),)
 
 
 def _model(mdp: MDP, name: str) -> Model:

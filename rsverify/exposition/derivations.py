@@ -33,9 +33,9 @@ class Values:
     def __call__(self, form: Form) -> Form:
         return _put(self, form) if self.outer else form
 
-    def binding(self, variables: Sequence[Atom]) -> tuple[list[Atom], "Values"]:
+    def binding(self, variables: Sequence[Atom], stem: str = "") -> tuple[list[Atom], "Values"]:
         """New variables for these, which no value can capture."""
-        stems = (x.name.rstrip("0123456789") for x in variables)
+        stems = (stem or x.name.rstrip("0123456789") for x in variables)
         new = [forms.variable(f"{stem}{BOUND}{k}") for k, stem in enumerate(stems, self.depth)]
         changes = tuple((x, y.form) for x, y in zip(variables, new, strict=True))
         return new, Values(self, changes, None, self.depth + len(new))
@@ -66,6 +66,8 @@ class Derived:
     """It is shown for all values of `bound` that meet these. They are in the statement's variables."""
     parts: tuple["Derived", ...] = ()
     """The step of an induction, for each thing that it proves."""
+    approach: "Derived | None" = None
+    """The lemma of which the aim is the limit."""
 
     def shown(self, fact: Fact) -> Fact:
         return Fact(self.values(fact.form), fact.strict)
@@ -113,6 +115,8 @@ class Deriver:
             if rest is None or proof & leaf.denial:
                 return leaf
             return _after(self._for_all(variables, facts, proof, leaf.values), rest)
+        if rule == "large":
+            return self._limit(leaf, *arguments[:2])
         if rule == "induction":
             variables, measure, parts, _ = arguments
             bound, values = leaf.values.binding(variables)
@@ -127,6 +131,17 @@ class Deriver:
         if so:
             return _after(self.derived(if_not, fact, leaf.values), so)
         return _after(self.derived(if_so, fact.negated(), leaf.values), otherwise) if otherwise else leaf
+
+    def _limit(self, leaf: Derived, proof: frozenset, variable: Atom) -> Derived:
+        """The aim is the limit of a fact that holds at every large value, which must be shown first."""
+        facts = sorted(
+            (x for x in proof if isinstance(x, Fact) and variable in x.variables), key=lambda x: x.form.key
+        )
+        if not facts or proof & leaf.denial:
+            return leaf
+        bound, inner = leaf.values.binding([variable], "M")
+        lemma = self._under(bound, facts, proof, inner, [])
+        return _after(lemma, replace(leaf, approach=lemma))
 
     def _instance(
         self, leaf: Derived, clause: frozenset, changes: Mapping[Atom, Form], function: Function | None

@@ -30,7 +30,7 @@ class IndexedNotation(Notation):
         self.ranges = {x: tuple(map(tidied, ends)) for x, ends in reversed(fixed)}
         calls = (x.args for x in reversed(parts) if x.op == "call" and all(y.op == "var" for y in x.args[1:]))
         signatures = {name: [x.args[0] for x in arguments] for name, *arguments in calls}
-        self.printers = _Text(self.ranges), _Latex(self.ranges, signatures)
+        self.printers = _Text(self.ranges), _Latex(self, signatures)
 
     def shown(self, term: Term) -> Term:
         return tidied(_with_indicators(term))
@@ -112,9 +112,9 @@ class _Text(_Indexed, ShownText):
 class _Latex(_Indexed, ShownLatex):
     FOR_ALL = r" \quad \text{for all }"
 
-    def __init__(self, ranges: Ranges, signatures: Mapping[str, list[str]]) -> None:
-        super().__init__(has_model=False)
-        self.ranges, self.signatures = ranges, signatures
+    def __init__(self, notation: IndexedNotation, signatures: Mapping[str, list[str]]) -> None:
+        super().__init__(has_model=False, names=notation.names, sequences=notation.sequences)
+        self.ranges, self.signatures = notation.ranges, signatures
 
     def real(self, term: Term) -> Written:
         if term.op in ("sum", "prod") and self.is_usual(term):

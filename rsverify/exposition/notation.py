@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -71,7 +71,14 @@ class Notation:
                 self.symbols[name] = wanted[name]
         self.taken = {self.symbols.get(name, name) for name in names}
         self.abbreviations: dict[Term, Term] = {}
-        self.printers: tuple[Printer, Printer] = ShownText(self.has_model), ShownLatex(self.has_model)
+        letters = {part.args[0] for part in parts if part.op == "var"}
+        sequences = {part.args[0] for part in parts if part.op == "call" and len(part.args) == 2}
+        self.names = {self.symbols.get(name, name) for name in names | letters}
+        self.sequences = {self.symbols.get(name, name) for name in sequences}
+        self.printers: tuple[Printer, Printer] = (
+            ShownText(self.has_model),
+            ShownLatex(self.has_model, self.names, self.sequences),
+        )
         self.renamed = cache(self._renamed)
 
     def math(self, term: Term) -> Math:
@@ -109,7 +116,8 @@ class Notation:
                 return
             stem = _ABBREVIATIONS[best.op]
             names = (stem, *(f"{stem}_{k}" for k in range(2, len(self.taken) + 3)))
-            self.taken.add(name := next(name for name in names if name not in self.taken | bound))
+            used = self.taken | bound
+            self.taken.add(name := next(x for x in names if used.isdisjoint({x, x.replace("_", "")})))
             yield self.literally(Term("eq", variable(name), self._abbreviated(best)))
             self.abbreviations[best] = variable(name)
 
@@ -159,7 +167,11 @@ class _Shown(Printer):
     """x >= 1, not 1 <= x; and -xy, not -(xy)."""
 
     def written(self, term: Term) -> Written:
-        return (f"-{self.inner(term.args[0], LARGE)}", SIGNED) if term.op == "neg" else super().written(term)
+        if term.op != "neg":
+            return super().written(term)
+        # A sign does not close a sum or a product, which would take in a factor after it.
+        is_open = self.done[term.args[0]][1] == LARGE
+        return f"-{self.inner(term.args[0], LARGE)}", LARGE if is_open else SIGNED
 
     def proposition(self, term: Term) -> Written:
         if term.op in _REVERSED and not term.args[0].variables and term.args[1].variables:
@@ -191,9 +203,10 @@ class ShownText(_Shown, TextPrinter):
 
 
 class ShownLatex(_Shown, LatexPrinter):
-    def __init__(self, has_model: bool) -> None:
-        super().__init__()
-        self.has_model = has_model
+    def __init__(self, has_model: bool, names: Collection[str], sequences: Collection[str]) -> None:
+        """No name may look like another of the `names`, their product, or an entry of the `sequences`."""
+        super().__init__(sequences)
+        self.has_model, self.names = has_model, names
 
     def bracketed(self, words: str) -> str:
         return super().bracketed(words) if is_tall(words) else f"({words})"
@@ -212,7 +225,7 @@ class ShownLatex(_Shown, LatexPrinter):
                 *(inner(x, POWER) for x in args[:-1]),
                 inner(args[-1], LARGE if args[-1].binds else POWER),
             ]
-            factors[0] = inner(args[0]) if args[0].op == "neg" else factors[0]
+            factors[0] = inner(args[0], PRODUCT) if args[0].op == "neg" else factors[0]
             line = factors[0] + "".join(_gap(*pair) + pair[1] for pair in pairwise(factors))
             return line, SUM if args[0].op == "neg" else LARGE if args[-1].binds else PRODUCT
         if op == "exp" and (width(inner(args[0])) > WIDEST or re.search(r"\\(frac|sum)", inner(args[0]))):
@@ -240,7 +253,11 @@ class ShownLatex(_Shown, LatexPrinter):
     def name(self, name: str) -> str:
         if inside := _SIZE.fullmatch(name):
             return f"|{self.name(inside[1])}|"
-        name = re.sub("^([A-Za-z])([0-9]+)$", r"\1_\2", name)
+        lowered = re.sub("^([A-Za-z])([0-9]+)$", r"\1_\2", name)
+        if lowered not in self.names and name[:1] not in self.sequences:
+            name = lowered
+        if re.fullmatch("[A-Za-z]{2,}", name) and not is_letter(name) and all(x in self.names for x in name):
+            return rf"\mathrm{{{name}}}"
         return {"varsigma": r"\varsigma", "epsilon": r"\varepsilon"}.get(name) or super().name(name)
 
 
@@ -250,6 +267,7 @@ def is_tall(latex: str) -> bool:
 
 def _gap(before: str, factor: str) -> str:
     """Letters stand side by side. Anything longer is set off, and a line may break there."""
-    if factor[0].isdigit():
+    is_mixed_number = before[-1].isdigit() and factor.startswith((r"\frac", r"\tfrac"))
+    if factor[0].isdigit() or is_mixed_number:
         return r" \cdot "
     return " " if max(width(before), width(factor)) < 2.6 else r" \, "

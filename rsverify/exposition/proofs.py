@@ -27,7 +27,6 @@ _SOURCES = ("le", "lt", "eq", "ne", "whole", "tends", "eventually")
 _LOGARITHMS = "by taking logarithms"
 _PHRASES = {
     "taylor": "by Taylor's theorem",
-    "large": "by expanding in the limit",
     "termwise": "term by term",
     "peel": "by taking a term off the end of the range",
     "empty": "since the range is empty",
@@ -263,6 +262,12 @@ class Teller:
         if rule == "law":
             claim, words = self._tangent(derived, place)
             return "from ", claim, f", {words}", *_using(cited)
+        if derived.approach:
+            inner = place.naming(derived.approach.bound, self._taken)
+            large = inner.names[derived.approach.bound[0].name]
+            step = self._number(normal(derived.approach.fact), inner.given(*derived.approach.guards))
+            source = frozenset([step]) if step else self._said(derived.approach.fact, inner)
+            return "by letting ", large, " tend to infinity in ", source, *_using(cited - {step})
         if rule != "mean_value":
             return _PHRASES.get(rule, "by steps that only the certificate gives"), *_using(cited)
         form, x, low, high, is_strict = arguments
@@ -307,7 +312,7 @@ class Teller:
             return (
                 "by rearranging to ",
                 _sign(derived.fact, total),
-                *(_using(rest) or [", where no factor is negative"]),
+                *(_using(rest) or [", as the signs of its factors show"]),
             )
         multiples += [(Term("le", _ZERO, total),)] * bool(total.variables)
         return "by adding " if len(multiples) > 1 else "from ", *listed(multiples), *_using(rest)

@@ -83,3 +83,59 @@ def test_only_an_earlier_appendix_is_replaced(cli, tmp_path, command):
         assert message in run.stderr
     assert paper.read_text() == "My paper"
     assert [cli(*command, "--appendix", tmp_path / "a.tex").exit_code for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("statement", "formulas"),
+    [
+        ("3*(1/2) < 2", [r"3 \cdot \frac{1}{2} < 2"]),
+        ("-3*0.5*x <= x", [r"3 \cdot \tfrac{1}{2}x"]),
+        ("-prod(2, i=1..3)*3 == -24", [r"\left( - \prod^{3}_{i = 1}2 \right) \cdot 3"]),
+        ("-(2*sum(i, i=1..3))*3 == -36", [r"\left( - 2 \, \sum^{3}_{i = 1}i \right) \cdot 3"]),
+        ("x1 == x_1", [r"\mathit{x1} = x_{1}", r"\mathit{x1}$ =", "x_{1}$ ="]),
+        ("a(1) == a1", [r"a_{1} = \mathit{a1}", r"\mathit{a1}$ ="]),
+        ("x1 == x2", ["x_{1} = x_{2}"]),
+        ("ab == a*b", [r"\mathrm{ab} = ab", r"\mathrm{ab}$ ="]),
+    ],
+)
+def test_a_formula_cannot_be_read_as_another(cli, tmp_path, statement, formulas):
+    given = ("--given", "a sequence") * ("a(" in statement)
+    cli("prove", statement, *given, "--appendix", tmp_path / "a.tex")
+    written = (tmp_path / "a.tex").read_text().replace(" ", "")
+    assert [x for x in formulas if x.replace(" ", "") not in written] == []
+
+
+def test_the_sides_are_told_from_variables_called_left_and_right(cli):
+    shown = cli("prove", "left + 5 <= right", "--given", "left == 1, right == 2").stdout
+    rows = " ".join(shown.partition("Counterexample")[2].split())
+    assert rows.startswith("left = 1 right = 2 left side = 6 right side = 2")
+    assert "needs left side <= right side" in rows
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "stale"),
+    [
+        (("x >= 0", "--given", "x > 1, x < 0"), 3, {"a.json", "a.v"}),
+        (("1/x >= 1/x",), 2, {"a.json", "a.v", "a.tex"}),
+        (("x >=",), 2, {"a.json", "a.v", "a.tex"}),
+        (("sum(i^2, i=1..n) >= 0",), 2, {"a.v"}),
+        (("x^2 >= 0",), 0, set()),
+    ],
+)
+def test_a_file_left_from_an_earlier_run_is_pointed_out(cli, tmp_path, arguments, code, stale):
+    files = [tmp_path / name for name in ("a.json", "a.v", "a.tex")]
+    options = ("--certificate", files[0], "--coq", files[1], "--appendix", files[2])
+    assert "before this run" not in cli("prove", "x^2 >= 0", *options).stderr
+    before = {file.name: file.read_text() for file in files}
+    run = cli("prove", *arguments, *options)
+    assert run.exit_code == code
+    assert {file.name for file in files if f"{file} is unchanged" in run.stderr} == stale
+    assert all((tmp_path / name).read_text() == before[name] for name in stale)
+
+
+@pytest.mark.parametrize(
+    "command", [("recheck", "missing.json", "--coq"), ("check", "no-claim", "--appendix")]
+)
+def test_other_commands_point_out_an_earlier_file_too(cli, tmp_path, command):
+    (file := tmp_path / "earlier").write_text("earlier")
+    assert f"{file} is unchanged" in cli(*command, file).stderr

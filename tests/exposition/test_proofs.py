@@ -188,3 +188,25 @@ def test_a_lemma_is_cited_and_not_proved_again():
         return chain(1 + 2 * y + 2 * y**2 + 4 * y**3 / 3).at_most(exp(2 * y), by=cubic.at(x=2 * y))
 
     assert check(mine, effort="quick").evidence.steps == ("This holds by cubic.",)
+
+
+def test_a_quotient_of_negative_factors_is_not_said_to_have_none():
+    assert prove("1/x < 1/y", given="y < x < 0").evidence.steps == (
+        "This holds by rearranging to (x - y)/(x*y) > 0, as the signs of its factors show.",
+    )
+
+
+@pytest.mark.parametrize(("statement", "x"), [("(1 - 1/x)^x < 1/e", 2), ("(1 + x)^(1/x) < e", 1)])
+def test_a_limit_is_taken_in_a_true_step_on_monotonicity(statement, x):
+    result = prove(statement, given="x >= 2" if x == 2 else "x > 0")
+    steps = result.evidence.steps
+    limits = re.findall(r"by letting (M'*) tend to infinity in \(([0-9]+)\)", "\n".join(steps))
+    assert limits
+    for name, cited in limits:
+        assert re.search(rf"never falls as .*{name}.*derivative", steps[int(cited) - 1])
+    proof = certificates.check(result.certificate)
+    teller, (part,) = Teller(proof, Notation(proof.statement), {}), parts_of(proof.statement)[1]
+    with precision(256):
+        found = list(verdicts(Told(body=teller.claim(part.claims[0], part)), {"x": x}))
+    assert [said for said, is_true in found if is_true is False] == []
+    assert any(is_true and "M" in said for said, is_true in found)
