@@ -43,7 +43,7 @@ def main():
     command, timings = TESTS if options.tests else CHECK, []
     for name, checkout in ("there", options.checkout.resolve()), ("here", ROOT):
         # numba compiles the simulator once for each checkout, and only one of them may have done so.
-        timed(checkout, *CHECK, "cascaded.lemma-d.2", "--effort", "quick")
+        timed(checkout, *CHECK, "cascaded.lemma-b.2", "--effort", "quick")
         timings.append(timing := timed(checkout, *command))
         print(
             f"{name}: {timing.processor:.0f} s of processor time, {timing.clock:.0f} s on the clock", end=""
