@@ -236,6 +236,9 @@ class ShownLatex(_Shown, LatexPrinter):
             value := args[-1].args[0] if op == "pow" and args[1].op == "num" else None
         ):
             return f"{inner(args[0], ATOM)}^{{{value}}}", POWER
+        if op == "num" and (parts := re.fullmatch(r"([1-9][0-9]*?)(0{12,})", str(args[0]))):
+            power = f"10^{{{len(parts[2])}}}"
+            return (power, POWER) if parts[1] == "1" else (rf"{parts[1]} \cdot {power}", PRODUCT)
         if op == "num" and 1 < args[0].denominator <= 16 and args[0] > 0:
             return rf"\tfrac{{{args[0].numerator}}}{{{args[0].denominator}}}", POWER
         return super().real(term)

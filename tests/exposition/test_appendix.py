@@ -95,6 +95,7 @@ def test_only_an_earlier_appendix_is_replaced(cli, tmp_path, command):
         ("x1 == x_1", [r"\mathit{x1} = x_{1}", r"\mathit{x1}$ =", "x_{1}$ ="]),
         ("a(1) == a1", [r"a_{1} = \mathit{a1}", r"\mathit{a1}$ ="]),
         ("x1 == x2", ["x_{1} = x_{2}"]),
+        ("(2e30)^x >= 1e20", [r"(2 \cdot 10^{30})^{x}", "10^{20}"]),
         ("ab == a*b", [r"\mathrm{ab} = ab", r"\mathrm{ab}$ ="]),
     ],
 )
