@@ -13,7 +13,7 @@ from rsverify.claims.proving import Proof
 from rsverify.claims.relations import Relation, vacuous
 from rsverify.claims.result import About, OutlineLine
 from rsverify.deduction.examples import Example, compiled, with_definition
-from rsverify.deduction.settings import ORDER, Examples, Line
+from rsverify.deduction.settings import ORDER, Examples, Line, OpenLineError
 from rsverify.errors import InputError, RsverifyError
 from rsverify.kernel.certificates import Checked, read_terms
 from rsverify.provers.certifying import proof_certificate
@@ -49,9 +49,9 @@ def theorem_proof(claim: Claim) -> Proof | Unproved:
     with suppress(OSError):
         if claim.certificate and (proof := _part(_stored(claim.certificate.read_bytes()), theorem)):
             return proof
-    if error := next(filter(None, (_error(line, "proofs") for line in theorem.required)), ""):
-        lines = tuple(line for line in (*theorem.before, *theorem.required) if line.script and _error(line))
-        return Unproved(f'the line "{lines[0].words}" is open: {_error(lines[0])}' if lines else error, lines)
+    if error := next(filter(None, map(_error, theorem.required)), None):
+        # Each failing step is a long search, so the first open line is the last to be tried.
+        return Unproved(str(error), (error.line,) if isinstance(error, OpenLineError) else ())
     others = (each.about.theorem for each in (*claim.neighbours.values(), claim))
     alike = (line for line in others if line and line.setting.name == theorem.setting.name)
     theorems = dict.fromkeys(each for line in alike for each in line.required)
@@ -59,17 +59,17 @@ def theorem_proof(claim: Claim) -> Proof | Unproved:
 
 
 @cache
-def _error(line: Line, stage: str = "cuts") -> str:
+def _error(line: Line) -> RsverifyError | None:
     try:
-        getattr(line, stage)
+        line.proofs  # noqa: B018
     except RsverifyError as error:
-        return str(error)
-    return ""
+        return error
+    return None
 
 
 @cache
 def _written(theorems: tuple[Line, ...]) -> Proof | None:
-    proved = [line for line in theorems if not _error(line, "proofs")]
+    proved = [line for line in theorems if not _error(line)]
     statement = Term("and", *(line.statement for line in proved))
     return _whole(proof_certificate(statement, [x for line in proved for _, x in line.proofs], ORDER))
 

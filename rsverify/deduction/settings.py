@@ -40,6 +40,10 @@ def values_for(names: Iterable[str]) -> Values:
     return values | {variable(name): form for name, form in values.items()}
 
 
+class OpenLineError(StepError):
+    line: "Line"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Line(Reason):
     """A hypothesis, a definition, or something proved. Within its setting, it is a reason."""
@@ -108,9 +112,23 @@ class Line(Reason):
     def _cut(self, literal: Literal, user: Theorem) -> Theorem:
         return self.cuts[literal](user)
 
-    @cached_property
+    @property
     def cuts(self) -> dict[Literal, Cut]:
-        """Run the script. Raises StepError."""
+        """Run the script, once. Raises OpenLineError."""
+        if isinstance(self._outcome, OpenLineError):
+            raise self._outcome
+        return self._outcome
+
+    @cached_property
+    def _outcome(self) -> "dict[Literal, Cut] | OpenLineError":
+        try:
+            return self._run()
+        except StepError as error:
+            failure = OpenLineError(f'the line "{self.words}" is open: {error}')
+            failure.line, failure.__cause__ = self, error
+            return failure
+
+    def _run(self) -> dict[Literal, Cut]:
         assert self.script is not None
         for line in self.before:
             line._after  # noqa: B018  In order, so that a long setting needs no deep recursion.
