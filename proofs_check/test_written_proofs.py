@@ -51,10 +51,10 @@ FAULTS = {
 # The whole proof takes a minute and a half to write, so only the line that should fail is tried.
 TRY_ONE_LINE = """
 import sys
-from rsverify.deduction import settings, solving
+from rsverify.deduction import solving
 from rsverify.deduction.pieces import StepError
 from rsverify.papers.tradeoff.rsvi_proof import theorem
-solving._SEARCH, settings._SECONDS = solving._SEARCH[:1], 5
+solving._SEARCH = solving._SEARCH[:1]
 try:
     next(line for line in theorem.before if line.words.startswith(sys.argv[1])).cuts
     print("shown")
