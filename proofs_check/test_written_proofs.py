@@ -23,12 +23,6 @@ FAULTS = {
         "return 0 * abs(expm1(beta * span))",
         "The bonus is the printed one",
     ),
-    "the bonus's sign flipped": (
-        "agents/rules.py",
-        "return estimate + bonus if beta > 0 else estimate - bonus",
-        "return estimate - bonus if beta > 0 else estimate + bonus",
-        "So does Q",
-    ),
     "the rate T^(1/3)": (
         "papers/tradeoff/rsvi_proof.py",
         "ROOT = sqrt(H**3 * S**2 * A * T * iota**2)",
@@ -63,8 +57,8 @@ except StepError:
 """
 
 
-def tried(folder, words):
-    command = [sys.executable, "-c", TRY_ONE_LINE, words]
+def tried(folder, words, script=TRY_ONE_LINE):
+    command = [sys.executable, "-c", script, words]
     environment = os.environ | {"PYTHONPATH": str(folder)}
     return subprocess.run(
         command, cwd=folder, env=environment, capture_output=True, text=True, check=True
@@ -80,6 +74,26 @@ def test_a_planted_fault_leaves_a_line_of_theorem_2_open(name, tmp_path):
     assert source.count(old) == 1
     (package / file).write_text(source.replace(old, new), encoding="utf-8")
     assert tried(tmp_path, words) == "open\n"
+
+
+ASK_THE_EVIDENCE = """
+import json
+from rsverify.claims.theorems import _example_flaw
+from rsverify.kernel.certificates import read_terms
+from rsverify.papers.tradeoff.rsvi_proof import theorem
+from rsverify.papers.value_iteration import v_in_range
+with open("rsverify/papers/tradeoff/certificates/runs.json") as file:
+    print(theorem.statement in read_terms(json.load(file))[-1].args, not _example_flaw(v_in_range))
+"""
+
+
+def test_with_the_sign_of_the_bonus_flipped_a_line_is_false_and_the_certificate_is_of_no_use(tmp_path):
+    rules = shutil.copytree(Path(rsverify.__file__).parent, tmp_path / "rsverify") / "agents" / "rules.py"
+    assert tried(tmp_path, "", ASK_THE_EVIDENCE) == "True True\n"
+    right = "estimate + bonus if beta > 0 else estimate - bonus"
+    flipped = "estimate - bonus if beta > 0 else estimate + bonus"
+    rules.write_text(rules.read_text(encoding="utf-8").replace(right, flipped), encoding="utf-8")
+    assert tried(tmp_path, "", ASK_THE_EVIDENCE) == "False False\n"
 
 
 def _turned(proposition):
