@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from rsverify.terms import Term
 from rsverify.terms.building import joined
+from rsverify.terms.notation import both_ways
 
 if TYPE_CHECKING:
     from rsverify.claims.tracing import Trace
@@ -51,10 +52,6 @@ def applied(op: str, *operands: Any) -> "Symbolic":
         terms = [term for term in terms if term.op != "num" or term.args[0] != (op == "mul")] or terms[:1]
         return Symbolic(joined(op, *terms))
     return Symbolic(trace.operation(Term(op, *terms)))
-
-
-def _both_ways(operation: Callable[[Any, Any], Any]) -> tuple[Callable, Callable]:
-    return (lambda self, other: operation(self, other), lambda self, other: operation(other, self))
 
 
 def _compared(op: str) -> Callable[[Any, Any], bool]:
@@ -117,13 +114,13 @@ class Symbolic:
     def __abs__(self) -> "Symbolic":
         return applied("abs", self)
 
-    __add__, __radd__ = _both_ways(lambda left, right: applied("add", left, right))
-    __sub__, __rsub__ = _both_ways(lambda left, right: applied("add", left, applied("neg", right)))
-    __mul__, __rmul__ = _both_ways(lambda left, right: applied("mul", left, right))
-    __truediv__, __rtruediv__ = _both_ways(lambda left, right: applied("div", left, right))
-    __pow__, __rpow__ = _both_ways(lambda left, right: applied("pow", left, right))
-    __floordiv__, __rfloordiv__ = _both_ways(_floor_quotient)
-    __mod__, __rmod__ = _both_ways(lambda left, right: left - right * _floor_quotient(left, right))
-    __le__, __ge__ = _both_ways(_compared("le"))
-    __lt__, __gt__ = _both_ways(_compared("lt"))
-    __eq__ = _both_ways(_compared("eq"))[0]
+    __add__, __radd__ = both_ways(lambda left, right: applied("add", left, right))
+    __sub__, __rsub__ = both_ways(lambda left, right: applied("add", left, applied("neg", right)))
+    __mul__, __rmul__ = both_ways(lambda left, right: applied("mul", left, right))
+    __truediv__, __rtruediv__ = both_ways(lambda left, right: applied("div", left, right))
+    __pow__, __rpow__ = both_ways(lambda left, right: applied("pow", left, right))
+    __floordiv__, __rfloordiv__ = both_ways(_floor_quotient)
+    __mod__, __rmod__ = both_ways(lambda left, right: left - right * _floor_quotient(left, right))
+    __le__, __ge__ = both_ways(_compared("le"))
+    __lt__, __gt__ = both_ways(_compared("lt"))
+    __eq__ = both_ways(_compared("eq"))[0]

@@ -35,9 +35,14 @@ def mean(value: Any) -> Expr:
     return total(w, chance * value)
 
 
+def agrees(value: Expr) -> Prop:
+    """The value is the same at the outcomes w and v."""
+    return value == value.at(w=v)
+
+
 def is_known(value: Expr, label: Expr) -> Prop:
     """The value is the same at any two outcomes with one label."""
-    return each(w, v, implies(label == label.at(w=v), value == value.at(w=v)))
+    return each(w, v, implies(agrees(label), agrees(value)))
 
 
 def mean_like(value: Expr, label: Expr) -> Expr:

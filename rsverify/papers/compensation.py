@@ -10,7 +10,7 @@ from rsverify.deduction import sums
 from rsverify.deduction.proofs import Proof
 from rsverify.deduction.reasons import Peeled
 from rsverify.deduction.settings import Lemma, Setting
-from rsverify.kernel.cited import IS_LAW, N, chance, is_known, mean, mean_like, v, w
+from rsverify.kernel.cited import IS_LAW, N, agrees, chance, is_known, mean, mean_like, v, w
 from rsverify.papers.episodes import (
     PLAYED,
     RUN,
@@ -35,7 +35,6 @@ from rsverify.papers.episodes import (
 from rsverify.terms.notation import (
     Expr,
     Index,
-    Prop,
     between,
     each,
     exceeds,
@@ -49,10 +48,6 @@ from rsverify.terms.notation import (
 
 y, slope, top = symbols("y slope top")
 so_far = k.over(1, K + 1)
-
-
-def agrees(value: Expr) -> Prop:
-    return value == value.at(w=v)
 
 
 def expected_next(values: Expr) -> Expr:

@@ -3,9 +3,9 @@
 from rsverify.deduction import sums
 from rsverify.deduction.proofs import Proof
 from rsverify.deduction.settings import Lemma, Setting
-from rsverify.kernel.cited import chance, is_known, mean, v, w
+from rsverify.kernel.cited import agrees, chance, is_known, mean, v, w
 from rsverify.papers.backups import f, i, n, p, y
-from rsverify.papers.compensation import agrees, expected_next, tower
+from rsverify.papers.compensation import expected_next, tower
 from rsverify.papers.episodes import (
     RUN,
     H,

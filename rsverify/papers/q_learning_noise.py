@@ -6,9 +6,9 @@ from rsverify.deduction.proofs import Proof
 from rsverify.deduction.reasons import Peeled
 from rsverify.deduction.settings import Lemma
 from rsverify.deduction.tracing import traced
-from rsverify.kernel.cited import N, chance, is_known, mean, v, w
+from rsverify.kernel.cited import N, agrees, chance, is_known, mean, v, w
 from rsverify.papers.backups import RISES, beta, y, z
-from rsverify.papers.compensation import agrees, expected_next
+from rsverify.papers.compensation import expected_next
 from rsverify.papers.confidence import delta, m
 from rsverify.papers.episodes import (
     A,

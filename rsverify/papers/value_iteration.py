@@ -1,7 +1,7 @@
 """RSVI and RSVI2 as agents/rules.py has them, and the proof that their estimates are optimistic."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rsverify.agents import rules
 from rsverify.deduction import sums
@@ -9,12 +9,12 @@ from rsverify.deduction.proofs import Proof
 from rsverify.deduction.reasons import Reason
 from rsverify.deduction.settings import Lemma, Line, Setting
 from rsverify.deduction.tracing import by_sign, traced
-from rsverify.kernel.cited import mean, w
+from rsverify.kernel.cited import agrees, mean, v, w
 from rsverify.papers import backups
 from rsverify.papers.backups import REFLECTS
 from rsverify.papers.confidence import CONFIDENT, accurate, c, delta, iota, radius, stays_near
 from rsverify.papers.enumerated_runs import probing_runs
-from rsverify.papers.episodes import H, P, S, a, adds_to_one, h, k, policy, r, s, stage, t, x
+from rsverify.papers.episodes import H, P, S, a, adds_to_one, h, k, policy, policy_is_known, r, s, stage, t, x
 from rsverify.papers.visits import is_visits, seen, visits, y
 from rsverify.terms.notation import (
     Expr,
@@ -31,6 +31,9 @@ from rsverify.terms.notation import (
     total,
     unknown,
 )
+
+if TYPE_CHECKING:
+    from rsverify.papers.value_tables import Table
 
 MODEL_IN_WORDS = (
     "It is proved for every MDP with rewards r(h, s, a) in [0, 1], any start states, any rule for ties and "
@@ -302,6 +305,17 @@ class Compared(NamedTuple):
     is_backup: Line
     optimism: Line
     inherited_part: Line
+
+
+def show_value_is_known(proof: Proof, own: "Compared | Table") -> None:
+    """The step of the backward induction by which the value of the episode's policy is fixed at its start."""
+    proof.have(implies(h > H, agrees(own.v)), own.ends, own.ends.at(w=v))
+    with proof.proving(implies(h <= H, agrees(own.v))) as inside:
+        with inside.proving(each(a, agrees(own.q))) as pair:
+            pair.summed(t, agrees(P * exp(beta * later(own.v))), proof.earlier.at(h=h + 1, s=t))
+            pair.have(agrees(exp(beta * own.q)), own.is_backup, own.is_backup.at(w=v))
+            pair.by(INJECTIVE.applied(x=own.q, y=own.q.at(w=v)))
+        inside.by(own.is_value, own.is_value.at(w=v), pair.at(a=policy), policy_is_known)
 
 
 def compared(setting: Setting, whose: str, mark: str, choice: Expr) -> Compared:

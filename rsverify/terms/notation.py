@@ -48,7 +48,7 @@ def apply(op: str, *operands: Any) -> "Expr":
     return Expr(Term(op, *terms))
 
 
-def _both_ways(operation: Callable[[Any, Any], Any]) -> tuple[Callable[..., Any], Callable[..., Any]]:
+def both_ways(operation: Callable[[Any, Any], Any]) -> tuple[Callable[..., Any], Callable[..., Any]]:
     return (lambda self, other: operation(self, other), lambda self, other: operation(other, self))
 
 
@@ -71,13 +71,13 @@ class Expr(Written):
     def __abs__(self) -> "Expr":
         return apply("abs", self)
 
-    __add__, __radd__ = _both_ways(lambda left, right: apply("add", left, right))
-    __sub__, __rsub__ = _both_ways(lambda left, right: apply("add", left, apply("neg", right)))
-    __mul__, __rmul__ = _both_ways(lambda left, right: apply("mul", left, right))
-    __truediv__, __rtruediv__ = _both_ways(lambda left, right: apply("div", left, right))
-    __pow__, __rpow__ = _both_ways(lambda left, right: apply("pow", left, right))
-    __le__, __ge__ = _both_ways(_comparison("le"))
-    __lt__, __gt__ = _both_ways(_comparison("lt"))
+    __add__, __radd__ = both_ways(lambda left, right: apply("add", left, right))
+    __sub__, __rsub__ = both_ways(lambda left, right: apply("add", left, apply("neg", right)))
+    __mul__, __rmul__ = both_ways(lambda left, right: apply("mul", left, right))
+    __truediv__, __rtruediv__ = both_ways(lambda left, right: apply("div", left, right))
+    __pow__, __rpow__ = both_ways(lambda left, right: apply("pow", left, right))
+    __le__, __ge__ = both_ways(_comparison("le"))
+    __lt__, __gt__ = both_ways(_comparison("lt"))
 
     def __eq__(self, other: Any) -> Any:
         return _comparison("eq")(self, other)

@@ -8,10 +8,10 @@ from rsverify.deduction.proofs import Proof
 from rsverify.deduction.reasons import Reason
 from rsverify.deduction.settings import Lemma, Line
 from rsverify.deduction.tracing import traced
-from rsverify.kernel.cited import chance, is_known, mean, v, w
+from rsverify.kernel.cited import agrees, chance, is_known, mean, v, w
 from rsverify.papers import compensation
 from rsverify.papers.backups import beta, x, y, z
-from rsverify.papers.compensation import agrees, expected_next
+from rsverify.papers.compensation import expected_next
 from rsverify.papers.confidence import delta
 from rsverify.papers.enumerated_runs import example
 from rsverify.papers.episodes import (
@@ -20,14 +20,12 @@ from rsverify.papers.episodes import (
     H,
     K,
     P,
-    a,
     action_is_known,
     follows,
     h,
     k,
     past,
     policy,
-    policy_is_known,
     r,
     recall,
     s,
@@ -38,7 +36,7 @@ from rsverify.papers.episodes import (
     t,
 )
 from rsverify.papers.runs import lottery
-from rsverify.papers.value_iteration import INJECTIVE, RISK, later
+from rsverify.papers.value_iteration import RISK, later, show_value_is_known
 from rsverify.papers.value_tables import dominated, optimal_table, table
 from rsverify.planning import formulas
 from rsverify.terms.notation import (
@@ -172,13 +170,7 @@ def size(proof: Proof) -> object:
 @PROOF.line(each(k, stage, s, is_known(own.v, start)), induction=H + 1 - h)
 def _value_is_known(proof: Proof) -> object:
     """The policy's value is fixed when its episode starts."""
-    proof.have(implies(h > H, agrees(own.v)), own.ends, own.ends.at(w=v))
-    with proof.proving(implies(h <= H, agrees(own.v))) as inside:
-        with inside.proving(each(a, agrees(own.q))) as pair:
-            pair.summed(t, agrees(P * exp(beta * later(own.v))), proof.earlier.at(h=h + 1, s=t))
-            pair.have(agrees(exp(beta * own.q)), own.is_backup, own.is_backup.at(w=v))
-            pair.by(INJECTIVE.applied(x=own.q, y=own.q.at(w=v)))
-        inside.by(own.is_value, own.is_value.at(w=v), pair.at(a=policy), policy_is_known)
+    show_value_is_known(proof, own)
     return ()
 
 

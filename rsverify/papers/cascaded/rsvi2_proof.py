@@ -12,9 +12,9 @@ from rsverify.deduction.examples import Example
 from rsverify.deduction.proofs import Proof
 from rsverify.deduction.reasons import Reason
 from rsverify.deduction.settings import Lemma
-from rsverify.kernel.cited import chance, is_known, mean, v, w
+from rsverify.kernel.cited import agrees, chance, is_known, mean, v, w
 from rsverify.papers import backups, compensation, visits as counts
-from rsverify.papers.compensation import agrees, expected_next
+from rsverify.papers.compensation import expected_next
 from rsverify.papers.confidence import accurate, c, delta, iota, is_accurate, is_iota
 from rsverify.papers.enumerated_runs import example
 from rsverify.papers.episodes import (

@@ -3,7 +3,7 @@
 from rsverify.deduction.proofs import Proof
 from rsverify.deduction.reasons import Reason
 from rsverify.deduction.settings import Lemma
-from rsverify.kernel.cited import is_known, mean, mean_like, v, w
+from rsverify.kernel.cited import agrees, is_known, mean, mean_like, v, w
 from rsverify.papers import episodes
 from rsverify.papers.confidence import delta
 from rsverify.papers.episodes import (
@@ -42,10 +42,11 @@ from rsverify.papers.value_iteration import (
     is_estimate,
     is_value,
     later,
+    show_value_is_known,
     updates,
 )
 from rsverify.papers.visits import is_visits, seen, seen_is_known, visits
-from rsverify.terms.notation import Expr, Prop, between, both, each, exp, implies, log, reaches, sqrt, total
+from rsverify.terms.notation import Expr, between, both, each, exp, implies, log, reaches, sqrt, total
 
 NOISY = OPTIMISTIC.extended()
 played = compared(NOISY, "the episode's own policy", "played", policy)
@@ -57,30 +58,26 @@ forecast = total(t, P.at(**PLAYED) * gap)
 noise = forecast - excess.at(h=h + 1)
 
 
-def _agrees(value: Expr) -> Prop:
-    return value == value.at(w=v)
-
-
 @NOISY.line(each(k, stage, s, is_known(V, start)), induction=H + 1 - h)
 def v_is_known(proof: Proof) -> object:
     """V is fixed when its episode starts, since it is computed from the counts."""
-    proof.have(implies(h > H, _agrees(V)), ends, ends.at(w=v))
-    with proof.proving(implies(h <= H, _agrees(V))) as inside:
-        with inside.proving(each(a, _agrees(Q))) as pair:
+    proof.have(implies(h > H, agrees(V)), ends, ends.at(w=v))
+    with proof.proving(implies(h <= H, agrees(V))) as inside:
+        with inside.proving(each(a, agrees(Q))) as pair:
             pair.have(
-                _agrees(visits), is_visits, is_visits.at(w=v), pair.summed(t, _agrees(seen), seen_is_known)
+                agrees(visits), is_visits, is_visits.at(w=v), pair.summed(t, agrees(seen), seen_is_known)
             )
-            same_count = pair.have(_agrees(count), is_count, is_count.at(w=v), pair.have(_agrees(visits)))
-            pair.have(_agrees(bonus), is_bonus, is_bonus.at(w=v), same_count)
+            same_count = pair.have(agrees(count), is_count, is_count.at(w=v), pair.have(agrees(visits)))
+            pair.have(agrees(bonus), is_bonus, is_bonus.at(w=v), same_count)
             targets = pair.summed(
-                t, _agrees(seen * exp(beta * later(V))), seen_is_known, proof.earlier.at(h=h + 1, s=t)
+                t, agrees(seen * exp(beta * later(V))), seen_is_known, proof.earlier.at(h=h + 1, s=t)
             )
             pair.have(
-                _agrees(estimate), is_estimate, is_estimate.at(w=v), same_count, targets * (1 / count.at(w=v))
+                agrees(estimate), is_estimate, is_estimate.at(w=v), same_count, targets * (1 / count.at(w=v))
             )
-            pair.have(implies(visits < 1, _agrees(Q)), at_cap, at_cap.at(w=v))
-            with pair.proving(implies(visits >= 1, _agrees(Q))) as visited:
-                visited.have(_agrees(exp(beta * Q)), updates, updates.at(w=v))
+            pair.have(implies(visits < 1, agrees(Q)), at_cap, at_cap.at(w=v))
+            with pair.proving(implies(visits >= 1, agrees(Q))) as visited:
+                visited.have(agrees(exp(beta * Q)), updates, updates.at(w=v))
                 visited.by(INJECTIVE.applied(x=Q, y=Q.at(w=v)))
         inside.by(is_value, is_value.at(w=v), pair.at(a=policy), policy_is_known)
     return ()
@@ -89,13 +86,7 @@ def v_is_known(proof: Proof) -> object:
 @NOISY.line(each(k, stage, s, is_known(played.v, start)), induction=H + 1 - h)
 def played_is_known(proof: Proof) -> object:
     """So is the value of the episode's policy."""
-    proof.have(implies(h > H, _agrees(played.v)), played.ends, played.ends.at(w=v))
-    with proof.proving(implies(h <= H, _agrees(played.v))) as inside:
-        with inside.proving(each(a, _agrees(played.q))) as pair:
-            pair.summed(t, _agrees(P * exp(beta * later(played.v))), proof.earlier.at(h=h + 1, s=t))
-            pair.have(_agrees(exp(beta * played.q)), played.is_backup, played.is_backup.at(w=v))
-            pair.by(INJECTIVE.applied(x=played.q, y=played.q.at(w=v)))
-        inside.by(played.is_value, played.is_value.at(w=v), pair.at(a=policy), policy_is_known)
+    show_value_is_known(proof, played)
     return ()
 
 
